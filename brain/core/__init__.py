@@ -1,0 +1,1 @@
+"""Vocabulary shared by every package. Nothing here runs git."""

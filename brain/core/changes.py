@@ -1,0 +1,30 @@
+"""What a commit, a branch or an index does to one path. A rename is two changes."""
+
+from typing import NamedTuple
+
+
+class Version(NamedTuple):
+    """A path's entry in a git tree."""
+
+    mode: str
+    oid: str
+
+    @property
+    def is_file(self) -> bool:
+        """False for links, submodules and folders."""
+        return self.mode.startswith("100")
+
+    @property
+    def is_folder(self) -> bool:
+        return self.mode == "40000"
+
+
+class Change(NamedTuple):
+    path: str
+    old: Version | None
+    new: Version | None
+
+    @property
+    def blobs(self) -> tuple[str, str]:
+        """The old and new object ids, empty where the path is absent."""
+        return (self.old.oid if self.old else "", self.new.oid if self.new else "")

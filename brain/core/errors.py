@@ -1,0 +1,71 @@
+"""Expected failures. The class gives the exit code; the findings give the cause and next step."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from brain.core.findings import ERROR, Finding
+
+
+class BrainError(Exception):
+    exit_code = 3
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        hint: str = "",
+        *,
+        path: str | None = None,
+        line: int | None = None,
+    ) -> None:
+        self.findings = [Finding(code, ERROR, message, hint, path, line)]
+        super().__init__(self.finding.headline)
+
+    @classmethod
+    def of(cls, findings: Sequence[Finding]) -> Self:
+        first = findings[0]
+        error = cls(first.code, first.message, first.hint, path=first.path, line=first.line)
+        error.findings = list(findings)
+        return error
+
+    @property
+    def finding(self) -> Finding:
+        return self.findings[0]
+
+
+class Refused(BrainError):
+    """A rule said no."""
+
+    exit_code = 1
+
+
+class BadInput(BrainError):
+    """The command line or a file is wrong."""
+
+    exit_code = 2
+
+
+class CannotEvaluate(BrainError):
+    """State could not be read or written. Never a pass."""
+
+
+class Unreachable(CannotEvaluate):
+    """The remote did not answer. Unlike a refusal, this may pass by itself."""
+
+
+def explain(error: Exception) -> BrainError:
+    """Any failure as one of ours, so that no front shows a traceback."""
+    if isinstance(error, BrainError):
+        return error
+    if isinstance(error, OSError):
+        return CannotEvaluate(
+            "system-error",
+            error.strerror or str(error),
+            "Check the path, its permissions and the free disk space, then try again.",
+            path=str(error.filename) if error.filename else None,
+        )
+    return CannotEvaluate(
+        "internal-error",
+        f"git-brain failed unexpectedly ({type(error).__name__}: {error})",
+        "Run it again with BRAIN_DEBUG=1 and report the traceback.",
+    )

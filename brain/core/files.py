@@ -1,0 +1,69 @@
+"""Small files that other processes read while we write them."""
+
+import contextlib
+import os
+
+
+def read_bytes(path: str) -> bytes | None:
+    """The file's content, or None if there is no such file."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def read_line(path: str) -> str:
+    return (read_bytes(path) or b"").decode(errors="surrogateescape").strip()
+
+
+def write_atomically(path: str, data: bytes, mode: int | None = None) -> None:
+    """Readers see the old content or the new, and a full disk leaves the old."""
+    if mode is None and os.path.exists(path):
+        mode = os.stat(path).st_mode
+    draft = _write_beside(path, data)
+    try:
+        if mode is not None:
+            os.chmod(draft, mode)
+        os.replace(draft, path)
+    finally:
+        remove(draft)
+
+
+def write_line_once(path: str, line: str) -> str:
+    """Create the file unless it exists. Of several racers, all get the winner's line."""
+    if not os.path.exists(path):
+        draft = _write_beside(path, f"{line}\n".encode())
+        try:
+            os.link(draft, path)
+        except FileExistsError:
+            pass
+        except OSError:  # a file system without hard links
+            os.replace(draft, path)
+        finally:
+            remove(draft)
+    return read_line(path)
+
+
+def remove(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.remove(path)
+
+
+def list_folder(path: str) -> list[str]:
+    try:
+        return sorted(os.listdir(path))
+    except FileNotFoundError:
+        return []
+
+
+def _write_beside(path: str, data: bytes) -> str:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "xb") as file:
+            file.write(data)
+    except OSError:
+        remove(draft)
+        raise
+    return draft

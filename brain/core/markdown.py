@@ -1,0 +1,27 @@
+"""Writing Markdown in which users' text stays text."""
+
+import re
+from collections.abc import Sequence
+
+from brain.core.text import counted, one_line
+
+# GitHub stops rendering a file at about 500 KB.
+_MOST_ROWS = 2000
+_WIDEST_CELL = 300
+
+
+def escape(text: str) -> str:
+    escaped = re.sub(r"([\\`*_\[\]|~$])", r"\\\1", one_line(text))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [_row(columns), "|" + "---|" * len(columns), *map(_row, rows[:_MOST_ROWS])]
+    if len(rows) > _MOST_ROWS:
+        lines += ["", f"({counted(len(rows) - _MOST_ROWS, 'more row')})"]
+    return "\n".join(lines)
+
+
+def _row(cells: Sequence[str]) -> str:
+    short = (cell if len(cell) <= _WIDEST_CELL else cell[:_WIDEST_CELL] + "…" for cell in cells)
+    return "| " + " | ".join(map(escape, short)) + " |"
