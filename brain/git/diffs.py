@@ -1,0 +1,44 @@
+"""Changes between trees, and in the index."""
+
+from collections.abc import Iterable
+
+from brain.core.changes import Change, Version
+from brain.git.repository import Repository
+
+RAW_FORMAT = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+
+
+def between(repo: Repository, old: str | None, new: str) -> list[Change]:
+    raw = repo.git("diff-tree", "-r", *RAW_FORMAT, old or repo.empty_tree, new)
+    return _parse_raw(raw.text.split("\0"))
+
+
+def staged(repo: Repository, base: str | None) -> list[Change]:
+    raw = repo.git(
+        "diff-index",
+        "--cached",
+        "--ita-invisible-in-index",
+        *RAW_FORMAT,
+        base or repo.empty_tree,
+        "--",
+        env=repo.index_environment,
+    )
+    return _parse_raw(raw.text.split("\0"))
+
+
+def files_of(repo: Repository, commit: str) -> dict[str, Version]:
+    return {change.path: change.new for change in between(repo, None, commit) if change.new}
+
+
+def parse_change(header: str, path: str) -> Change:
+    old_mode, new_mode, old_oid, new_oid, _ = header.strip().lstrip(":").split(" ")
+    return Change(path, _version(old_mode, old_oid), _version(new_mode, new_oid))
+
+
+def _parse_raw(fields: Iterable[str]) -> list[Change]:
+    pairs = iter(fields)
+    return [parse_change(header, path) for header, path in zip(pairs, pairs, strict=False)]
+
+
+def _version(mode: str, oid: str) -> Version | None:
+    return None if mode == "000000" else Version(mode, oid)

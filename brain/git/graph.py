@@ -1,0 +1,73 @@
+"""Ancestry, and the commits of a range with what each one changes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brain.core.changes import Change
+from brain.git.diffs import RAW_FORMAT, parse_change
+from brain.git.process import failure, to_bytes
+from brain.git.repository import Repository
+
+SESSION_TRAILER = "Brain-Session"
+_HEADER = f"%H%n%P%n%at%n%ct%n%(trailers:key={SESSION_TRAILER},valueonly,unfold)"
+
+
+class Commit(NamedTuple):
+    oid: str
+    parents: tuple[str, ...]
+    authored_at: int
+    committed_at: int
+    session: str
+    changes: dict[str, Change]
+    """Against its parent; empty for a merge."""
+
+
+def is_ancestor(repo: Repository, ancestor: str, descendant: str) -> bool:
+    if ancestor == descendant:
+        return True
+    result = repo.git.attempt("merge-base", "--is-ancestor", ancestor, descendant)
+    if result.code > 1:
+        raise failure("merge-base", result)
+    return result.code == 0
+
+
+def merge_base(repo: Repository, one: str | None, other: str) -> str | None:
+    if one is None:
+        return None
+    result = repo.git.attempt("merge-base", one, other)
+    if result.code > 1:
+        raise failure("merge-base", result)
+    return result.text or None
+
+
+def revisions(repo: Repository, *selection: str, paths: Sequence[str] = ()) -> list[str]:
+    """The ids that `git rev-list` selects, newest first."""
+    return repo.git("rev-list", *selection, "--", *paths).text.split()
+
+
+def describe(repo: Repository, oids: Sequence[str]) -> list[Commit]:
+    """Plumbing only, so that no `log.*` or `diff.*` setting can hide a change."""
+    if not oids:
+        return []
+    output = repo.git(
+        "diff-tree",
+        "--stdin",
+        "-r",
+        "--root",
+        "--always",
+        *RAW_FORMAT,
+        f"--format={_HEADER}",
+        stdin=to_bytes("\n".join(oids) + "\n"),
+    )
+    commits: list[Commit] = []
+    fields = iter(output.text.split("\0"))
+    for field in fields:
+        if field.lstrip("\n").startswith(":"):
+            change = parse_change(field, next(fields))
+            commits[-1].changes[change.path] = change
+        elif field.strip():
+            oid, parents, authored, committed, *labels = field.lstrip("\n").split("\n")
+            session = next((label.strip() for label in reversed(labels) if label.strip()), "")
+            dates = int(authored or 0), int(committed or 0)
+            commits.append(Commit(oid, tuple(parents.split()), *dates, session, {}))
+    return commits

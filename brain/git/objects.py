@@ -1,0 +1,100 @@
+"""Reading refs and objects through one long-lived `git cat-file`."""
+
+import contextlib
+import weakref
+from typing import TYPE_CHECKING
+
+from brain.core import limits
+from brain.core.changes import Version
+from brain.core.errors import CannotEvaluate
+from brain.git.process import Git, to_bytes, to_text
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+
+class Objects:
+    def __init__(self, git: Git) -> None:
+        self._process = git.start("cat-file", "--batch-command")
+        weakref.finalize(self, _close, self._process)
+        self._trees: dict[str, dict[str, Version]] = {}
+
+    def commit(self, name: str) -> str | None:
+        """The commit that a ref or id names, if this clone has it."""
+        header = self._ask("info", f"{name}^{{commit}}") if name else None
+        return header[0] if header else None
+
+    def read(self, oid: str) -> bytes:
+        header = self._ask("contents", oid)
+        if header is None:
+            raise _missing(oid)
+        return self._body(header)
+
+    def read_markdown(self, oid: str, path: str) -> bytes:
+        """Like `read`, but refuses an oversized file before loading it."""
+        header = self._ask("info", oid)
+        limits.check_size(header[1] if header else 0, limits.MARKDOWN_BYTES, "the file", path)
+        return self.read(oid)
+
+    def tree(self, oid: str) -> dict[str, Version]:
+        """The entries of a tree, or of a commit's tree."""
+        if oid not in self._trees:
+            header = self._ask("contents", f"{oid}^{{tree}}")
+            if header is None:
+                raise _missing(oid)
+            self._trees[oid] = _parse_tree(self._body(header), len(header[0]) // 2)
+        return self._trees[oid]
+
+    def version(self, root: str | None, path: str) -> Version | None:
+        """What a commit or tree has at a path. No commit has nothing."""
+        found = Version("40000", root) if root else None
+        for name in path.split("/"):
+            found = self.tree(found.oid).get(name) if found and found.is_folder else None
+        return found
+
+    def file(self, root: str | None, path: str) -> Version | None:
+        """Like `version`, but a folder counts as absent, as it does in a diff."""
+        found = self.version(root, path)
+        return None if found is None or found.is_folder else found
+
+    def _ask(self, command: str, name: str) -> tuple[str, int] | None:
+        assert self._process.stdin
+        assert self._process.stdout
+        if "\n" in name or "\0" in name:
+            return None
+        with contextlib.suppress(BrokenPipeError):
+            self._process.stdin.write(to_bytes(f"{command} {name}\n"))
+            self._process.stdin.flush()
+        fields = self._process.stdout.readline().split()
+        if not fields:
+            raise _missing(name)
+        return (fields[0].decode(), int(fields[-1])) if fields[-1].isdigit() else None
+
+    def _body(self, header: tuple[str, int]) -> bytes:
+        assert self._process.stdout
+        data = self._process.stdout.read(header[1] + 1)
+        if len(data) <= header[1]:
+            raise _missing(header[0])
+        return data[:-1]
+
+
+def _parse_tree(data: bytes, oid_size: int) -> dict[str, Version]:
+    entries = {}
+    position = 0
+    while position < len(data):
+        name_end = data.index(b"\0", position)
+        mode, _, name = to_text(data[position:name_end]).partition(" ")
+        position = name_end + 1 + oid_size
+        entries[name] = Version(mode.lstrip("0"), data[name_end + 1 : position].hex())
+    return entries
+
+
+def _missing(name: str) -> CannotEvaluate:
+    return CannotEvaluate(
+        "object-missing", f"git cannot read the object {name}", "Run `git fetch`, then `git fsck`."
+    )
+
+
+def _close(process: "Popen[bytes]") -> None:
+    with contextlib.suppress(OSError), process:
+        pass

@@ -1,0 +1,89 @@
+"""Finding the policy in a commit or in the work tree, and caching it once parsed."""
+
+import contextlib
+import json
+import os
+import zlib
+from collections.abc import Callable
+from typing import TypeVar
+
+from brain import __version__
+from brain.core.errors import BadInput
+from brain.core.files import read_bytes, write_atomically
+from brain.core.policy import LOCAL_FILE, POLICY_FILE, LocalSettings, Policy, find_brain_folder
+from brain.core.records import from_json, to_json
+from brain.git.repository import Repository
+
+T = TypeVar("T")
+
+
+def folder_in_commit(repo: Repository, commit: str | None) -> str | None:
+    return find_brain_folder(lambda path: repo.objects.file(commit, path) is not None)
+
+
+def folder_in_work_tree(repo: Repository) -> str | None:
+    return find_brain_folder(lambda path: os.path.isfile(os.path.join(repo.root, path)))
+
+
+def policy_in_commit(repo: Repository, commit: str | None) -> Policy:
+    folder = folder_in_commit(repo, commit)
+    version = None if folder is None else repo.objects.file(commit, folder + POLICY_FILE)
+    if version is None:
+        return Policy()
+    path = f"{folder}{POLICY_FILE}"
+    return policy_from(repo, repo.objects.read_markdown(version.oid, path), path)
+
+
+def policy_or_defaults(repo: Repository, commit: str | None) -> Policy:
+    """Enough to find the ledger and the default branch. The gate reports a broken policy."""
+    try:
+        return policy_in_commit(repo, commit)
+    except BadInput:
+        return Policy()
+
+
+def policy_in_work_tree(repo: Repository) -> Policy:
+    """HEAD's stands in where the file is not checked out, as in a sparse checkout."""
+    folder = folder_in_work_tree(repo)
+    if folder is None:
+        return policy_in_commit(repo, repo.head())
+    path = folder + POLICY_FILE
+    return policy_from(repo, read_bytes(os.path.join(repo.root, path)) or b"", path)
+
+
+def policy_from(repo: Repository, data: bytes, path: str) -> Policy:
+    def parse() -> Policy:
+        from brain.core.policy_parser import parse_policy
+
+        return parse_policy(data, path)
+
+    return _cached(repo, Policy, path, data, parse)
+
+
+def local_settings(repo: Repository, folder: str) -> LocalSettings:
+    """Git does not copy an ignored file into new worktrees, so they use the main one's."""
+    path = folder + LOCAL_FILE
+    roots = (repo.root, os.path.dirname(repo.common_dir))
+    found = (read_bytes(os.path.join(root, path)) for root in roots)
+    data = next((content for content in found if content is not None), b"")
+
+    def parse() -> LocalSettings:
+        from brain.core.policy_parser import parse_local_settings
+
+        return parse_local_settings(data, path)
+
+    return _cached(repo, LocalSettings, path, data, parse) if data else LocalSettings()
+
+
+def _cached(repo: Repository, kind: type[T], path: str, data: bytes, parse: Callable[[], T]) -> T:
+    """Keyed by content, so that a command warms the cache for the commit that follows it."""
+    source = f"{__version__} {kind.__annotations__} {path}\n{data.decode('latin-1')}"
+    file = repo.clone_file(f"cache/policy-{zlib.crc32(source.encode()):08x}.json")
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        cached = json.loads(read_bytes(file) or b"")
+        if cached["source"] == source:
+            return from_json(kind, cached["parsed"])
+    parsed = parse()
+    with contextlib.suppress(OSError):
+        write_atomically(file, json.dumps({"source": source, "parsed": to_json(parsed)}).encode())
+    return parsed

@@ -1,0 +1,121 @@
+"""Running the git binary, the same way everywhere."""
+
+import contextlib
+import os
+import subprocess
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from brain.core.errors import CannotEvaluate
+from brain.core.records import EMPTY
+
+# Hooks inherit these. Left in, they would point a command at the commit in progress.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+_FIXED_BEHAVIOUR = {
+    "LC_ALL": "C",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_GLOB_PATHSPECS": "0",
+    "GIT_ICASE_PATHSPECS": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+}
+
+
+class Result(NamedTuple):
+    code: int
+    out: bytes
+    err: str
+
+    @property
+    def text(self) -> str:
+        return to_text(self.out).removesuffix("\n")
+
+
+class TimedOut(Exception):
+    pass
+
+
+def to_text(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def detached_environment() -> dict[str, str]:
+    """This process's environment, without what ties it to a repository."""
+    return {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
+
+
+class Git:
+    def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.environment = {**environment, **_FIXED_BEHAVIOUR}
+
+    def __call__(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = EMPTY) -> Result:
+        """Run a command that must succeed."""
+        result = self.attempt(*args, stdin=stdin, env=env)
+        if result.code:
+            raise failure(args[0], result)
+        return result
+
+    def attempt(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] = EMPTY,
+        timeout: float | None = None,
+    ) -> Result:
+        # With a time-out, git gets a session of its own: no terminal for ssh to prompt on, and
+        # one group to kill.
+        with self.start(*args, env=env, own_session=timeout is not None) as process:
+            try:
+                out, err = process.communicate(stdin, timeout)
+            except subprocess.TimeoutExpired:
+                _stop(process)
+                raise TimedOut from None
+            except KeyboardInterrupt:
+                _stop(process)
+                raise
+        return Result(process.returncode, out, to_text(err))
+
+    def start(
+        self, *args: str, env: Mapping[str, str] = EMPTY, own_session: bool = False
+    ) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                ["git", *args],
+                cwd=self.folder,
+                env={**self.environment, **env},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=own_session,
+            )
+        except FileNotFoundError as error:
+            if error.filename != "git":
+                raise
+            hint = "Install git 2.38 or later, and put it on PATH."
+            raise CannotEvaluate("git-missing", "git was not found", hint) from None
+
+
+def failure(command: str, result: Result) -> CannotEvaluate:
+    return CannotEvaluate(
+        "git-failed",
+        f"git {command} failed: {' '.join(result.err.split()) or f'exit {result.code}'}",
+        "Mend what git reports, or run `brain doctor`.",
+    )
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    import signal
+
+    # SIGTERM first, so that git removes its lock files.
+    with contextlib.suppress(OSError, AttributeError):
+        os.killpg(process.pid, signal.SIGTERM)
+    process.terminate()
+    try:
+        process.wait(2)
+    except subprocess.TimeoutExpired:
+        process.kill()
