@@ -1,0 +1,1 @@
+"""Shared state on an orphan branch. It is handed its reducer and its views."""

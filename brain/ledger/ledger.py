@@ -1,0 +1,71 @@
+"""The ledger as other packages use it. Reading imports nothing that writing needs."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from brain.core.errors import Unreachable
+from brain.core.events import Event
+from brain.git.repository import Repository
+from brain.git.upstream import Upstream
+from brain.ledger.operations import Operation, Outcome, Reducer, Renderer
+from brain.ledger.reader import read_state
+from brain.ledger.spool import Spool
+from brain.ledger.state import State
+from brain.ledger.tips import Tips
+
+if TYPE_CHECKING:
+    from brain.ledger.drafts import Drafter
+
+
+class Ledger:
+    def __init__(
+        self,
+        repo: Repository,
+        upstream: Upstream,
+        branch: str,
+        reducer: Reducer,
+        renderer: Renderer,
+    ) -> None:
+        self._repo = repo
+        self._upstream = upstream
+        self._reducer = reducer
+        self._renderer = renderer
+        self.tips = Tips(repo, upstream, branch)
+        self.outage: Unreachable | None = None
+        """Remembered, so that one command waits out one time-out."""
+
+    def read(self) -> State:
+        return read_state(self._repo, self.tips, self._reducer)
+
+    def submit(self, operation: Operation) -> Outcome:
+        from brain.ledger.writer import Writer
+
+        writer = Writer(self._drafter(), self.tips, self._upstream.remote())
+        try:
+            return writer.submit(operation, self.outage).or_raise()
+        except Unreachable as outage:
+            self.outage = outage
+            raise
+
+    def defer(self, operation: Operation) -> None:
+        """Straight to the outbox, for callers that must not wait for the network or the lock."""
+        Spool(self._repo).defer(operation)
+
+    def outbox_size(self) -> int:
+        return len(Spool(self._repo).outbox.keys())
+
+    def events(self) -> Iterator[Event]:
+        from brain.ledger.log import read_events
+
+        if tip := self.tips.footing(self.tips.confirmed()).base:
+            yield from read_events(self._repo, tip)
+
+    def repair(self, inspect: Callable[[State], None]) -> str | None:
+        from brain.ledger.repair import repair
+
+        return repair(self._drafter(), self.tips, self._upstream.remote(), inspect)
+
+    def _drafter(self) -> "Drafter":
+        from brain.ledger.drafts import Drafter
+
+        return Drafter(self._repo, self._reducer, self._renderer)

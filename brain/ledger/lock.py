@@ -1,0 +1,60 @@
+"""One writer per clone. The system frees the lock of a process that dies."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from brain.core import files
+from brain.core.errors import CannotEvaluate
+from brain.git.repository import Repository
+
+PATIENCE = 180.0
+_POLL = 0.01
+_ABANDONED_AFTER = 2.0
+
+
+@contextlib.contextmanager
+def try_lock(repo: Repository, wait: float) -> Iterator[bool]:
+    os.makedirs(repo.clone_file(""), exist_ok=True)
+    lock = FileLock(repo.clone_file("lock"))
+    try:
+        lock.acquire(timeout=wait, poll_interval=_POLL)
+    except Timeout:
+        acquired = False
+    else:
+        acquired = True
+    try:
+        if acquired:
+            _clear_ref_locks(repo)
+        yield acquired
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def locked(repo: Repository) -> Iterator[None]:
+    with try_lock(repo, PATIENCE) as acquired:
+        if not acquired:
+            raise busy()
+        yield
+
+
+def busy() -> CannotEvaluate:
+    return CannotEvaluate(
+        "ledger-busy",
+        "the ledger stayed too busy to take this write",
+        "Check `brain status`, then try again.",
+    )
+
+
+def _clear_ref_locks(repo: Repository) -> None:
+    """Only the lock's holder writes these refs, so a lock that stays was left by a killed one."""
+    for leftover in Path(repo.common_dir, "refs", "brain").rglob("*.lock"):
+        deadline = time.monotonic() + _ABANDONED_AFTER
+        while leftover.exists() and time.monotonic() < deadline:
+            time.sleep(_POLL)
+        files.remove(str(leftover))

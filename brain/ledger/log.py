@@ -1,0 +1,38 @@
+"""The ledger's commit messages are its event log."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from brain.core.events import Event
+from brain.core.records import from_json, to_json
+from brain.core.text import one_line
+from brain.git.repository import Repository
+
+_EVENT = "Event: "
+_PAGE = 200
+
+
+def commit_message(events: Sequence[Event], operation_ids: Iterable[str], nonce: str) -> str:
+    """The nonce matters: of two identical commits, both would win a push."""
+    subject = one_line(events[0].summary)[:100] if events else "Update the ledger"
+    others = f" (+{len(events) - 1})" if len(events) > 1 else ""
+    lines = [f"{subject}{others} [skip ci]", ""]
+    lines += [_EVENT + json.dumps(to_json(event)) for event in events]
+    lines += [f"Operation: {operation_id}" for operation_id in operation_ids]
+    return "\n".join([*lines, f"Nonce: {nonce}", ""])
+
+
+def read_events(repo: Repository, tip: str) -> Iterator[Event]:
+    """Newest first."""
+    from brain.git.history import read_log
+
+    skip = 0
+    while page := read_log(repo, tip, skip=skip, limit=_PAGE):
+        skip += len(page)
+        for entry in page:
+            for line in reversed(entry.message.split("\n")[1:]):
+                if line.startswith(_EVENT):
+                    # The log only informs, so one hand-made commit must not hide the rest.
+                    with contextlib.suppress(ValueError):
+                        yield from_json(Event, json.loads(line.removeprefix(_EVENT)))

@@ -1,0 +1,97 @@
+"""Writes as data, so that any process can decide them, and decide them again."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from brain.core import clock
+from brain.core.errors import BadInput, BrainError, CannotEvaluate, Refused, Unreachable
+from brain.core.events import Event
+from brain.core.findings import Finding
+from brain.core.records import EMPTY, Json, to_json
+from brain.ledger.state import State
+
+JOIN = "join"
+"""The one kind that the ledger itself submits: carry over the records of another history."""
+
+_FAILURES = {kind.__name__: kind for kind in (Refused, BadInput, CannotEvaluate, Unreachable)}
+_ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
+
+
+class Operation(NamedTuple):
+    id: str
+    kind: str
+    at: float
+    caller: Mapping[str, Any] = EMPTY
+    arguments: Mapping[str, Any] = EMPTY
+    can_wait: bool = False
+    """Whether it may go to the outbox when the remote is unreachable."""
+    deferred: bool = False
+    """Whether it did, and so was already acknowledged."""
+
+
+def new_operation(
+    kind: str, caller: object, arguments: Mapping[str, Any], *, can_wait: bool = False
+) -> Operation:
+    return Operation(
+        os.urandom(8).hex(), kind, clock.now(), to_json(caller), to_json(arguments), can_wait
+    )
+
+
+class Outcome(NamedTuple):
+    data: Mapping[str, Any] = EMPTY
+    findings: tuple[Finding, ...] = ()
+    failure: str = ""
+
+    @classmethod
+    def of_error(cls, error: BrainError) -> "Outcome":
+        return cls(findings=tuple(error.findings), failure=type(error).__name__)
+
+    def or_raise(self) -> "Outcome":
+        if self.failure:
+            raise _FAILURES[self.failure].of(self.findings)
+        return self
+
+    def noting(self, *findings: Finding) -> "Outcome":
+        return self if self.failure else self._replace(findings=self.findings + findings)
+
+
+class Turn:
+    """One operation being decided. The reducer edits `state`, and raises to refuse."""
+
+    def __init__(self, state: State, operation: Operation, now: float, *, preview: bool) -> None:
+        self.state = state
+        self.operation = operation
+        self.now = now
+        self.preview = preview
+        """True when the result is only this clone's guess at what the remote will accept."""
+        self.by = ""
+        self.events: list[Event] = []
+        self.findings: list[Finding] = []
+
+    def log(self, kind: str, summary: str, **data: object) -> None:
+        self.events.append(Event(kind, self.now, self.by, summary, to_json(data)))
+
+    def new_id(self, prefix: str, about: str, length: int = 10) -> str:
+        """The same each time the operation is decided, so that later ones can refer to it."""
+        import hashlib
+
+        digest = hashlib.sha256(f"{self.operation.id} {about}".encode(errors="replace")).digest()
+        return f"{prefix}-" + "".join(_ID_ALPHABET[b % len(_ID_ALPHABET)] for b in digest[:length])
+
+
+Reducer = Callable[[Turn], Json]
+Renderer = Callable[[State, float], dict[str, bytes]]
+
+
+def decide(reducer: Reducer, turn: Turn) -> Outcome:
+    """A refused operation leaves no trace. Unreadable state is nobody's refusal, and is raised."""
+    try:
+        with turn.state.all_or_nothing():
+            data = reducer(turn)
+    except (Refused, BadInput) as error:
+        turn.events.clear()
+        if turn.operation.deferred:
+            turn.log("operation.dropped", f"An offline {turn.operation.kind} was dropped: {error}")
+        return Outcome.of_error(error)
+    return Outcome(to_json(data), tuple(turn.findings))

@@ -1,0 +1,19 @@
+"""The state as this clone knows it, without the network or a lock."""
+
+from brain.git.repository import Repository
+from brain.ledger.operations import Reducer, Turn, decide
+from brain.ledger.spool import Spool
+from brain.ledger.state import State
+from brain.ledger.store import Snapshot
+from brain.ledger.tips import Tips
+
+
+def read_state(repo: Repository, tips: Tips, reducer: Reducer) -> State:
+    """The last known tip, with the outbox played on top."""
+    # Outbox first: a write that is published meanwhile is then seen twice, not missed.
+    deferred = Spool(repo).deferred()
+    footing = tips.footing(tips.confirmed())
+    state = State(Snapshot(repo, footing.base))
+    for operation in (*footing.joins, *deferred):
+        decide(reducer, Turn(state, operation, operation.at, preview=True))
+    return state

@@ -1,0 +1,130 @@
+"""Tables of records, split into shards that load when first read."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Generic, Protocol, TypeVar
+
+from brain.core.errors import CannotEvaluate
+from brain.core.records import Json, from_json, to_json
+
+R = TypeVar("R")
+
+SHARDS = 64
+
+
+def shard_of(key: str) -> str:
+    return f"{zlib.crc32(key.encode(errors='surrogatepass')) % SHARDS:02x}"
+
+
+def corrupt(path: str, problem: str) -> CannotEvaluate:
+    return CannotEvaluate(
+        "ledger-corrupt",
+        f"the ledger is corrupt ({path}: {problem})",
+        "Run `brain doctor --repair` to restore its last readable state.",
+    )
+
+
+class Source(Protocol):
+    def shards(self, table: str) -> list[str]: ...
+
+    def read_shard(self, table: str, shard: str) -> Json: ...
+
+
+class Table(Generic[R]):
+    """A folder of the ledger, and the type of its records."""
+
+    def __init__(self, name: str, kind: type[R]) -> None:
+        self.name = name
+        self.kind = kind
+
+
+class Records(Generic[R]):
+    def __init__(self, table: Table[R], source: Source, undo: list[Callable[[], object]]) -> None:
+        self._table = table
+        self._source = source
+        self._undo = undo
+        self._rows: dict[str, R] = {}
+        self._stored: dict[str, Json] = {}
+        self._originals: dict[str, R | None] = {}
+        self._complete = False
+
+    def get(self, key: str) -> R | None:
+        if not self._complete:
+            self._load(shard_of(key))
+        return self._rows.get(key)
+
+    def values(self) -> list[R]:
+        if not self._complete:
+            for shard in self._source.shards(self._table.name):
+                self._load(shard)
+            self._complete = True
+        return list(self._rows.values())
+
+    def put(self, key: str, record: R | None) -> None:
+        previous = self.get(key)
+        self._originals.setdefault(key, previous)
+        self._undo.append(lambda: self._set(key, previous))
+        self._set(key, record)
+
+    def delete(self, key: str) -> None:
+        self.put(key, None)
+
+    def changed_shards(self) -> dict[str, Json]:
+        shards: dict[str, Json] = {}
+        for key, original in self._originals.items():
+            if (record := self._rows.get(key)) == original:
+                continue
+            name = shard_of(key)
+            shard = shards.setdefault(name, dict(self._stored.get(name, {})))
+            stored = shard.pop(key, {})
+            if record is not None:
+                # A later release may have added fields. They are not ours to drop.
+                known = self._table.kind.__annotations__
+                shard[key] = {k: v for k, v in stored.items() if k not in known} | to_json(record)
+        return shards
+
+    def _set(self, key: str, record: R | None) -> None:
+        if record is None:
+            self._rows.pop(key, None)
+        else:
+            self._rows[key] = record
+
+    def _load(self, shard: str) -> None:
+        if shard in self._stored:
+            return
+        stored = self._source.read_shard(self._table.name, shard)
+        try:
+            self._rows.update({key: from_json(self._table.kind, v) for key, v in stored.items()})
+        except ValueError as error:
+            raise corrupt(f"{self._table.name}/{shard}.json", str(error)) from None
+        self._stored[shard] = stored
+
+
+class State:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._tables: dict[str, Records[Any]] = {}
+        self._undo: list[Callable[[], object]] = []
+
+    def __getitem__(self, table: Table[R]) -> Records[R]:
+        if table.name not in self._tables:
+            self._tables[table.name] = Records(table, self._source, self._undo)
+        return self._tables[table.name]
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        self._undo.clear()
+        try:
+            yield
+        except Exception:
+            while self._undo:
+                self._undo.pop()()
+            raise
+
+    def changed_shards(self) -> dict[tuple[str, str], Json]:
+        return {
+            (table, shard): records
+            for table, rows in self._tables.items()
+            for shard, records in rows.changed_shards().items()
+        }

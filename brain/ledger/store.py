@@ -1,0 +1,100 @@
+"""The ledger as files in a commit. docs/formats.md describes them."""
+
+import json
+import re
+
+from brain.core.changes import Version
+from brain.core.errors import CannotEvaluate
+from brain.core.records import Json
+from brain.git.repository import Repository
+from brain.ledger.state import State, corrupt
+
+FORMAT = 1
+MANIFEST = "ledger.json"
+_AREAS = ("live", "archive")
+# Vercel deploys every branch unless the branch itself says not to.
+_NO_DEPLOYMENT = {"vercel.json": b'{"git": {"deploymentEnabled": false}}\n'}
+
+
+class Snapshot:
+    """One commit of the ledger, or with none, the empty ledger."""
+
+    def __init__(self, repo: Repository, commit: str | None) -> None:
+        self.commit = commit
+        self._objects = repo.objects
+        self.sequence = self._read_manifest() if commit else 0
+
+    def tables(self) -> list[str]:
+        return [f"{area}/{name}" for area in _AREAS for name in self._folder(area)]
+
+    def shards(self, table: str) -> list[str]:
+        names = list(self._folder(table))
+        for name in names:
+            if not re.fullmatch(r"[0-3][0-9a-f]\.json", name):
+                raise corrupt(f"{table}/{name}", "unexpected file")
+        return [name.removesuffix(".json") for name in names]
+
+    def read_shard(self, table: str, shard: str) -> Json:
+        version = self._folder(table).get(f"{shard}.json")
+        return self._read_object(f"{table}/{shard}.json", version) if version else {}
+
+    def records(self, table: str) -> Json:
+        shards = (self.read_shard(table, shard) for shard in self.shards(table))
+        return {key: record for shard in shards for key, record in shard.items()}
+
+    def files_after(self, state: State) -> dict[str, bytes | None]:
+        """What the next commit changes, given this snapshot's state once edited."""
+        files: dict[str, bytes | None] = {} if self.commit else dict(_NO_DEPLOYMENT)
+        for (table, shard), records in state.changed_shards().items():
+            files[f"{table}/{shard}.json"] = _one_record_a_line(records) if records else None
+        manifest = {"format": FORMAT, "sequence": self.sequence + 1}
+        return files | {MANIFEST: json.dumps(manifest).encode() + b"\n"}
+
+    def _read_manifest(self) -> int:
+        version = self._objects.version(self.commit, MANIFEST)
+        if version is None:
+            raise corrupt(MANIFEST, "missing; is this branch really a ledger?")
+        manifest = self._read_object(MANIFEST, version)
+        found, sequence = manifest.get("format"), manifest.get("sequence")
+        if isinstance(found, int) and found > FORMAT:
+            raise CannotEvaluate(
+                "ledger-too-new",
+                f"the ledger has format {found}, newer than the {FORMAT} that this release reads",
+                "Upgrade git-brain.",
+            )
+        if found != FORMAT or not isinstance(sequence, int):
+            raise corrupt(MANIFEST, "no format or sequence number")
+        return sequence
+
+    def _folder(self, path: str) -> dict[str, Version]:
+        parent, _, name = path.rpartition("/")
+        if self.commit is None:
+            return {}
+        version = (self._folder(parent) if parent else self._objects.tree(self.commit)).get(name)
+        if version and not version.is_folder:
+            raise corrupt(path, "not a folder")
+        return self._objects.tree(version.oid) if version else {}
+
+    def _read_object(self, path: str, version: Version) -> Json:
+        try:
+            content = json.loads(self._objects.read(version.oid)) if version.is_file else None
+        except (ValueError, RecursionError) as error:
+            raise corrupt(path, str(error)) from None
+        if not isinstance(content, dict):
+            raise corrupt(path, "not a JSON object")
+        return content
+
+
+def difference(old: Snapshot, new: Snapshot) -> Json:
+    """By table, the records that `new` sets, and None for those that it removes."""
+    changed = {}
+    for table in sorted({*old.tables(), *new.tables()}):
+        before, after = old.records(table), new.records(table)
+        keys = [key for key in sorted(before | after) if before.get(key) != after.get(key)]
+        changed[table] = {key: after.get(key) for key in keys}
+    return changed
+
+
+def _one_record_a_line(records: Json) -> bytes:
+    lines = (f"{json.dumps(key)}: {json.dumps(records[key])}" for key in sorted(records))
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()

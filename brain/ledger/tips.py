@@ -1,0 +1,90 @@
+"""Which commit is the ledger, as far as this clone knows."""
+
+from typing import NamedTuple
+
+from brain.core import clock
+from brain.core.errors import CannotEvaluate
+from brain.git import graph
+from brain.git.repository import Repository
+from brain.git.upstream import Upstream
+from brain.ledger.operations import JOIN, Operation
+from brain.ledger.store import Snapshot, difference
+
+CONFIRMED = "refs/brain/ledger"
+"""The last tip seen on the remote."""
+UNPUBLISHED = "refs/brain/unpublished"
+"""Writes made while there was no remote to take them."""
+DRAFT = "refs/brain/draft"
+
+
+class Footing(NamedTuple):
+    """What the next commit builds on."""
+
+    parents: tuple[str, ...]
+    joins: tuple[Operation, ...] = ()
+
+    @property
+    def base(self) -> str | None:
+        return self.parents[0] if self.parents else None
+
+
+class Tips:
+    def __init__(self, repo: Repository, upstream: Upstream, branch: str) -> None:
+        self._repo = repo
+        self._upstream = upstream
+        self.branch = branch
+
+    def confirmed(self) -> str | None:
+        """A plain `git fetch` counts, if what it brought continues what we have."""
+        ours, fetched = self._repo.objects.commit(CONFIRMED), self._tracked()
+        return fetched if fetched and (not ours or self.continues(ours, fetched)) else ours
+
+    def unpublished(self) -> str | None:
+        return self._repo.objects.commit(UNPUBLISHED)
+
+    def footing(self, tip: str | None) -> Footing:
+        local = self.unpublished()
+        if local is None or (tip and graph.is_ancestor(self._repo, local, tip)):
+            return Footing((tip,) if tip else ())
+        if tip is None or graph.is_ancestor(self._repo, tip, local):
+            return Footing((local,))
+        return self.joining(tip, local)
+
+    def joining(self, base: str, other: str) -> Footing:
+        """State is never merged: what `other` did on its own is decided again on `base`."""
+        fork = Snapshot(self._repo, graph.merge_base(self._repo, base, other))
+        arguments = {"records": difference(fork, Snapshot(self._repo, other))}
+        join = Operation(other[:16], JOIN, clock.now(), arguments=arguments, deferred=True)
+        return Footing((base, other), (join,))
+
+    def accept(self, known: str | None, fetched: str | None) -> None:
+        """Take the remote's tip as ours, unless that would forget something."""
+        if known and not (fetched and self.continues(known, fetched)):
+            what = "rewound" if fetched else "deleted"
+            raise CannotEvaluate(
+                f"ledger-{what}",
+                f"the ledger's branch {self.branch} was {what} on {self._upstream.remote_name}",
+                "Run `brain doctor --repair` to restore it from this clone.",
+            )
+        if fetched:
+            Snapshot(self._repo, fetched)
+            self.confirm(fetched)
+
+    def confirm(self, tip: str) -> None:
+        if self._repo.objects.commit(CONFIRMED) != tip:
+            self._repo.set_ref(CONFIRMED, tip)
+        if (local := self.unpublished()) and graph.is_ancestor(self._repo, local, tip):
+            self._repo.set_ref(UNPUBLISHED, None)
+
+    def continues(self, old: str, new: str) -> bool:
+        if graph.is_ancestor(self._repo, old, new):
+            return True
+        # `git fetch --depth` cuts the history between the two.
+        return (
+            self._repo.is_shallow()
+            and Snapshot(self._repo, new).sequence > Snapshot(self._repo, old).sequence
+        )
+
+    def _tracked(self) -> str | None:
+        remote = self._upstream.remote_name
+        return self._repo.objects.commit(f"refs/remotes/{remote}/{self.branch}") if remote else None
