@@ -1,0 +1,1 @@
+"""Sessions, claims, arbitration, landing and signals."""

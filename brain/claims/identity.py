@@ -1,0 +1,69 @@
+"""Which session, worktree and clone this process speaks for."""
+
+import os
+import re
+import time
+
+from brain.core import files
+from brain.core.errors import BadInput
+from brain.core.text import one_line, unaccented
+from brain.git.repository import Repository
+
+SESSION_VARIABLE = "BRAIN_SESSION"
+_LONGEST_ID = 200
+
+
+class Identity:
+    """Worktrees and clones are told apart by random ids, never by user, host or path."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._session_file = repo.worktree_file("session")
+
+    @property
+    def session(self) -> str:
+        return _session_from_environment() or files.read_line(self._session_file)
+
+    @property
+    def worktree(self) -> str:
+        return files.write_line_once(self._repo.worktree_file("worktree"), os.urandom(6).hex())
+
+    @property
+    def clone(self) -> str:
+        return files.write_line_once(self._repo.clone_file("clone"), os.urandom(6).hex())
+
+    def living_worktrees(self) -> set[str]:
+        folders = self._repo.living_git_dirs()
+        return {files.read_line(os.path.join(folder, "brain", "worktree")) for folder in folders}
+
+    def begin_session(self, label: str) -> str:
+        if existing := self.session:
+            return existing
+        slug = "-".join(re.findall("[a-z0-9]+", unaccented(label)))[:24].strip("-") or "agent"
+        started = time.strftime("%Y%m%d-%H%M", time.gmtime())
+        return self.remember_session(f"sess-{started}-{slug}-{os.urandom(3).hex()}")
+
+    def remember_session(self, session: str) -> str:
+        if _session_from_environment():
+            return session
+        return files.write_line_once(self._session_file, session)
+
+    def forget_session(self, session: str) -> None:
+        if files.read_line(self._session_file) == session:
+            files.remove(self._session_file)
+
+
+def is_session_id(text: str) -> bool:
+    """Whether a commit trailer can carry it unchanged."""
+    return 0 < len(text) <= _LONGEST_ID and text == one_line(text).strip()
+
+
+def _session_from_environment() -> str:
+    session = os.environ.get(SESSION_VARIABLE, "")
+    if session and not is_session_id(session):
+        raise BadInput(
+            "bad-session",
+            f"{SESSION_VARIABLE} cannot be used as a session id",
+            f"Use one line of at most {_LONGEST_ID} characters, with no space at either end.",
+        )
+    return session

@@ -1,0 +1,1 @@
+"""What each operation does to the ledger: pure functions of state, caller and time."""

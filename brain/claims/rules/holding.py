@@ -1,0 +1,134 @@
+"""Keeping a claim alive, following its work, and letting it go."""
+
+from collections.abc import Sequence
+
+from brain.claims.model import (
+    HELD,
+    LANDING,
+    LANDING_LIMIT,
+    LAPSED,
+    LAST_LANDING,
+    MARKS,
+    WAITING,
+    WRITE,
+    Claim,
+    Mark,
+    Progress,
+    find_session,
+)
+from brain.claims.rules.board import Board
+from brain.claims.wording import holders_of, scopes_of
+from brain.core.errors import BadInput, Refused
+from brain.core.records import Json
+from brain.core.scopes import Scope
+from brain.core.text import did_you_mean
+
+
+def record_progress(board: Board, reports: Sequence[Progress]) -> None:
+    landed = []
+    for report in reports:
+        if (claim := board.claim(report.claim)) is None:
+            continue
+        replaced = {(work.clone, work.branch) for work in report.added}
+        kept = [
+            w for w in claim.work if w not in report.gone and (w.clone, w.branch) not in replaced
+        ]
+        updated = claim._replace(
+            work=(*kept, *report.added),
+            tip=report.tip or claim.tip,
+            squashed_in=report.squashed_in or ("" if report.added else claim.squashed_in),
+        )
+        if report.landed_at and updated != claim:
+            board.state[MARKS].put(LAST_LANDING, Mark(board.now, report.landed_at))
+        if claim.state_at(board.now) == LANDING and not updated.work:
+            landed.append(claim)
+            if claim.state == LANDING:
+                board.remove(claim)
+                continue
+        board.put(updated)
+    board.log_claims("landed", "{session} has nothing left to land in {scopes}", landed)
+
+
+def renew(board: Board, ttl: float = 0, only_due: bool = False) -> Json:
+    # A renewal counts from when it was asked for, however long it then sat in the outbox.
+    asked_at = board.turn.operation.at
+    renewed = [
+        board.put(claim._replace(ttl=ttl or claim.ttl, expires_at=asked_at + (ttl or claim.ttl)))
+        for claim in board.claims_of(board.caller.session)
+        if claim.state in (HELD, WAITING)
+        and claim.state_at(asked_at) != LAPSED
+        and (claim.is_due_for_renewal(asked_at) or not only_due)
+    ]
+    if not renewed and not board.turn.operation.deferred:
+        raise Refused(
+            "nothing-to-renew",
+            "this session has no claim to renew",
+            "`brain inbox` says if one was taken over; `brain claim SCOPE` makes a new one.",
+        )
+    board.log_claims("renewed", "{session} renewed {scopes}", renewed)
+    return {"claims": renewed}
+
+
+def release(board: Board, scopes: Sequence[str] = (), now: bool = False, session: str = "") -> Json:
+    caller = board.caller
+    if session and session != caller.session:
+        claims = _select(board, _claims_of_other(board, session), scopes, session)
+        return evict(board, claims, caller.name, now=now)
+    own = [c for c in board.claims() if c.belongs_to(caller.session, caller.worktree, board.now)]
+    return let_go(board, _select(board, own, scopes, "this session"), now=now)
+
+
+def withdraw(board: Board, ids: Sequence[str]) -> Json:
+    """Leave the queue. A claim granted meanwhile goes too: nobody is there to use it."""
+    return let_go(board, [claim for claim in map(board.claim, ids) if claim])
+
+
+def evict(board: Board, claims: list[Claim], by: str, *, now: bool = False) -> Json:
+    """Release claims behind their holder's back, and say so."""
+    changing = [claim for claim in claims if now or claim.state != LANDING]
+    for session in dict.fromkeys(claim.session for claim in changing):
+        own = [claim for claim in changing if claim.session == session]
+        summary = f"{by} released {scopes_of(own)}, claimed by {session}"
+        board.turn.log("claim.evicted", summary, session=session, scopes=[c.scope for c in own])
+        board.signal("INFO", session, f"{summary}.", about=own[0].scope)
+    return let_go(board, claims, now=now)
+
+
+def let_go(board: Board, claims: list[Claim], *, now: bool = False) -> Json:
+    """A claim with commits still to land keeps blocking until they do."""
+    freed, landing = [], []
+    for claim in claims:
+        has_work = claim.work and claim.access == WRITE and claim.state != WAITING
+        if now or not has_work or claim.state_at(board.now) == LAPSED:
+            board.remove(claim)
+            freed.append(claim)
+        elif claim.state == HELD:
+            deadline = min(board.now, claim.expires_at) + LANDING_LIMIT
+            landing.append(board.put(claim._replace(state=LANDING, expires_at=deadline)))
+    board.log_claims("released", "{session} released {scopes}", freed)
+    board.log_claims("landing", "{session} released {scopes}, with commits to land", landing)
+    return {"freed": freed, "landing": [c for c in map(board.claim, (c.id for c in claims)) if c]}
+
+
+def _claims_of_other(board: Board, session: str) -> list[Claim]:
+    claims = board.claims_of(session)
+    if not claims and not find_session(board.state, session):
+        guess = did_you_mean(session, {claim.session for claim in board.claims()})
+        hint = f"{guess}`brain status` lists the sessions."
+        raise BadInput("unknown-session", f"there is no session {session}", hint)
+    return claims
+
+
+def _select(board: Board, claims: list[Claim], scopes: Sequence[str], owner: str) -> list[Claim]:
+    if not scopes:
+        return claims
+    wanted = {Scope.parse(text).key: text for text in scopes}
+    selected = [claim for claim in claims if claim.area.key in wanted]
+    missing = wanted.keys() - {claim.area.key for claim in selected}
+    if missing and not board.turn.operation.deferred:
+        key = min(missing)
+        hint = f"Its claims are: {scopes_of(claims)}." if claims else "See `brain status`."
+        if holders := [claim for claim in board.claims() if claim.area.key == key]:
+            hint = f"That scope is claimed by {holders_of(holders)}. {hint}"
+        raise Refused("not-claimed", f"{owner} has no claim on {wanted[key]}", hint)
+    return selected

@@ -1,0 +1,108 @@
+"""Starting and ending sessions, and handing one's claims to another."""
+
+from collections.abc import Sequence
+
+from brain.claims.model import (
+    ENDED_SESSIONS,
+    HANDOFFS,
+    LAPSED,
+    WAITING,
+    Handoff,
+    Session,
+    find_session,
+)
+from brain.claims.rules import holding
+from brain.claims.rules.board import Board
+from brain.claims.wording import scopes_of
+from brain.core.errors import BadInput, Refused
+from brain.core.records import Json
+from brain.core.text import did_you_mean
+
+
+def open_session(board: Board, **details: str) -> Session:
+    """The caller's session, started if need be. Empty details leave what was there."""
+    caller = board.caller
+    session = board.sessions.get(caller.session)
+    if session is None:
+        earlier = find_session(board.state, caller.session)
+        session = Session(caller.session, caller.default_mode, board.now)
+        if earlier:
+            session = session._replace(role=earlier.role, mission=earlier.mission)
+            board.state[ENDED_SESSIONS].delete(earlier.id)
+        board.turn.log("session.started", f"{session.id} started", session=session.id)
+    session = session._replace(
+        worktree=caller.worktree,
+        clone=caller.clone,
+        instance=caller.instance,
+        branch=caller.branch,
+        mode=details.get("mode") or session.mode,
+        role=details.get("role") or session.role,
+        mission=details.get("mission") or session.mission,
+        intent=details.get("intent") or session.intent,
+    )
+    board.sessions.put(session.id, session)
+    return session
+
+
+def start(board: Board, **details: str) -> Json:
+    return {"session": open_session(board, **details)}
+
+
+def end(board: Board, session_id: str = "") -> Json:
+    session_id = session_id or board.caller.session
+    released = holding.let_go(board, board.claims_of(session_id))
+    if session := board.sessions.get(session_id):
+        board.sessions.delete(session_id)
+        board.state[ENDED_SESSIONS].put(session_id, session._replace(ended_at=board.now))
+        board.turn.log("session.ended", f"{session_id} ended", session=session_id)
+    return released
+
+
+def hand_off(
+    board: Board,
+    to: str,
+    note: str = "",
+    branch: str = "",
+    commits: Sequence[str] = (),
+    files: Sequence[str] = (),
+) -> Json:
+    sender, heir = board.caller.session, _find_heir(board, to)
+    claims = [c for c in board.claims_of(sender) if c.state_at(board.now) != LAPSED]
+    if not claims:
+        raise Refused("nothing-to-hand-off", "this session has no claim", "See `brain status`.")
+    moved = [
+        board.put(
+            claim._replace(
+                session=heir.id,
+                worktree=heir.worktree,
+                clone=heir.clone,
+                branch=heir.branch,
+                expires_at=max(claim.expires_at, board.now + claim.ttl),
+                former=claim.former
+                if claim.state == WAITING
+                else {**claim.former, sender: board.now},
+            )
+        )
+        for claim in claims
+    ]
+    scopes = tuple(claim.scope for claim in moved)
+    handoff = Handoff(sender, to, board.now, scopes, note, branch, tuple(commits), tuple(files))
+    board.state[HANDOFFS].put(board.turn.new_id("h", to), handoff)
+    summary = f"{sender} handed {scopes_of(moved)} to {to}"
+    board.turn.log("claim.handed_off", summary, session=sender, to=to, scopes=scopes)
+    details = {"scopes": scopes, "branch": branch, "commits": commits, "files": files}
+    board.signal("HANDOFF", to, note or f"{summary}.", sender=sender, details=details)
+    return {"claims": moved}
+
+
+def _find_heir(board: Board, session_id: str) -> Session:
+    if session_id == board.caller.session:
+        raise BadInput("bad-session", "a session cannot hand off to itself", "Name another one.")
+    if heir := board.sessions.get(session_id):
+        return heir
+    guess = did_you_mean(session_id, (session.id for session in board.sessions.values()))
+    raise BadInput(
+        "unknown-session",
+        f"there is no live session {session_id}",
+        f"{guess}Have it run `brain start` first; `brain status` lists the sessions.",
+    )

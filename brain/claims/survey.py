@@ -1,0 +1,99 @@
+"""Looking in git for the work behind claims, so that the rules need not."""
+
+from collections.abc import Iterable
+
+from brain.claims.landing import Target
+from brain.claims.model import LANDING, STALE, WRITE, Claim, Progress, Work
+from brain.claims.workspace import Workspace
+from brain.core import clock
+from brain.core.scopes import Scope
+from brain.git import graph
+
+DETACHED = "HEAD"
+
+
+def has_stopped(claim: Claim, now: float) -> bool:
+    """Whether its state now depends on git rather than on its holder."""
+    return claim.access == WRITE and claim.state_at(now) in (LANDING, STALE)
+
+
+class Survey:
+    def __init__(self, workspace: Workspace) -> None:
+        self._repo = workspace.repo
+        self._identity = workspace.identity
+        self._clone = workspace.identity.clone
+        self._default = Target(self._repo, workspace.upstream.tip())
+        self._head = Target(self._repo, self._repo.head())
+        self._branch = self._repo.branch() or DETACHED
+
+    def work_at_head(self, scope: Scope) -> tuple[Work, ...]:
+        head = self._head.tip
+        if head is None or self._repo.is_rebasing() or self._default.has(head, scope):
+            return ()
+        return (Work(self._clone, self._branch, head),)
+
+    def observe(self, claims: Iterable[Claim]) -> list[Progress]:
+        """As a bystander: only the branches that each claim already names are followed."""
+        return _worth_telling(self._progress(claim, ()) for claim in claims)
+
+    def report_own(self, claims: Iterable[Claim]) -> list[Progress]:
+        """As the holder, acting on what is checked out."""
+        session, worktree, now = self._identity.session, self._identity.worktree, clock.now()
+        return _worth_telling(
+            self._progress(claim, self.work_at_head(claim.area))
+            for claim in claims
+            if claim.access == WRITE and claim.belongs_to(session, worktree, now)
+        )
+
+    def squashes_in(self, commit: str, claims: Iterable[Claim]) -> list[Progress]:
+        """Claims whose work is in a commit about to be pushed, but not in its ancestry."""
+        pushed = Target(self._repo, commit)
+        return [
+            Progress(claim.id, squashed_in=commit)
+            for claim in claims
+            if claim.work
+            and claim.squashed_in != commit
+            and not self._default.has_all_work_of(claim)
+            and pushed.has_all_work_of(claim._replace(squashed_in=""))
+            and not all(graph.is_ancestor(self._repo, work.tip, commit) for work in claim.work)
+        ]
+
+    def _progress(self, claim: Claim, at_head: tuple[Work, ...]) -> Progress:
+        squashed = self._default.has_squash_of(claim)
+        remaining = list(at_head)
+        for work in self._branches_of(claim):
+            tip = self._repo.objects.commit(work.tip)
+            landed = (squashed and work in claim.work) or (
+                tip and self._default.has(tip, claim.area)
+            )
+            superseded = at_head and (
+                (work.clone, work.branch) == (self._clone, self._branch)
+                or (tip and self._head.has(tip, claim.area))
+            )
+            if not (landed or superseded):
+                remaining.append(work)
+        gone = tuple(work for work in claim.work if work not in remaining)
+        return Progress(
+            claim.id,
+            added=tuple(work for work in remaining if work not in claim.work),
+            gone=gone,
+            landed_at=(self._default.tip or "") if gone and not remaining else "",
+            tip=at_head[0].tip if at_head and at_head[0].tip != claim.tip else "",
+        )
+
+    def _branches_of(self, claim: Claim) -> list[Work]:
+        """Those in this clone at their present tips. A deleted one keeps its last."""
+        named = {(work.clone, work.branch): work.tip for work in claim.work}
+        if claim.clone == self._clone and claim.branch and claim.state != LANDING:
+            named.setdefault((self._clone, claim.branch), "")
+        followed = []
+        for (clone, branch), tip in named.items():
+            if clone == self._clone:
+                tip = self._repo.objects.commit(f"refs/heads/{branch}") or tip
+            if tip:
+                followed.append(Work(clone, branch, tip))
+        return followed
+
+
+def _worth_telling(reports: Iterable[Progress]) -> list[Progress]:
+    return [report for report in reports if report != Progress(report.claim)]

@@ -1,0 +1,79 @@
+"""Bringing this clone and the remote's ledger up to date with each other, and with git."""
+
+from collections.abc import Iterable
+
+from brain.claims.model import SESSIONS, Claim, Progress, live_claims
+from brain.claims.survey import Survey, has_stopped
+from brain.claims.workspace import Workspace
+from brain.core import clock
+from brain.core.errors import Unreachable
+from brain.core.findings import WARNING, Finding
+from brain.ledger.lock import locked
+
+
+def sync(workspace: Workspace) -> list[Finding]:
+    """Send the outbox, fetch, end sessions whose worktree is gone, and free what has landed."""
+    findings = list(workspace.write("sync").findings)
+    tidy(workspace)
+    return findings
+
+
+def sync_if_reachable(workspace: Workspace) -> list[Finding]:
+    try:
+        return sync(workspace)
+    except Unreachable as outage:
+        message = f"using this clone's last copy of the ledger, since {outage}"
+        return [Finding("offline", WARNING, message, outage.finding.hint)]
+
+
+def tidy(workspace: Workspace) -> bool:
+    """Record what only git can tell. Returns whether there was anything."""
+    state, now = workspace.ledger.read(), clock.now()
+    clone, living = workspace.identity.clone, workspace.identity.living_worktrees()
+    abandoned = [
+        session.id
+        for session in state[SESSIONS].values()
+        if session.clone == clone and session.worktree not in living
+    ]
+    claims = live_claims(state, now)
+    stopped = [claim for claim in claims if has_stopped(claim, now) or claim.session in abandoned]
+    progress = observe(workspace, stopped)
+    if progress or abandoned:
+        workspace.write("sync", can_wait=True, progress=progress, abandoned=abandoned)
+    return bool(progress or abandoned)
+
+
+def observe(workspace: Workspace, claims: list[Claim]) -> list[Progress]:
+    if not claims:
+        return []
+    if any(claim.work for claim in claims):
+        fetch_default_branch(workspace, (work.tip for claim in claims for work in claim.work))
+    return Survey(workspace).observe(claims)
+
+
+def own_progress(workspace: Workspace) -> list[Progress]:
+    """Where this worktree's claims stand, for an operation that depends on it."""
+    claims = live_claims(workspace.ledger.read(), clock.now())
+    progress = Survey(workspace).report_own(claims)
+    session = workspace.identity.session
+    if any(report.added for report in progress) or any(
+        c.work for c in claims if c.session == session
+    ):
+        fetch_default_branch(workspace)
+        progress = Survey(workspace).report_own(claims)
+    return progress
+
+
+def fetch_default_branch(workspace: Workspace, commits: Iterable[str] = ()) -> None:
+    """Best effort: without it, work only looks unlanded for longer."""
+    remote = workspace.upstream.remote()
+    if remote is None or workspace.ledger.outage:
+        return
+    try:
+        with locked(workspace.repo):
+            workspace.upstream.fetch()
+            for oid in set(commits):
+                if workspace.repo.objects.commit(oid) is None:
+                    remote.fetch_commit(oid)
+    except Unreachable:
+        return

@@ -1,0 +1,50 @@
+"""How a claim that stands in the way is explained, by the CLI and the hooks alike."""
+
+from collections.abc import Iterable
+
+from brain.claims.model import LANDING, STALE, Claim
+from brain.core import clock
+from brain.core.text import quoted, shell_words
+
+
+def describe_obstacle(claim: Claim, now: float) -> str:
+    """Who, why, and until when."""
+    state, deadline = claim.state_at(now), claim.deadline_at(now)
+    when = f"{clock.utc(deadline)}, {clock.relative(deadline, now)}"
+    intent = f"intent: {quoted(claim.intent)}" if claim.intent else "no intent given"
+    if state == LANDING:
+        return (
+            f"{claim.scope} is landing: {claim.session} has commits there that are not on the "
+            f"default branch yet ({intent}; expires {when})"
+        )
+    if state == STALE:
+        return f"{claim.scope} has a stale claim of {claim.session} ({intent}; expired {when})"
+    return f"{claim.scope} is held by {claim.session} ({intent}; expires {when})"
+
+
+def way_past(claim: Claim, wanted: str, now: float) -> str:
+    queue = f"`brain claim {shell_words(wanted)} --queue`"
+    holder = shell_words(claim.session)
+    state = claim.state_at(now)
+    if state == LANDING:
+        return f"Wait for that work to be merged: {queue} signals you when it is."
+    if state == STALE:
+        return f"A human must free it, with `brain release --session {holder}`; {queue} asks one."
+    return (
+        f"Wait your turn with {queue}, or write to the holder: "
+        f"`brain signal BLOCKED_ON 'what you need' --to {holder}`."
+    )
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    unique = list(dict.fromkeys(names))
+    rest = f" and {len(unique) - most:,} more" if len(unique) > most else ""
+    return ", ".join(unique[:most]) + rest
+
+
+def scopes_of(claims: Iterable[Claim]) -> str:
+    return listed(claim.scope for claim in claims)
+
+
+def holders_of(claims: Iterable[Claim]) -> str:
+    return listed(claim.session for claim in claims)

@@ -1,0 +1,1 @@
+"""Questions for a human, and their answers."""

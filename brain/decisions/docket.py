@@ -1,0 +1,116 @@
+"""Opening and closing decisions. What an answer then does belongs to whoever asked."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from brain.core.clock import DAY, HOUR
+from brain.core.errors import BadInput, Refused
+from brain.core.records import EMPTY, to_json
+from brain.core.text import did_you_mean, unaccented
+from brain.decisions.model import (
+    ANSWERED,
+    CHANGE,
+    CLOSED_DECISIONS,
+    DECISIONS_BY_PATH,
+    DEFER,
+    EXPIRED,
+    NO,
+    OPEN_DECISIONS,
+    YES,
+    Decision,
+    PathHistory,
+)
+from brain.ledger.operations import Turn
+
+LIFETIME = DAY
+DEFERRAL = 4 * HOUR
+_SYNONYMS = {"oui": YES, "y": YES, "non": NO, "n": NO}
+
+
+class Question(NamedTuple):
+    kind: str
+    question: str
+    about: Mapping[str, Any] = EMPTY
+    context: str = ""
+    impact: str = ""
+
+    @property
+    def digest(self) -> str:
+        subject = [self.kind, to_json(self.about) or [self.question, self.context]]
+        return hashlib.sha256(json.dumps(subject, sort_keys=True).encode()).hexdigest()
+
+
+def ask(turn: Turn, question: Question, asked_by: str) -> Decision:
+    digest = question.digest
+    for decision in turn.state[OPEN_DECISIONS].values():
+        if decision.digest == digest:
+            return decision
+    decision = Decision(
+        id=turn.new_id("d", digest, length=7),
+        digest=digest,
+        asked_by=asked_by,
+        asked_at=turn.now,
+        expires_at=turn.now + LIFETIME,
+        **question._replace(about=to_json(question.about))._asdict(),
+    )
+    turn.state[OPEN_DECISIONS].put(decision.id, decision)
+    turn.log("decision.opened", f"{decision.id} asks: {decision.question}", id=decision.id)
+    return decision
+
+
+def answer(turn: Turn, decision_id: str, word: str, answered_by: str) -> Decision:
+    decision = _find_open(turn, decision_id.strip().lower())
+    choice = _choose(decision, word)
+    if choice == DEFER:
+        later = turn.now + DEFERRAL
+        decision = decision._replace(deferred_until=later, expires_at=later + LIFETIME)
+        turn.state[OPEN_DECISIONS].put(decision.id, decision)
+        turn.log("decision.deferred", f"{answered_by} deferred {decision.id}", id=decision.id)
+        return decision
+    decision = close(turn, decision._replace(answer=choice, answered_by=answered_by), ANSWERED)
+    if decision.kind == CHANGE:
+        for path in decision.about["changes"]:
+            earlier = turn.state[DECISIONS_BY_PATH].get(path) or PathHistory(())
+            turn.state[DECISIONS_BY_PATH].put(path, PathHistory((*earlier.decisions, decision.id)))
+    return decision
+
+
+def expire(turn: Turn) -> list[Decision]:
+    due = [d for d in turn.state[OPEN_DECISIONS].values() if d.expires_at <= turn.now]
+    return [close(turn, decision, EXPIRED) for decision in due]
+
+
+def close(turn: Turn, decision: Decision, state: str) -> Decision:
+    closed = decision._replace(state=state, closed_at=turn.now)
+    turn.state[OPEN_DECISIONS].delete(closed.id)
+    turn.state[CLOSED_DECISIONS].put(closed.id, closed)
+    turn.log(f"decision.{state}", f"{closed.id} {outcome_of(closed)}", id=closed.id)
+    return closed
+
+
+def outcome_of(decision: Decision) -> str:
+    if decision.state == ANSWERED:
+        return f"was answered {decision.answer} by {decision.answered_by}"
+    return "expired unanswered" if decision.state == EXPIRED else "no longer applies"
+
+
+def _find_open(turn: Turn, decision_id: str) -> Decision:
+    if decision := turn.state[OPEN_DECISIONS].get(decision_id):
+        return decision
+    hint = "`brain status` lists the open decisions."
+    if closed := turn.state[CLOSED_DECISIONS].get(decision_id):
+        raise Refused("decision-closed", f"{decision_id} {outcome_of(closed)}", hint)
+    guess = did_you_mean(decision_id, (d.id for d in turn.state[OPEN_DECISIONS].values()))
+    raise BadInput("unknown-decision", f"there is no decision {decision_id}", guess + hint)
+
+
+def _choose(decision: Decision, word: str) -> str:
+    typed = unaccented(word).strip()
+    for candidate in (typed, _SYNONYMS.get(typed)):
+        for option in decision.options:
+            if unaccented(option) == candidate:
+                return option
+    hint = f"Answer with one of: {', '.join(decision.options)}."
+    raise BadInput("unknown-answer", f"{word!r} does not answer {decision.id}", hint)

@@ -1,0 +1,44 @@
+"""One record serves every question to a human."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from brain.core.records import EMPTY
+from brain.ledger.state import Table
+
+YES, NO, DEFER = "yes", "no", "defer"
+OPEN, ANSWERED, EXPIRED, WITHDRAWN = "open", "answered", "expired", "withdrawn"
+
+CHANGE = "change"
+QUESTION_KINDS = ("question", "architecture", "cost", "third-party", "unknown-pattern")
+
+
+class Decision(NamedTuple):
+    id: str
+    kind: str
+    question: str
+    digest: str
+    """Of what it is about. While one is open, asking the same thing again opens no other."""
+    asked_by: str
+    asked_at: float
+    expires_at: float
+    context: str = ""
+    impact: str = ""
+    options: tuple[str, ...] = (YES, NO, DEFER)
+    about: Mapping[str, Any] = EMPTY
+    deferred_until: float = 0.0
+    state: str = OPEN
+    answer: str = ""
+    answered_by: str = ""
+    closed_at: float = 0.0
+
+
+class PathHistory(NamedTuple):
+    """The answered decisions about changing one path, oldest first."""
+
+    decisions: tuple[str, ...]
+
+
+OPEN_DECISIONS = Table("live/decisions", Decision)
+CLOSED_DECISIONS = Table("archive/decisions", Decision)
+DECISIONS_BY_PATH = Table("archive/approvals", PathHistory)
