@@ -1,0 +1,1 @@
+"""Entries that agents are told to trust, and the hashes that vouch for them."""

@@ -1,0 +1,1 @@
+"""One checker: a proposed change goes in, findings come out."""

@@ -1,0 +1,21 @@
+"""Everything that a verdict depends on."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from brain.core.policy import Policy
+from brain.gate.proposal import Proposal
+from brain.ledger.state import State
+
+
+class Case(NamedTuple):
+    proposal: Proposal
+    policy: Policy
+    state: State
+    now: float
+    session: str
+    worktree: str
+    # Callables, since most commits need neither and each costs a read.
+    default_tip: Callable[[], str | None]
+    unlabelled_mode: Callable[[], str]
+    """The mode that a commit with no known session is judged by."""

@@ -1,0 +1,61 @@
+"""The one checker behind every hook. It reads git objects, never the work tree."""
+
+from brain.claims.workspace import Workspace
+from brain.core import clock
+from brain.core.changes import Change
+from brain.core.errors import BadInput
+from brain.core.findings import Finding
+from brain.core.policy import Policy
+from brain.gate.case import Case
+from brain.gate.claim_rule import ClaimRule
+from brain.gate.file_rules import POLICY_PATHS, check_entry, check_policy
+from brain.gate.invariants import Classifier
+from brain.gate.permission_rule import check_permissions
+from brain.gate.proposal import Proposal
+from brain.git import policies
+from brain.ledger.state import State
+
+
+def open_case(workspace: Workspace, proposal: Proposal, state: State) -> Case:
+    return Case(
+        proposal,
+        _judging_policy(proposal),
+        state,
+        clock.now(),
+        workspace.identity.session,
+        workspace.identity.worktree,
+        workspace.upstream.tip,
+        lambda: workspace.current_mode(state),
+    )
+
+
+def check(case: Case) -> list[Finding]:
+    proposal = case.proposal
+    claims = ClaimRule(case)
+    classifier = Classifier(proposal.repo, case.policy, proposal.judge, proposal.default_tips)
+    findings: list[Finding] = []
+    for change in _not_from_default_branch(proposal, proposal.changes):
+        findings += claims.check(change)
+        if case.policy.require_claims:
+            findings += claims.check_required(change)
+        findings += check_entry(proposal, classifier, change)
+        findings += check_policy(proposal, change)
+        findings += check_permissions(case, classifier, claims, change)
+    for change in _not_from_default_branch(proposal, proposal.overruled()):
+        findings += claims.check(change)
+    return findings
+
+
+def _not_from_default_branch(proposal: Proposal, changes: list[Change]) -> list[Change]:
+    file = proposal.repo.objects.file
+    return [c for c in changes if all(file(tip, c.path) != c.new for tip in proposal.default_tips)]
+
+
+def _judging_policy(proposal: Proposal) -> Policy:
+    """A broken policy passes nothing, except the change that mends it."""
+    try:
+        return policies.policy_in_commit(proposal.repo, proposal.judge)
+    except BadInput:
+        if any(change.path in POLICY_PATHS for change in proposal.changes):
+            return Policy()
+        raise

@@ -1,0 +1,50 @@
+"""The gate at commit time. Nothing here waits for the network or for a lock."""
+
+import os
+
+from brain.claims.model import CLAIMS, HELD, WRITE, Claim
+from brain.claims.workspace import Workspace
+from brain.core import files
+from brain.core.findings import Finding, has_error
+from brain.gate.case import Case
+from brain.gate.checker import check, open_case
+from brain.gate.proposal import StagedCommit
+from brain.git import policies
+from brain.git.repository import Repository
+
+FOLLOW_UP = "follow-up"
+"""A file that tells post-commit it has work to do. Without it, that hook starts no Python."""
+
+
+def workspace_at_head(repo: Repository) -> Workspace:
+    return Workspace(repo, policies.policy_or_defaults(repo, repo.head()))
+
+
+def check_commit(repo: Repository) -> list[Finding]:
+    workspace = workspace_at_head(repo)
+    upstream, branch = workspace.upstream, repo.branch()
+    proposal = StagedCommit(
+        repo, workspace.identity.session, upstream.known_tips(), lands=branch == upstream.branch
+    )
+    case = open_case(workspace, proposal, workspace.ledger.read())
+    findings = check(case)
+    if not has_error(findings):
+        is_merge = bool(proposal.merge_heads) or os.path.exists(f"{repo.git_dir}/SQUASH_MSG")
+        # With no remote, a commit on the default branch has landed already.
+        unlanded_on = None if proposal.lands and not upstream.remote_name else branch or "HEAD"
+        own = (claim for claim in case.state[CLAIMS].values() if claim.session == case.session)
+        if is_merge or any(_has_news(case, claim, unlanded_on) for claim in own):
+            files.write_atomically(repo.worktree_file(FOLLOW_UP), b"merge" if is_merge else b"")
+    return findings
+
+
+def _has_news(case: Case, claim: Claim, unlanded_on: str | None) -> bool:
+    """Renewal is due, or this is the claim's first commit on the branch."""
+    if claim.is_due_for_renewal(case.now):
+        return True
+    if not unlanded_on or claim.state != HELD or claim.access != WRITE:
+        return False
+    if any((work.clone, work.branch) == (claim.clone, unlanded_on) for work in claim.work):
+        return False
+    area = claim.area
+    return any(area.covers(change.path) for change in case.proposal.changes)

@@ -1,0 +1,55 @@
+"""What a mode may do to a typed file, and what no mode may do to an Invariant without a yes."""
+
+from collections.abc import Iterator
+
+from brain.claims.model import find_session
+from brain.core.changes import Change
+from brain.core.findings import ERROR, Finding
+from brain.core.text import shell_words
+from brain.gate.case import Case
+from brain.gate.claim_rule import ClaimRule
+from brain.gate.invariants import Classifier
+
+
+def check_permissions(
+    case: Case, classifier: Classifier, claims: ClaimRule, change: Change
+) -> Iterator[Finding]:
+    path = change.path
+    reason = classifier.why_invariant(change)
+    needs_yes = ("invariant-unapproved", f"this is an Invariant ({reason})") if reason else None
+    file_type = classifier.file_type(path) if case.policy.modes else None
+    for commit in case.proposal.commits_changing(path) if file_type else ():
+        session = find_session(case.state, commit.session)
+        mode = session.mode if session else case.unlabelled_mode()
+        permission = case.policy.permission(mode, str(file_type))
+        rule = f"mode {mode} has `{permission}` for files of type {file_type}"
+        if permission in ("read", "false"):
+            hint = "Undo the change, or leave it to a session whose mode may make it."
+            yield Finding("permission-denied", ERROR, rule, hint, path)
+            return
+        if permission == "scope-only" and not claims.is_in_own_claims(commit, path):
+            hint = f"Run `brain claim {shell_words(path)}`, then try again."
+            yield Finding("claim-required", ERROR, f"{rule}, and no claim covers this", hint, path)
+            return
+        if permission == "confirm":
+            needs_yes = needs_yes or ("change-unapproved", rule)
+    if needs_yes and not _is_approved(case, change):
+        code, why = needs_yes
+        yield Finding(
+            code, ERROR, f"{why}, and no human has approved this change", _ask(case, path), path
+        )
+
+
+def _is_approved(case: Case, change: Change) -> bool:
+    from brain.decisions.approvals import is_approved
+
+    return is_approved(case.state, change)
+
+
+def _ask(case: Case, path: str) -> str:
+    ref = case.proposal.ref
+    target = shell_words(path) + (f" --ref {shell_words(ref)}" if ref else "")
+    return (
+        f"{'Run' if ref else 'Stage it and run'} `brain ask --change {target}`, then wait for the "
+        f"answer. A human can also run `brain approve {target}`."
+    )

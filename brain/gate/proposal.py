@@ -1,0 +1,135 @@
+"""What the gate is asked to judge: a net change, and the commits that made it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from brain.core import clock
+from brain.core.changes import Change, Version
+from brain.core.errors import CannotEvaluate
+from brain.git import diffs, graph, merges
+from brain.git.graph import Commit
+from brain.git.repository import Repository
+
+STAGED = ""
+"""The id of the commit being made."""
+
+
+class Proposal:
+    base: str | None
+    """What `changes` are measured from."""
+    judge: str | None
+    """The commit whose policy and file types apply. A change never judges itself."""
+    changes: list[Change]
+    default_tips: list[str]
+    """Commits of the default branch. A path that equals one of theirs passes every rule."""
+    lands: bool
+    """Whether it goes onto the default branch."""
+    ref = ""
+    """How to name it to `approve --ref`; empty for staged content."""
+
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+
+    def result(self, path: str) -> Version | None:
+        change = self._by_path.get(path)
+        return change.new if change else self.repo.objects.file(self.base, path)
+
+    def commits_changing(self, path: str) -> list[Commit]:
+        """A merge only counts where it differs from what git would have made."""
+        return self._commits_by_path.get(path, [])
+
+    def overruled(self) -> list[Change]:
+        """Incoming changes that a merge drops, which the net change cannot show."""
+        return []
+
+    def _commits(self) -> list[Commit]:
+        return []
+
+    def _history(self, tips: Sequence[str], excluded: Sequence[str]) -> list[Commit]:
+        oids = graph.revisions(self.repo, *tips, "--not", *excluded)
+        return [self._with_merge_edits(commit) for commit in graph.describe(self.repo, oids)]
+
+    def _with_merge_edits(self, commit: Commit) -> Commit:
+        if len(commit.parents) < 2:
+            return commit
+        automatic = merges.merge_all(self.repo, commit.parents).tree
+        edits = diffs.between(self.repo, automatic, commit.oid)
+        return commit._replace(changes={change.path: change for change in edits})
+
+    @cached_property
+    def _by_path(self) -> dict[str, Change]:
+        return {change.path: change for change in self.changes}
+
+    @cached_property
+    def _commits_by_path(self) -> dict[str, list[Commit]]:
+        by_path: dict[str, list[Commit]] = {}
+        for commit in self._commits():
+            for path in commit.changes:
+                by_path.setdefault(path, []).append(commit)
+        return by_path
+
+
+class StagedCommit(Proposal):
+    def __init__(
+        self, repo: Repository, session: str, default_tips: list[str], *, lands: bool
+    ) -> None:
+        super().__init__(repo)
+        self.base = self.judge = repo.head()
+        self.changes = diffs.staged(repo, self.base)
+        self.lands = lands
+        self.merge_heads = merges.heads_being_merged(repo) if self.base else []
+        self.default_tips = default_tips + [
+            head
+            for head in self.merge_heads
+            if any(graph.is_ancestor(repo, head, tip) for tip in default_tips)
+        ]
+        self._session = session
+
+    def overruled(self) -> list[Change]:
+        return [change for change in self._own.changes.values() if change.path not in self._by_path]
+
+    def _commits(self) -> list[Commit]:
+        if not (self.base and self.merge_heads):
+            return [self._own]
+        return [self._own, *self._history(self.merge_heads, [self.base, *self.default_tips])]
+
+    @cached_property
+    def _own(self) -> Commit:
+        parents = (self.base, *self.merge_heads) if self.base else ()
+        edits = self.changes
+        if self.merge_heads:
+            edits = diffs.staged(self.repo, merges.merge_all(self.repo, parents).tree)
+        now = int(clock.now())
+        return Commit(STAGED, parents, now, now, self._session, {c.path: c for c in edits})
+
+
+class Branch(Proposal):
+    def __init__(
+        self, repo: Repository, tip: str, default_tip: str | None, ref: str, *, lands: bool
+    ) -> None:
+        super().__init__(repo)
+        self.tip = tip
+        self.base = graph.merge_base(repo, default_tip, tip)
+        if default_tip and self.base is None and repo.is_shallow():
+            raise CannotEvaluate(
+                "history-missing",
+                f"this shallow clone lacks the history that joins {ref} to the default branch",
+                "Run `git fetch --unshallow`, then try again.",
+            )
+        self.judge = default_tip
+        self.default_tips = [default_tip] if default_tip else []
+        self.changes = diffs.between(repo, self.base, tip)
+        self.ref = ref
+        self.lands = lands
+
+    def _commits(self) -> list[Commit]:
+        return self._history([self.tip], self.default_tips)
+
+
+class Arrival(Proposal):
+    """What a merge or a rebase has just brought in, to be audited rather than judged."""
+
+    def __init__(self, repo: Repository, before: str | None, *, staged: bool) -> None:
+        super().__init__(repo)
+        self.base = self.judge = before
+        self.changes = diffs.staged(repo, before) if staged else diffs.between(repo, before, "HEAD")

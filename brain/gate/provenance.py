@@ -1,0 +1,107 @@
+"""Whose a commit is, and whether a change merely brings in the holder's own work."""
+
+from collections.abc import Hashable, Iterator
+from functools import cache, cached_property
+
+from brain.claims.model import CLAIMS, Claim, find_session
+from brain.core.changes import Version
+from brain.core.sections import Outline
+from brain.gate.proposal import STAGED, Proposal
+from brain.git import graph, merges
+from brain.git.graph import Commit
+from brain.ledger.state import State
+
+_COMMITS_SEARCHED = 500
+_MERGES_TRIED = 25
+
+
+class Provenance:
+    def __init__(self, proposal: Proposal, state: State, worktree: str, now: float) -> None:
+        self._proposal = proposal
+        self._repo = proposal.repo
+        self._state = state
+        self._worktree = worktree
+        self._now = now
+        self.outline = cache(self._outline)
+        self._merge = cache(merges.merge)
+        self._pick = cache(merges.pick)
+        self._reaches = cache(graph.is_ancestor)
+
+    def is_holders(self, claim: Claim, commit: Commit) -> bool:
+        if commit.oid == STAGED:
+            return claim.belongs_to(commit.session, self._worktree, self._now)
+        if not commit.session:
+            return self._precedes_tip(claim, commit)
+        # By author date, which a rebase keeps.
+        if commit.authored_at <= claim.former.get(commit.session, -1):
+            return True
+        session = find_session(self._state, commit.session)
+        worktree = session.worktree if session else ""
+        if claim.belongs_to(commit.session, worktree, self._now):
+            return True
+        # The same worktree's earlier sessions: nobody is blocked by their own past.
+        return bool(session and session.ended_at and worktree and worktree == claim.worktree)
+
+    def content(self, claim: Claim, path: str, version: Version | None) -> Hashable:
+        """The part of a version that the claim protects, as something to compare."""
+        section = claim.area.section
+        if not section or version is None:
+            return version
+        text = self.outline(version.oid, path).text_of(section) if version.is_file else ()
+        return (version.mode, text) if text else None
+
+    def content_in(self, claim: Claim, path: str, root: str | None) -> Hashable:
+        return self.content(claim, path, self._repo.objects.file(root, path))
+
+    def integrates(self, claim: Claim, path: str, onto: str | None, result: Version | None) -> bool:
+        """Whether `result` is what git makes of `onto` and some commit of the holder."""
+        wanted = self.content(claim, path, result)
+        if onto is None or wanted == self.content_in(claim, path, onto):
+            return False
+        return any(
+            (claim.area.section or path not in merged.conflicts)
+            and self.content_in(claim, path, merged.tree) == wanted
+            for merged in self._merges_with_holder(claim, path, onto)
+        )
+
+    def _merges_with_holder(self, claim: Claim, path: str, onto: str) -> Iterator[merges.Merge]:
+        candidates = [
+            commit
+            for commit in self._recent_commits
+            if (path in commit.changes or len(commit.parents) > 1)
+            and self.is_holders(claim, commit)
+        ]
+        for commit in candidates[:_MERGES_TRIED]:
+            yield self._merge(self._repo, onto, commit.oid)
+            if len(commit.parents) == 1:
+                yield self._pick(self._repo, onto, commit.oid, commit.parents[0])
+
+    @cached_property
+    def _recent_commits(self) -> list[Commit]:
+        """On any branch, or named by a claim: a squash's branch may already be deleted."""
+        named = {
+            tip
+            for claim in self._state[CLAIMS].values()
+            if claim.work
+            for tip in (claim.tip, *(work.tip for work in claim.work))
+        }
+        tips = [oid for oid in map(self._repo.objects.commit, named) if oid]
+        excluded = [f"^{self._proposal.base}"] if self._proposal.base else []
+        selection = (
+            f"--max-count={_COMMITS_SEARCHED}",
+            "--branches",
+            "--remotes",
+            *tips,
+            *excluded,
+        )
+        # The pathspec keeps the ledger's own branch, which is busy, out of the count.
+        paths = sorted({change.path.partition("/")[0] for change in self._proposal.changes})
+        oids = graph.revisions(self._repo, "--full-history", *selection, paths=paths[:1000])
+        return graph.describe(self._repo, oids)
+
+    def _precedes_tip(self, claim: Claim, commit: Commit) -> bool:
+        tip = self._repo.objects.commit(claim.tip)
+        return bool(tip and self._reaches(self._repo, commit.oid, tip))
+
+    def _outline(self, oid: str, path: str) -> Outline:
+        return Outline(self._repo.objects.read_markdown(oid, path), path)

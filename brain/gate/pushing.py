@@ -1,0 +1,82 @@
+"""The gate at push time: each branch's net change, against fresh claims."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brain.claims import syncing
+from brain.claims.model import Claim, Progress, live_claims
+from brain.claims.survey import Survey
+from brain.claims.workspace import Workspace
+from brain.core import clock
+from brain.core.errors import CannotEvaluate
+from brain.core.findings import WARNING, Finding, has_error
+from brain.core.policy import Policy
+from brain.gate.checker import check, open_case
+from brain.gate.committing import workspace_at_head
+from brain.gate.proposal import Branch
+from brain.git import graph, policies
+from brain.git.repository import Repository
+from brain.git.upstream import Upstream
+
+
+class PushedRef(NamedTuple):
+    local_name: str
+    local_id: str
+    remote_name: str
+
+
+def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
+    workspace = _trusted_workspace(repo)
+    ledger_ref = f"refs/heads/{workspace.policy.ledger_branch}"
+    pushed = [
+        (ref, tip)
+        for ref in refs
+        if ref.remote_name != ledger_ref
+        and ref.remote_name.startswith(("refs/heads/", "refs/tags/", "refs/for/"))
+        and (tip := repo.objects.commit(ref.local_id))
+    ]
+    if not pushed:
+        return []
+    findings = _sync(workspace)
+    syncing.fetch_default_branch(workspace)
+    head = repo.head()
+    if head and any(graph.is_ancestor(repo, tip, head) for _, tip in pushed):
+        _record(workspace, Survey(workspace).report_own(_claims(workspace)))
+    for ref, tip in pushed:
+        lands = ref.remote_name == f"refs/heads/{workspace.upstream.branch}"
+        name = ref.local_name.removeprefix("refs/heads/")
+        proposal = Branch(repo, tip, workspace.upstream.tip(), name, lands=lands)
+        findings += check(open_case(workspace, proposal, workspace.ledger.read()))
+        if lands and not has_error(findings):
+            _record(workspace, Survey(workspace).squashes_in(tip, _claims(workspace)))
+    return list(dict.fromkeys(findings))
+
+
+def _trusted_workspace(repo: Repository) -> Workspace:
+    """HEAD names the default branch, and is believed only if that branch's own policy agrees."""
+    at_head = workspace_at_head(repo)
+    for upstream in (at_head.upstream, Upstream(repo, Policy())):
+        tip = upstream.tip()
+        if tip and (policy := policies.policy_or_defaults(repo, tip)).default_branch:
+            return Workspace(repo, policy)
+    return at_head
+
+
+def _sync(workspace: Workspace) -> list[Finding]:
+    try:
+        return syncing.sync_if_reachable(workspace)
+    except CannotEvaluate as error:
+        # Someone who may push their own branch but not the ledger's is still bound by it.
+        if error.finding.code != "remote-refused":
+            raise
+        return [error.finding._replace(severity=WARNING)]
+
+
+def _claims(workspace: Workspace) -> list[Claim]:
+    return live_claims(workspace.ledger.read(), clock.now())
+
+
+def _record(workspace: Workspace, progress: list[Progress]) -> None:
+    if progress:
+        workspace.ledger.defer(workspace.operation("sync", progress=progress))
+        _sync(workspace)
