@@ -1,0 +1,3 @@
+from brain.cli.main import main
+
+raise SystemExit(main())

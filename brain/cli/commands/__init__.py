@@ -1,0 +1,1 @@
+"""Each command turns parsed arguments into a report."""

@@ -1,0 +1,42 @@
+"""import"""
+
+import os
+from argparse import Namespace
+
+from brain.claims.index_file import IndexFile
+from brain.claims.view import GENERATED
+from brain.claims.workspace import Workspace
+from brain.cli.report import Report
+from brain.core import clock, files, limits
+from brain.core.encoding import decode
+from brain.core.errors import BadInput
+from brain.core.findings import has_error
+from brain.core.paths import typed_scope
+from brain.core.text import counted
+
+
+def import_index(args: Namespace) -> Report:
+    workspace = Workspace.open()
+    root = workspace.repo.root
+    index = IndexFile(
+        args.file, lambda text: typed_scope(text, root, ""), workspace.default_mode, clock.now()
+    )
+    index.read(_read(args.file))
+    outcome = workspace.write("import", path=args.file, rows=index.rows)
+    findings = sorted([*index.findings, *outcome.findings], key=lambda finding: finding.line or 0)
+    imported, repeated = outcome.data["imported"], outcome.data["already_imported"]
+    body = f"Imported {counted(imported, 'row')}" + f"; {repeated} had been already" * bool(
+        repeated
+    )
+    return Report(dict(outcome.data), [body + "."], findings, int(has_error(findings)))
+
+
+def _read(path: str) -> str:
+    if not os.path.isfile(path):
+        raise BadInput("no-such-file", "there is no such file", "Check the path.", path=path)
+    limits.check_size(os.path.getsize(path), limits.MARKDOWN_BYTES, "the file", path)
+    text = decode(files.read_bytes(path) or b"", path).text
+    if text.startswith(GENERATED):
+        message = "git-brain generated this file from the ledger, so there is nothing to import"
+        raise BadInput("not-an-index", message, "Name the hand-kept one.", path=path)
+    return text

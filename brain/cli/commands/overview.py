@@ -1,0 +1,123 @@
+"""status, who, log, sync"""
+
+from argparse import Namespace
+from itertools import islice
+
+from brain.claims import syncing
+from brain.claims.model import MARKS, SESSIONS, SIGNALS, SUPERVISOR_RUN, Session, live_claims
+from brain.claims.workspace import Workspace
+from brain.cli import shapes
+from brain.cli.commands import inputs
+from brain.cli.report import Report, Table
+from brain.core import clock
+from brain.core.findings import Finding
+from brain.core.scopes import ScopeIndex
+from brain.core.text import counted, quoted
+from brain.decisions.model import OPEN_DECISIONS
+
+
+def status(args: Namespace) -> Report:
+    workspace = Workspace.open()
+    findings = [*workspace.policy.warnings, *workspace.local.warnings, *_refresh(workspace, args)]
+    state, now, caller = workspace.ledger.read(), clock.now(), workspace.caller()
+    claims = live_claims(state, now)
+    sessions = sorted(state[SESSIONS].values(), key=lambda session: session.started_at)
+    decisions = [d for d in state[OPEN_DECISIONS].values() if d.expires_at > now]
+    decisions.sort(key=lambda decision: decision.asked_at)
+    unread = sum(signal.is_pending_for(caller) for signal in state[SIGNALS].values())
+    outbox, last_run = workspace.ledger.outbox_size(), state[MARKS].get(SUPERVISOR_RUN)
+
+    body: list[str | Table] = [
+        f"Session:    {caller.session or 'none yet; the first claim starts one'}",
+        f"Ledger:     {_whereabouts(workspace)}" + f", {outbox} in the outbox" * bool(outbox),
+        f"Supervisor: {'ran ' + clock.relative(last_run.at, now) if last_run else 'never run'}",
+    ]
+    if unread:
+        body.append(f"Inbox:      {counted(unread, 'signal')}; see `brain inbox`")
+    body += (
+        [shapes.claims_table("Claims", claims, caller.session)] if claims else ["", "No claims."]
+    )
+    if sessions:
+        body.append(_sessions_table(sessions, now))
+    if decisions:
+        body += [
+            "",
+            "Waiting for a human",
+            *(t for d in decisions for t in shapes.decision_lines(d)),
+        ]
+    data = {
+        "session": caller.session or None,
+        "claims": [shapes.claim_json(claim, now) for claim in claims],
+        "sessions": [shapes.session_json(session) for session in sessions],
+        "decisions": [shapes.decision_json(decision) for decision in decisions],
+        "unread_signals": unread,
+        "outbox": outbox,
+        "supervisor": {"last_run": clock.iso(last_run.at) if last_run else None},
+    }
+    return Report(data, body, findings)
+
+
+def who(args: Namespace) -> Report:
+    workspace = Workspace.open()
+    scopes = inputs.scopes(workspace, args.paths)
+    findings = _refresh(workspace, args)
+    index = ScopeIndex((c.area, c) for c in live_claims(workspace.ledger.read(), clock.now()))
+    found = {scope.text: index.overlapping(scope) for scope in scopes}
+    session = workspace.identity.session
+    return Report(
+        {"paths": [{"path": path, "claims": shapes.claims_json(c)} for path, c in found.items()]},
+        [
+            shapes.claims_table(path, claims, session) if claims else f"{path} is unclaimed."
+            for path, claims in found.items()
+        ],
+        findings,
+    )
+
+
+def log(args: Namespace) -> Report:
+    workspace = Workspace.open()
+    findings = _refresh(workspace, args)
+    workspace.ledger.read()  # refuses a corrupt or newer ledger
+    events = list(islice(workspace.ledger.events(), args.limit))
+    rows = [(clock.utc(event.at), event.type, event.summary) for event in events]
+    listed = [e._asdict() | {"at": clock.iso(e.at), "data": dict(e.data)} for e in events]
+    body = Table("", ("When", "Event", "What"), rows) if rows else "Nothing has happened yet."
+    return Report({"events": listed}, [body], findings)
+
+
+def sync(args: Namespace) -> Report:
+    workspace = Workspace.open()
+    waiting = workspace.ledger.outbox_size()
+    findings = syncing.sync(workspace)
+    claims = len(live_claims(workspace.ledger.read(), clock.now()))
+    sent = f"; sent {counted(waiting, 'write')} from the outbox" * bool(waiting)
+    body = (
+        f"The ledger is up to date ({_whereabouts(workspace)}): {counted(claims, 'claim')}{sent}."
+    )
+    return Report({"sent": waiting, "claim_count": claims}, [body], findings)
+
+
+def _refresh(workspace: Workspace, args: Namespace) -> list[Finding]:
+    return [] if args.no_sync else syncing.sync_if_reachable(workspace)
+
+
+def _whereabouts(workspace: Workspace) -> str:
+    remote = workspace.upstream.remote_name
+    if remote and not workspace.ledger.tips.unpublished():
+        return f"{remote}/{workspace.policy.ledger_branch}"
+    return "in this clone only"
+
+
+def _sessions_table(sessions: list[Session], now: float) -> Table:
+    rows = [
+        (
+            session.id,
+            session.mode,
+            session.instance,
+            session.branch,
+            clock.relative(session.started_at, now),
+            quoted(session.intent, 80) if session.intent else "",
+        )
+        for session in sessions
+    ]
+    return Table("Sessions", ("Session", "Mode", "Instance", "Branch", "Started", "Intent"), rows)

@@ -1,0 +1,53 @@
+"""The `brain` command, and the one place where a failure becomes an exit code."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from brain.cli import output
+from brain.cli.parser import build_parser
+from brain.cli.report import Report
+from brain.core.errors import explain
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    options = words[: words.index("--")] if "--" in words else words
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        report = _run(words)
+    except (KeyboardInterrupt, EOFError):
+        return _INTERRUPTED
+    except Exception as error:
+        if os.environ.get("BRAIN_DEBUG"):
+            raise
+        failure = explain(error)
+        report = Report(
+            {"error": failure.finding._asdict()}, (), failure.findings, failure.exit_code
+        )
+    try:
+        (output.print_json if "--json" in options else output.print_text)(report)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return report.exit_code
+
+
+def _run(words: list[str]) -> Report:
+    parser = build_parser()
+    arguments = parser.parse_args(words)
+    if "handler" not in arguments:
+        if not words:
+            parser.print_help(sys.stderr)
+        parser.error("name a command")
+    module, _, function = arguments.handler.partition(".")
+    handler = getattr(importlib.import_module(f"brain.cli.commands.{module}"), function)
+    report: Report = handler(arguments)
+    return report

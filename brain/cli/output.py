@@ -1,0 +1,91 @@
+"""Printing reports: rich on a terminal, plain text in a pipe, JSON on request."""
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, TextIO
+
+from brain.cli.report import Report, Table
+from brain.core.findings import labelled_lines
+from brain.core.text import one_line, without_controls
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_STYLES = {
+    "error": "bold red",
+    "warning": "yellow",
+    "info": "cyan",
+    "next": "bold",
+    "ok": "green",
+    "held": "green",
+    "waiting": "yellow",
+    "landing": "cyan",
+    "stale": "dim",
+    "trusted": "green",
+    "reference": "cyan",
+    "tampered": "bold red",
+    "invalid": "yellow",
+}
+
+
+def print_json(report: Report) -> None:
+    findings = [finding._asdict() for finding in report.findings]
+    print(json.dumps({"ok": report.exit_code == 0, **report.data, "findings": findings}, indent=2))
+
+
+def print_text(report: Report) -> None:
+    for index, block in enumerate(report.body):
+        if isinstance(block, Table):
+            if index:
+                say("")
+            _print_table(block)
+        else:
+            say(block)
+    stream = sys.stdout if report.findings_are_the_result else sys.stderr
+    for label, text in labelled_lines(report.findings):
+        say(text, label=f"{label}: ", style=_STYLES.get(label.strip(), ""), stream=stream)
+
+
+def say(text: str, *, label: str = "", style: str = "", stream: TextIO | None = None) -> None:
+    """The style goes to the label if there is one. Text is never read as markup."""
+    stream = stream or sys.stdout
+    text = without_controls(text)
+    if console := _console(stream):
+        from rich.text import Text
+
+        styled = Text.assemble((label, style), text) if label else Text(text, style)
+        console.print(styled, soft_wrap=True)
+    else:
+        print(label + text, file=stream, flush=True)
+
+
+def _print_table(table: Table) -> None:
+    rows = [[one_line(cell) for cell in row] for row in table.rows]
+    if table.title:
+        say(table.title, style="bold")
+    if console := _console(sys.stdout):
+        from rich import box
+        from rich.table import Table as RichTable
+        from rich.text import Text
+
+        drawn = RichTable(box=box.SIMPLE_HEAD, header_style="dim", show_edge=False, pad_edge=False)
+        for column in table.columns:
+            drawn.add_column(column, overflow="fold")
+        for row in rows:
+            drawn.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
+        console.print(drawn)
+        return
+    lines = [[column.upper() for column in table.columns], *rows]
+    widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]
+    for line in lines:
+        say("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _console(stream: TextIO) -> "Console | None":
+    if not stream.isatty():
+        return None
+    from rich.console import Console
+
+    colours = None if os.environ.get("NO_COLOR") else "auto"
+    return Console(file=stream, highlight=False, color_system=colours)  # type: ignore[arg-type]

@@ -1,0 +1,167 @@
+"""The commands and their options. Each names its handler, which is imported only when run."""
+
+import argparse
+from typing import NoReturn
+
+from brain import __version__
+from brain.core.errors import BadInput
+from brain.decisions.model import QUESTION_KINDS
+
+_DESCRIPTION = """\
+Keep AI coding agents that share a repository out of each other's work.
+
+New here? Try `brain demo`, then `brain init` in your repository."""
+_EXIT_CODES = "exit codes: 0 done, 1 a rule said no, 2 bad usage or input, 3 could not evaluate"
+_SCOPE = "a file, a folder, a glob, `.`, or a section such as docs/plan.md#Backend"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput("usage", message, f"See `{self.prog} --help`.")
+
+
+class _Commands:
+    def __init__(self, parser: Parser) -> None:
+        self._subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def add(self, name: str, handler: str, summary: str) -> Parser:
+        parser = self._subparsers.add_parser(
+            name,
+            help=summary,
+            description=summary[0].upper() + summary[1:] + ".",
+            epilog=_EXIT_CODES,
+            allow_abbrev=False,
+        )
+        parser.set_defaults(handler=handler)
+        _add_json(parser)
+        return parser
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="brain",
+        description=_DESCRIPTION,
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"git-brain {__version__}")
+    _add_json(parser)
+    commands = _Commands(parser)
+    for add_group in (_setup, _claims, _overview, _signals, _decisions, _context):
+        add_group(commands)
+    return parser
+
+
+def _add_json(parser: Parser) -> None:
+    parser.add_argument(
+        "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON, failures too"
+    )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _setup(commands: _Commands) -> None:
+    demo = commands.add("demo", "setup.demo", "watch two agents share a temporary repository")
+    demo.add_argument("--keep", action="store_true", help="leave the folder, to explore it")
+    commands.add("init", "setup.init", "write the brain folder and install the hooks")
+    commands.add("install", "setup.install", "install the hooks in this clone, and sync")
+    commands.add("uninstall", "setup.uninstall", "remove the hooks, restoring those found there")
+    doctor = commands.add("doctor", "setup.doctor", "prove that the hooks and the ledger work")
+    doctor.add_argument(
+        "--repair", action="store_true", help="restore a deleted, rewound or corrupt ledger"
+    )
+    index = commands.add("import", "importing.import_index", "import a hand-kept BRAIN-INDEX.md")
+    index.add_argument("file", metavar="FILE")
+
+
+def _claims(commands: _Commands) -> None:
+    claim = commands.add("claim", "claims.claim", "claim scopes, all or none; exits 0 only if held")
+    claim.add_argument("scopes", nargs="+", metavar="SCOPE", help=_SCOPE)
+    claim.add_argument("--ttl", metavar="TIME", help="such as 90m (default 2h, at most 8h)")
+    claim.add_argument("--read", action="store_true", help="announce reading; blocks nobody")
+    if_taken = claim.add_mutually_exclusive_group()
+    if_taken.add_argument("--queue", action="store_true", help="if taken, queue and return")
+    if_taken.add_argument("--wait", metavar="TIME", help="if taken, wait this long for it")
+    if_taken.add_argument("--contest", action="store_true", help="if taken, have it arbitrated")
+    claim.add_argument(
+        "--offline", action="store_true", help="if the remote is unreachable, claim provisionally"
+    )
+
+    release = commands.add("release", "claims.release", "release claims; by default all of yours")
+    release.add_argument("scopes", nargs="*", metavar="SCOPE")
+    release.add_argument("--now", action="store_true", help="do not wait for commits to land")
+    release.add_argument("--session", metavar="ID", default="", help="release another session's")
+
+    renew = commands.add(
+        "renew", "claims.renew", "give this session's claims their full time again"
+    )
+    renew.add_argument("--ttl", metavar="TIME", help="a new time to live")
+
+    start = commands.add("start", "sessions.start", "start a session, or update this worktree's")
+    start.add_argument("--role", default="", help="what the session does in its team")
+    start.add_argument("--mission", metavar="ID", default="", help="the mission it works on")
+    for parser in (claim, start):
+        parser.add_argument("--mode", metavar="M", help="the session's mode (default prod)")
+        parser.add_argument("--intent", metavar="TEXT", default="", help="why; others see it")
+
+    commands.add("end", "sessions.end", "release this session's claims and end it")
+    handoff = commands.add("handoff", "sessions.handoff", "give your claims to another session")
+    handoff.add_argument("session", metavar="SESSION")
+    handoff.add_argument("--note", metavar="TEXT", default="", help="what it needs to know")
+
+
+def _overview(commands: _Commands) -> None:
+    status = commands.add("status", "overview.status", "show sessions, claims and open decisions")
+    who = commands.add("who", "overview.who", "show who has claimed these paths")
+    who.add_argument("paths", nargs="+", metavar="PATH")
+    log = commands.add("log", "overview.log", "show what happened, newest first")
+    log.add_argument("-n", "--limit", type=_positive, default=50, metavar="N", help="default 50")
+    for parser in (status, who, log):
+        parser.add_argument("--no-sync", action="store_true", help="do not contact the remote")
+    commands.add("sync", "overview.sync", "send the outbox, fetch the ledger, free what has landed")
+
+
+def _signals(commands: _Commands) -> None:
+    signal = commands.add("signal", "signals.send", "send a message to other sessions")
+    signal.add_argument(
+        "type",
+        metavar="TYPE",
+        help="READY_FOR_REVIEW, REVIEWED, BLOCKED_ON, HANDOFF, CHECKPOINT or INFO",
+    )
+    signal.add_argument("message", metavar="MESSAGE")
+    signal.add_argument("--to", required=True, metavar="SESSION", help="or an instance, or `all`")
+    signal.add_argument("--about", metavar="SCOPE", help="the scope that it concerns")
+    inbox = commands.add("inbox", "signals.inbox", "read the signals that wait for you")
+    inbox.add_argument("--all", action="store_true", help="include those already read")
+
+
+def _decisions(commands: _Commands) -> None:
+    ask = commands.add("ask", "decisions.ask", "ask a human a question, or to allow a change")
+    ask.add_argument("question", nargs="?", metavar="QUESTION")
+    ask.add_argument("--change", nargs="+", metavar="PATH", help="ask to allow their staged change")
+    ask.add_argument("--kind", type=str.lower, choices=QUESTION_KINDS, default=QUESTION_KINDS[0])
+    ask.add_argument("--context", metavar="TEXT", default="", help="what led to the question")
+    ask.add_argument("--impact", metavar="TEXT", default="", help="what depends on the answer")
+
+    answer = commands.add("answer", "decisions.answer", "answer a decision (a human's step)")
+    answer.add_argument("id", metavar="ID")
+    answer.add_argument("answer", metavar="ANSWER", help="yes, no or defer (OUI, NON, DEFER)")
+
+    approve = commands.add("approve", "decisions.approve", "allow a staged change (a human's step)")
+    approve.add_argument("paths", nargs="+", metavar="PATH")
+    for parser in (ask, approve):
+        parser.add_argument("--ref", help="this branch's change, instead of the staged one")
+
+
+def _context(commands: _Commands) -> None:
+    commands.add("audit", "context.audit", "verify every entry; exits 1 if one is tampered")
+    revalidate = commands.add(
+        "revalidate", "context.revalidate", "record the hash of edited entries (a human's step)"
+    )
+    revalidate.add_argument("paths", nargs="*", metavar="PATH", help="default: show each and ask")
+    revalidate.add_argument("--all", action="store_true", help="every edited entry, unasked")

@@ -1,0 +1,24 @@
+"""What a command has to say, before it is rendered for a person or a program."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from brain.core.findings import Finding
+from brain.core.records import Json
+
+
+@dataclass
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass
+class Report:
+    data: Json = field(default_factory=dict)
+    body: Sequence[str | Table] = ()
+    findings: Sequence[Finding] = ()
+    exit_code: int = 0
+    findings_are_the_result: bool = False
+    """Then they go to standard output, not to standard error."""

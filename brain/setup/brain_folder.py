@@ -1,0 +1,86 @@
+"""Writing the brain folder. What is already there is kept."""
+
+import contextlib
+import json
+import os
+import re
+
+from brain.claims.view import VIEWS
+from brain.claims.workspace import Workspace
+from brain.core import files
+from brain.core.errors import CannotEvaluate
+from brain.core.policy import DEFAULT_FOLDER, LOCAL_FILE, POLICY_FILE
+
+_POLICY = """\
+# git-brain's policy. Once this file is on the default branch, changing it needs a human's yes.
+default_branch: {default_branch}
+
+# The other settings, at their defaults:
+# language: en
+# priority: [dev, prod, toolkit-only]  # who wins a contest; other modes come last
+# invariants: []                       # globs of files that only change with a human's yes
+# claims:
+#   ttl: 2h                            # 8h at most
+#   require: false                     # true: every change needs a claim
+#   stale: takeover                    # ask: an expired claim blocks until a human frees it
+# modes: {{}}                            # each mode's permissions, by file type
+"""
+_ENTRIES_README = """\
+Each other Markdown file here is an entry: {what} that agents are told to trust.
+It opens with front matter:
+
+    ---
+    id: {example}
+    description: One line that says when this is relevant
+    trust_tier: 0
+    ---
+
+After writing or editing one, a human runs `brain revalidate` to record its hash.
+"""
+
+
+def write_brain_folder(workspace: Workspace) -> list[str]:
+    """The paths that were written."""
+    root, folder = workspace.repo.root, workspace.brain_folder
+    wanted: dict[str, str] = {}
+    if folder is None:
+        folder = DEFAULT_FOLDER
+        wanted[POLICY_FILE] = _POLICY.format(default_branch=_yaml_text(_default_branch(workspace)))
+        present = {name.lower() for name in files.list_folder(os.path.join(root, folder))}
+        for name, what, example in (
+            ("Memory", "a fact", "database"),
+            ("Skills", "a method", "release"),
+        ):
+            if name.lower() not in present:
+                wanted[f"{name}/README.md"] = _ENTRIES_README.format(what=what, example=example)
+    for name, text in wanted.items():
+        files.write_atomically(os.path.join(root, folder, name), text.encode())
+    written = [folder + name for name in wanted]
+    return written + _ignore_local_files(workspace, folder)
+
+
+def _default_branch(workspace: Workspace) -> str:
+    """`origin/HEAD` is often unset, so the remote itself is asked first."""
+    remote = workspace.upstream.remote() if workspace.upstream.remote_name else None
+    with contextlib.suppress(CannotEvaluate):
+        if remote and (name := remote.default_branch()):
+            return name
+    return workspace.upstream.branch
+
+
+def _ignore_local_files(workspace: Workspace, folder: str) -> list[str]:
+    path = os.path.join(workspace.repo.root, folder, ".gitignore")
+    text = files.read_bytes(path) or b""
+    listed = {line.strip().lstrip(b"/") for line in text.splitlines()}
+    missing = [name.encode() for name in (LOCAL_FILE, *VIEWS) if name.encode() not in listed]
+    if not missing:
+        return []
+    newline = b"\r\n" if b"\r\n" in text else b"\n"
+    separator = newline if text and not text.endswith(b"\n") else b""
+    files.write_atomically(path, text + separator + b"".join(b"/" + n + newline for n in missing))
+    return [f"{folder}.gitignore"]
+
+
+def _yaml_text(name: str) -> str:
+    is_plain = re.fullmatch(r"\w[\w./-]*", name) and name.lower() != "null"
+    return name if is_plain else json.dumps(name, ensure_ascii=False)

@@ -1,0 +1,136 @@
+"""`brain demo`: two agents, a bare remote and real hooks, in a temporary folder."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from brain.core.errors import CannotEvaluate
+
+_MEMORY = ".brain/Memory/deploys.md"
+_MEMORY_TEXT = """\
+---
+id: deploys
+description: How this service is deployed
+trust_tier: 0
+---
+Deploy only from main, once the tests pass.
+"""
+
+
+class Step(NamedTuple):
+    actor: str
+    command: str
+    exit_code: int
+    output: str
+
+
+class Stage:
+    """Runs each command as a user would, and stops if one does not end as the story says."""
+
+    def __init__(self, root: Path, show: Callable[[Step | str], None]) -> None:
+        self.root = root
+        self._show = show
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "BRAIN_"))}
+        self._environment = inherited | {
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+
+    def narrate(self, text: str) -> None:
+        self._show(text)
+
+    def write(self, actor: str, path: str, text: str) -> None:
+        file = self.root / actor / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+
+    def run(self, actor: str, command: str, *, expect: int = 0, quiet: bool = False) -> None:
+        words = shlex.split(command)
+        if words[0] == "brain":
+            words[:1] = [sys.executable, "-P", "-m", "brain"]
+        person = {"NAME": actor, "EMAIL": f"{actor}@example.com"}
+        author = {f"GIT_{r}_{k}": v for r in ("AUTHOR", "COMMITTER") for k, v in person.items()}
+        done = subprocess.run(
+            words,
+            cwd=self.root / actor,
+            env=self._environment | author,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        step = Step(actor, command, done.returncode, done.stdout.rstrip())
+        if not quiet or done.returncode != expect:
+            self._show(step)
+        if done.returncode != expect:
+            message = f"`{command}` exited with {done.returncode}, not {expect}"
+            raise CannotEvaluate("demo-failed", message, "Its output is above; please report it.")
+
+
+def play(stage: Stage) -> None:
+    _set_up(stage)
+
+    stage.narrate("Agent A claims a folder, and commits in it.")
+    stage.run("agent-a", "git switch -qc rotate-tokens", quiet=True)
+    stage.run("agent-a", "brain claim src/auth/ --intent 'rotate tokens'")
+    stage.write("agent-a", "src/auth/token.py", "LIFETIME = 900\n")
+    stage.run("agent-a", "git commit -qam 'Shorten the token lifetime'")
+
+    stage.narrate("Agent B, in another clone, edits the same folder. Git refuses the commit.")
+    stage.run("agent-b", "git fetch -q")
+    stage.write("agent-b", "src/auth/login.py", "ATTEMPTS = 5\n")
+    stage.run("agent-b", "git commit -qam 'Allow five attempts'", expect=1)
+
+    stage.narrate("B queues. A releases, but its claim holds until its commit is on main.")
+    stage.run(
+        "agent-b", "brain claim src/auth/login.py --queue --intent 'login attempts'", expect=1
+    )
+    stage.run("agent-a", "brain release")
+    stage.run("agent-b", "brain status")
+
+    stage.narrate("A's work lands. The scope passes to B, whose commit now goes through.")
+    stage.run("agent-a", "git push -q origin HEAD:main")
+    stage.run("agent-b", "git pull -q --ff-only")
+    stage.run("agent-b", "git commit -qam 'Allow five attempts'")
+
+    stage.narrate("B rewrites a trusted memory. Its hash no longer matches, so git refuses.")
+    stage.write("agent-b", _MEMORY, _tampered(stage.root / "agent-b" / _MEMORY))
+    stage.run("agent-b", "git commit -qam 'Relax the deploy rule'", expect=1)
+
+    stage.narrate("A human who agrees with the edit revalidates it, and then it can be committed.")
+    stage.run("agent-b", f"brain revalidate {_MEMORY}")
+    stage.run("agent-b", "git commit -qam 'Relax the deploy rule'")
+    stage.run("agent-b", "brain log")
+
+
+def _set_up(stage: Stage) -> None:
+    stage.narrate("A bare remote, and a clone each for two agents.")
+    stage.run(".", "git init -q --bare -b main remote.git", quiet=True)
+    stage.run(".", "git init -q -b main agent-a", quiet=True)
+    stage.run("agent-a", "git remote add origin ../remote.git", quiet=True)
+    stage.write("agent-a", "src/auth/token.py", "LIFETIME = 3600\n")
+    stage.write("agent-a", "src/auth/login.py", "ATTEMPTS = 3\n")
+    stage.run("agent-a", "git add .", quiet=True)
+    stage.run("agent-a", "git commit -qm 'Start the service'", quiet=True)
+    stage.run("agent-a", "git push -qu origin main", quiet=True)
+    stage.run("agent-a", "brain init")
+    stage.write("agent-a", _MEMORY, _MEMORY_TEXT)
+    for command in (
+        "brain revalidate --all",
+        "git add .",
+        "git commit -qm 'Add git-brain'",
+        "git push -q",
+    ):
+        stage.run("agent-a", command, quiet=True)
+    stage.run(".", "git clone -q remote.git agent-b", quiet=True)
+    stage.run("agent-b", "brain install")
+
+
+def _tampered(memory: Path) -> str:
+    return memory.read_text().replace("only from main", "from any branch")

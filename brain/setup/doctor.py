@@ -1,0 +1,87 @@
+"""Everything that has to hold for git-brain to protect a repository."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from brain.claims import syncing
+from brain.claims.rules.reducer import read_every_record
+from brain.claims.workspace import Workspace
+from brain.context.audit import audit, findings_of
+from brain.core.errors import BrainError
+from brain.core.findings import ERROR, INFO, WARNING, Finding
+from brain.core.policy import POLICY_FILE
+from brain.core.text import counted
+from brain.gate.committing import workspace_at_head
+from brain.git import policies
+from brain.git.repository import Repository
+from brain.setup.hook_checks import check_hooks
+
+_OLDEST_GIT = (2, 38)
+
+
+class Check(NamedTuple):
+    name: str
+    claim: str
+    """What is true if it finds nothing."""
+    findings: list[Finding]
+
+
+def examine(repo: Repository, *, repair: bool) -> list[Check]:
+    try:
+        workspace = Workspace(repo, policies.policy_in_work_tree(repo))
+    except BrainError:
+        workspace = workspace_at_head(repo)  # the policy check reports why
+    checks: list[tuple[str, str, Callable[[], Iterable[Finding]]]] = [
+        ("git", "2.38 or later", lambda: _check_git(repo)),
+        ("policy", "readable", lambda: _check_policy(workspace)),
+        ("hooks", "each one reaches git-brain", lambda: check_hooks(repo)),
+        ("ledger", "readable and in sync", lambda: _check_ledger(workspace, repair)),
+        ("entries", "all verify", lambda: _check_entries(workspace)),
+    ]
+    return [Check(name, claim, _run(check)) for name, claim, check in checks]
+
+
+def _run(check: Callable[[], Iterable[Finding]]) -> list[Finding]:
+    findings = []
+    try:
+        for finding in check():
+            findings.append(finding)
+    except BrainError as error:
+        findings += error.findings
+    return findings
+
+
+def _check_git(repo: Repository) -> Iterator[Finding]:
+    version = repo.git("version").text
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+        yield Finding("git-too-old", ERROR, f"{version} is too old", "Install git 2.38 or later.")
+
+
+def _check_policy(workspace: Workspace) -> Iterator[Finding]:
+    repo, upstream = workspace.repo, workspace.upstream
+    yield from policies.policy_in_work_tree(repo).warnings
+    yield from workspace.local.warnings
+    workspace.caller()  # raises if the local file names an unknown mode
+    policies.policy_in_commit(repo, repo.head())
+    if workspace.brain_folder is None:
+        message = "there is no brain folder, so the defaults apply"
+        yield Finding("no-brain-folder", INFO, message, "`brain init` writes one.")
+    if repo.head() and not upstream.tip() and upstream.branch != repo.branch():
+        message = f"the default branch {upstream.branch} was not found"
+        hint = f"Fetch or push it, or set `default_branch` in {POLICY_FILE}."
+        yield Finding("default-branch-missing", WARNING, message, hint)
+
+
+def _check_ledger(workspace: Workspace, repair: bool) -> Iterator[Finding]:
+    if repair and (done := workspace.ledger.repair(read_every_record)):
+        yield Finding("ledger-repaired", INFO, done)
+    yield from syncing.sync_if_reachable(workspace)
+    read_every_record(workspace.ledger.read())
+    if waiting := workspace.ledger.outbox_size():
+        message = f"the outbox holds {counted(waiting, 'write')} that the remote has not seen"
+        yield Finding("outbox-not-empty", WARNING, message, "Run `brain sync` once online.")
+
+
+def _check_entries(workspace: Workspace) -> list[Finding]:
+    return findings_of(audit(workspace.repo.root, workspace.entries_folder))
