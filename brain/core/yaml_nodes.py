@@ -44,7 +44,7 @@ def _describe(error: yaml.YAMLError, text: str) -> tuple[str, int]:
         # An unclosed bracket or quote is noticed far from where it was opened.
         unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
         mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
-        return str(error.problem), mark.line
+        return str(error.problem), min(mark.line, text.rstrip().count("\n"))
     position = getattr(error, "position", 0)
     return str(getattr(error, "reason", error)), text.count("\n", 0, position)
 

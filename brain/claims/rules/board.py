@@ -6,6 +6,7 @@ from typing import Any
 
 from brain.claims.model import (
     CLAIMS,
+    LANDING,
     SESSIONS,
     SIGNALS,
     WAITING,
@@ -84,6 +85,11 @@ class Board:
     def mode_of(self, session_id: str) -> str:
         session = find_session(self.state, session_id)
         return session.mode if session else self.caller.default_mode
+
+    def new_expiry(self, claim: Claim, wanted: float) -> float:
+        """A write from the outbox must not undo an extension that was made after it."""
+        is_late = self.turn.operation.deferred and claim.state != LANDING
+        return max(wanted, claim.expires_at) if is_late else wanted
 
     def log_claims(self, kind: str, sentence: str, claims: list[Claim]) -> None:
         """`sentence` has the fields {session} and {scopes}."""

@@ -85,6 +85,7 @@ def _absorb_twins(board: Board, claim: Claim) -> Claim:
             claim = claim._replace(
                 id=twin.id,
                 since=twin.since,
+                expires_at=board.new_expiry(twin, claim.expires_at),
                 intent=claim.intent or twin.intent,
                 work=tuple(branches.values()),
                 former={**twin.former, **claim.former},

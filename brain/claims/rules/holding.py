@@ -52,13 +52,12 @@ def record_progress(board: Board, reports: Sequence[Progress]) -> None:
 def renew(board: Board, ttl: float = 0, only_due: bool = False) -> Json:
     # A renewal counts from when it was asked for, however long it then sat in the outbox.
     asked_at = board.turn.operation.at
-    renewed = [
-        board.put(claim._replace(ttl=ttl or claim.ttl, expires_at=asked_at + (ttl or claim.ttl)))
-        for claim in board.claims_of(board.caller.session)
-        if claim.state in (HELD, WAITING)
-        and claim.state_at(asked_at) != LAPSED
-        and (claim.is_due_for_renewal(asked_at) or not only_due)
-    ]
+    renewed = []
+    for claim in board.claims_of(board.caller.session):
+        is_alive = claim.state in (HELD, WAITING) and claim.state_at(asked_at) != LAPSED
+        if is_alive and (claim.is_due_for_renewal(asked_at) or not only_due):
+            expiry = board.new_expiry(claim, asked_at + (ttl or claim.ttl))
+            renewed.append(board.put(claim._replace(ttl=ttl or claim.ttl, expires_at=expiry)))
     if not renewed and not board.turn.operation.deferred:
         raise Refused(
             "nothing-to-renew",

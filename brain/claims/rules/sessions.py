@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from brain.claims.model import (
     ENDED_SESSIONS,
     HANDOFFS,
+    HELD,
     LAPSED,
     WAITING,
+    Claim,
     Handoff,
     Session,
     find_session,
@@ -70,21 +72,7 @@ def hand_off(
     claims = [c for c in board.claims_of(sender) if c.state_at(board.now) != LAPSED]
     if not claims:
         raise Refused("nothing-to-hand-off", "this session has no claim", "See `brain status`.")
-    moved = [
-        board.put(
-            claim._replace(
-                session=heir.id,
-                worktree=heir.worktree,
-                clone=heir.clone,
-                branch=heir.branch,
-                expires_at=max(claim.expires_at, board.now + claim.ttl),
-                former=claim.former
-                if claim.state == WAITING
-                else {**claim.former, sender: board.now},
-            )
-        )
-        for claim in claims
-    ]
+    moved = [_move(board, claim, heir) for claim in claims]
     scopes = tuple(claim.scope for claim in moved)
     handoff = Handoff(sender, to, board.now, scopes, note, branch, tuple(commits), tuple(files))
     board.state[HANDOFFS].put(board.turn.new_id("h", to), handoff)
@@ -93,6 +81,30 @@ def hand_off(
     details = {"scopes": scopes, "branch": branch, "commits": commits, "files": files}
     board.signal("HANDOFF", to, note or f"{summary}.", sender=sender, details=details)
     return {"claims": moved}
+
+
+def _move(board: Board, claim: Claim, heir: Session) -> Claim:
+    moved = claim._replace(
+        session=heir.id,
+        worktree=heir.worktree,
+        clone=heir.clone,
+        branch=heir.branch,
+        expires_at=max(claim.expires_at, board.now + claim.ttl),
+    )
+    if claim.state != WAITING:
+        moved = moved._replace(former={**claim.former, claim.session: board.now})
+    # The heir may have asked for the same scope. It ends up with one claim, the stronger.
+    for twin in board.twins(moved):
+        if twin.access != moved.access:
+            continue
+        if moved.state == WAITING and twin.state_at(board.now) in (HELD, WAITING):
+            board.remove(claim)
+            return twin
+        if twin.state == moved.state or (twin.state, moved.state) == (WAITING, HELD):
+            board.remove(twin)
+            work = tuple(dict.fromkeys(moved.work + twin.work))
+            moved = moved._replace(work=work, expires_at=max(moved.expires_at, twin.expires_at))
+    return board.put(moved)
 
 
 def _find_heir(board: Board, session_id: str) -> Session:

@@ -1,0 +1,102 @@
+"""What our hooks add to `git commit`, beside an empty hook under pre-commit and under prek.
+
+Run as `python -m benchmarks.commit_hooks`. Exits 1 if a target is missed.
+"""
+
+import argparse
+import random
+from statistics import median
+
+from benchmarks.sandbox import Cost, Sandbox, sandbox
+
+TARGET_RATIO = 0.4
+TARGET_MEGABYTES = 40
+STAGED = [f"mine/file{number}.py" for number in range(10)]
+SESSIONS = 20
+SETUPS = {
+    "no hook": (),
+    "git-brain": ("brain", "install"),
+    "pre-commit": ("pre-commit", "install"),
+    "prek": ("prek", "install"),
+}
+EMPTY_HOOK = """\
+repos:
+  - repo: local
+    hooks:
+      - {id: empty, name: empty, entry: "true", language: system, always_run: true}
+"""
+
+
+def build(box: Sandbox, file_count: int, claim_count: int) -> None:
+    others = [f"src/package{n % 100}/module{n}.py" for n in range(file_count - len(STAGED))]
+    box.run(".", "git", "init", "--bare", "remote.git")
+    box.run(".", "git", "clone", "remote.git", "seed")
+    for name in (*STAGED, *others):
+        (box.root / "seed" / name).parent.mkdir(parents=True, exist_ok=True)
+        (box.root / "seed" / name).write_text(f"# {name}\n")
+    (box.root / "seed/.pre-commit-config.yaml").write_text(EMPTY_HOOK)
+    box.run("seed", "brain", "init")
+    box.run("seed", "git", "add", ".")
+    box.run("seed", "git", "commit", "-m", "Start")
+    box.run("seed", "git", "push", "origin", "main")
+
+    # Mostly files, with a folder and a glob in every ten.
+    kinds = ["src/package{p}/module{n}.py"] * 8 + ["lib/part{n}/", "db/schema{n}/**/*.sql"]
+    scopes = [kinds[n % 10].format(p=n % 100, n=n) for n in range(claim_count - 1)]
+    for number in range(SESSIONS):
+        share = scopes[number::SESSIONS]
+        box.run(
+            "seed", "brain", "claim", *share, "--intent", "work", BRAIN_SESSION=f"agent{number}"
+        )
+    for name, setup in SETUPS.items():
+        box.run(".", "git", "clone", "remote.git", name)
+        if setup:
+            box.run(name, *setup)
+    box.run("git-brain", "brain", "claim", "mine/")
+
+
+def prove_that_the_gate_is_on(box: Sandbox) -> None:
+    (box.root / "git-brain/src/package0/module0.py").write_text("trespass\n")
+    box.run("git-brain", "git", "commit", "-am", "Trespass", expect=1)
+    box.run("git-brain", "git", "reset", "--hard")
+
+
+def commit_once(box: Sandbox, name: str, round_number: int) -> Cost:
+    for path in STAGED:
+        (box.root / name / path).write_text(f"value = {round_number}\n")
+    box.run(name, "git", "add", "mine")
+    return box.measure(name, "git", "commit", "-qm", f"Round {round_number}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--files", type=int, default=1000)
+    parser.add_argument("--claims", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=40)
+    args = parser.parse_args()
+    costs: dict[str, list[Cost]] = {name: [] for name in SETUPS}
+    with sandbox() as box:
+        build(box, args.files, args.claims)
+        prove_that_the_gate_is_on(box)
+        for name in SETUPS:
+            commit_once(box, name, -1)
+        box.run("git-brain", "brain", "sync")  # so that no background sync overlaps a round
+        for number in range(args.rounds):
+            for name in random.Random(number).sample(list(SETUPS), len(SETUPS)):
+                costs[name].append(commit_once(box, name, number))
+        print(box.describe_machine())
+
+    times = {name: median(cost.milliseconds for cost in runs) for name, runs in costs.items()}
+    added = {name: elapsed - times["no hook"] for name, elapsed in times.items()}
+    ratios = {name: extra / added["pre-commit"] for name, extra in added.items()}
+    print(f"{args.files:,} files, {args.claims:,} claims, median of {args.rounds} commits each\n")
+    print(f"{'':12}{'commit':>10}{'added':>10}{'of pre-commit':>16}")
+    for name in SETUPS:
+        print(f"{name:12}{times[name]:7.1f} ms{added[name]:7.1f} ms{ratios[name]:16.2f}")
+    peak = max(cost.megabytes for cost in costs["git-brain"])
+    print(f"\ngit-brain's peak memory: {peak:.1f} MB")
+    return int(ratios["git-brain"] > TARGET_RATIO or peak >= TARGET_MEGABYTES)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

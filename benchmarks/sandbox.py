@@ -1,0 +1,70 @@
+"""A temporary folder of real repositories, cut off from the user's git configuration."""
+
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    milliseconds: float
+    megabytes: float
+    """Peak resident size of the largest process."""
+
+
+class Sandbox:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        (root / "gitconfig").write_text(
+            "[user]\nname = Benchmark\nemail = benchmark@example.com\n"
+            "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+        )
+        foreign = ("GIT_", "BRAIN_", "PYTHONDONTWRITEBYTECODE")
+        self.env = {
+            key: value for key, value in os.environ.items() if not key.startswith(foreign)
+        } | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "GIT_CONFIG_GLOBAL": str(root / "gitconfig"),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "XDG_CACHE_HOME": str(root / "cache"),
+        }
+
+    def run(self, folder: str, *command: str, expect: int = 0, **env: str) -> str:
+        done = subprocess.run(
+            command, cwd=self.root / folder, env=self.env | env, capture_output=True, text=True
+        )
+        if done.returncode != expect:
+            raise SystemExit(f"{command[:4]} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done.stdout
+
+    def measure(self, folder: str, *command: str) -> Cost:
+        started = time.perf_counter()
+        with subprocess.Popen(
+            command,
+            cwd=self.root / folder,
+            env=self.env,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        elapsed = time.perf_counter() - started
+        if status:
+            raise SystemExit(f"{command} failed in {folder}")
+        return Cost(elapsed * 1000, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+    def describe_machine(self) -> str:
+        git = self.run(".", "git", "version").strip()
+        system = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+        return f"{system}, Python {platform.python_version()}, {git}"
+
+
+@contextmanager
+def sandbox() -> Iterator[Sandbox]:
+    with tempfile.TemporaryDirectory(prefix="brain-bench-", ignore_cleanup_errors=True) as folder:
+        yield Sandbox(Path(folder))

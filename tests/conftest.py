@@ -1,0 +1,37 @@
+import pytest
+
+from tests.world import World
+
+
+@pytest.fixture
+def world(tmp_path):
+    return World(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("template"))
+    world.project()
+    return world
+
+
+@pytest.fixture
+def a(world, template):
+    """The first clone of a project that has git-brain set up."""
+    return world.copy_project(template)
+
+
+@pytest.fixture
+def b(world, a):
+    """A second clone, as on another machine."""
+    return world.clone("b")
+
+
+@pytest.fixture
+def intruder(a, b):
+    """Clone `b`, on a branch of its own, knowing that `a` holds src/auth/."""
+    a.git("switch", "-qc", "holder")
+    a.brain("claim", "src/auth/", "--intent", "rotate tokens")
+    b.git("switch", "-qc", "intruder")
+    b.git("fetch", "-q")
+    return b

@@ -1,0 +1,92 @@
+"""A damaged ledger is reported, never read as "no claims", and can be repaired."""
+
+import json
+
+import pytest
+
+from tests.world import TOKEN
+
+BOTH = [("docs/", "held"), ("src/auth/", "held")]
+
+
+@pytest.fixture
+def claimed(a, b):
+    a.brain("claim", "docs/")
+    a.brain("claim", "src/auth/")
+    b.brain("sync")
+
+
+def a_shard(world):
+    listed = world.remote.git("ls-tree", "-r", "--name-only", "brain-ledger", "live/claims")
+    return listed.out.split()[0]
+
+
+@pytest.mark.usefixtures("claimed")
+@pytest.mark.parametrize(
+    ("damage", "code"),
+    [
+        (["-d", "refs/heads/brain-ledger"], "ledger-deleted"),
+        (["refs/heads/brain-ledger", "brain-ledger~1"], "ledger-rewound"),
+    ],
+)
+def test_deleted_or_rewound(world, a, b, damage, code):
+    world.remote.git("update-ref", *damage)
+    b.git("fetch", "-q", "--prune")
+    for command in (["status"], ["sync"], ["claim", "free/"], ["claim", TOKEN, "--offline"]):
+        assert b.brain(*command, "--json", code=3).codes == [code]
+    b.commit_refused({TOKEN: "x\n"})
+    assert code in b.brain("doctor", "--json", code=1).codes
+    b.brain("doctor", "--repair")
+    assert a.claims() == world.clone("c").claims() == BOTH
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_repair_keeps_what_was_written_after_the_rewind(world, a, b):
+    world.remote.git("update-ref", "refs/heads/brain-ledger", "brain-ledger~1")
+    newcomer = world.clone("c")
+    newcomer.brain("claim", "later/")
+    world.remote.git("config", "receive.denyNonFastForwards", "true")
+    a.brain("doctor", "--repair")
+    assert b.claims() == newcomer.claims() == sorted([*BOTH, ("later/", "held")])
+
+
+@pytest.mark.usefixtures("claimed")
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("ledger.json", None),
+        ("{shard}", "<<<<<<< not JSON"),
+        ("{shard}", '{"c-1": {"id": "c-1", "scope": 7}}'),
+        ("live/claims/notes.txt", "hello"),
+    ],
+)
+def test_corrupt(world, a, b, path, content):
+    path = path.format(shard=a_shard(world))
+    world.edit_ledger({path: content})
+    damaged = world.remote.rev("brain-ledger")
+    b.git("fetch", "-q")
+    assert path in b.brain("claim", "free/", code=3).err
+    assert "corrupt" in b.commit_refused({"README.md": "x\n"})
+    assert world.remote.rev("brain-ledger") == damaged
+    b.brain("doctor", "--repair")
+    assert a.claims() == b.claims() == BOTH
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_newer_format_is_neither_read_nor_repaired(world, a):
+    world.edit_ledger({"ledger.json": '{"format": 2}'})
+    newer = world.remote.rev("brain-ledger")
+    assert "Upgrade git-brain" in a.brain("status", code=3).err
+    a.brain("doctor", "--repair", code=1)
+    assert world.remote.rev("brain-ledger") == newer
+
+
+@pytest.mark.usefixtures("claimed")
+def test_fields_and_files_of_a_later_release_survive_a_write(world, a):
+    shard = a_shard(world)
+    records = json.loads(world.remote.git("show", f"brain-ledger:{shard}").out)
+    later = {key: record | {"colour": "red"} for key, record in records.items()}
+    world.edit_ledger({shard: json.dumps(later), "live/future/00.json": "{}"})
+    a.brain("renew")
+    assert '"colour": "red"' in world.remote.git("show", f"brain-ledger:{shard}").out
+    assert world.remote.git("show", "brain-ledger:live/future/00.json").out == "{}"
