@@ -11,11 +11,14 @@ from benchmarks.sandbox import Cost, Sandbox, sandbox
 
 TARGET_RATIO = 0.4
 TARGET_MEGABYTES = 40
-STAGED = [f"mine/file{number}.py" for number in range(10)]
+STAGED = 10
 SESSIONS = 20
+FETCHED = "after a fetch"
+"""Ours again, with a `git fetch` that brings a changed ledger before each commit."""
 SETUPS = {
     "no hook": (),
     "git-brain": ("brain", "install"),
+    FETCHED: ("brain", "install"),
     "pre-commit": ("pre-commit", "install"),
     "prek": ("prek", "install"),
 }
@@ -28,10 +31,10 @@ repos:
 
 
 def build(box: Sandbox, file_count: int, claim_count: int) -> None:
-    others = [f"src/package{n % 100}/module{n}.py" for n in range(file_count - len(STAGED))]
+    others = [f"src/package{n % 100}/module{n}.py" for n in range(file_count)]
     box.run(".", "git", "init", "--bare", "remote.git")
     box.run(".", "git", "clone", "remote.git", "seed")
-    for name in (*STAGED, *others):
+    for name in others:
         (box.root / "seed" / name).parent.mkdir(parents=True, exist_ok=True)
         (box.root / "seed" / name).write_text(f"# {name}\n")
     (box.root / "seed/.pre-commit-config.yaml").write_text(EMPTY_HOOK)
@@ -42,7 +45,7 @@ def build(box: Sandbox, file_count: int, claim_count: int) -> None:
 
     # Mostly files, with a folder and a glob in every ten.
     kinds = ["src/package{p}/module{n}.py"] * 8 + ["lib/part{n}/", "db/schema{n}/**/*.sql"]
-    scopes = [kinds[n % 10].format(p=n % 100, n=n) for n in range(claim_count - 1)]
+    scopes = [kinds[n % 10].format(p=n % 100, n=n) for n in range(claim_count - 3)]
     for number in range(SESSIONS):
         share = scopes[number::SESSIONS]
         box.run(
@@ -52,7 +55,8 @@ def build(box: Sandbox, file_count: int, claim_count: int) -> None:
         box.run(".", "git", "clone", "remote.git", name)
         if setup:
             box.run(name, *setup)
-    box.run("git-brain", "brain", "claim", "mine/")
+    for name in ("git-brain", FETCHED):
+        box.run(name, "brain", "claim", f"mine/{name}/")
 
 
 def prove_that_the_gate_is_on(box: Sandbox) -> None:
@@ -62,8 +66,13 @@ def prove_that_the_gate_is_on(box: Sandbox) -> None:
 
 
 def commit_once(box: Sandbox, name: str, round_number: int) -> Cost:
-    for path in STAGED:
-        (box.root / name / path).write_text(f"value = {round_number}\n")
+    folder = box.root / name / "mine" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(STAGED):
+        (folder / f"file{number}.py").write_text(f"value = {round_number}\n")
+    if name == FETCHED:
+        box.run("seed", "brain", "claim", "busy/", BRAIN_SESSION="busy")
+        box.run(name, "git", "fetch")
     box.run(name, "git", "add", "mine")
     return box.measure(name, "git", "commit", "-qm", f"Round {round_number}")
 
@@ -80,7 +89,8 @@ def main() -> int:
         prove_that_the_gate_is_on(box)
         for name in SETUPS:
             commit_once(box, name, -1)
-        box.run("git-brain", "brain", "sync")  # so that no background sync overlaps a round
+        for name in ("git-brain", FETCHED):
+            box.run(name, "brain", "sync")  # so that no background sync overlaps a round
         for number in range(args.rounds):
             for name in random.Random(number).sample(list(SETUPS), len(SETUPS)):
                 costs[name].append(commit_once(box, name, number))
@@ -90,12 +100,12 @@ def main() -> int:
     added = {name: elapsed - times["no hook"] for name, elapsed in times.items()}
     ratios = {name: extra / added["pre-commit"] for name, extra in added.items()}
     print(f"{args.files:,} files, {args.claims:,} claims, median of {args.rounds} commits each\n")
-    print(f"{'':12}{'commit':>10}{'added':>10}{'of pre-commit':>16}")
+    print(f"{'':16}{'commit':>10}{'added':>10}{'of pre-commit':>16}")
     for name in SETUPS:
-        print(f"{name:12}{times[name]:7.1f} ms{added[name]:7.1f} ms{ratios[name]:16.2f}")
-    peak = max(cost.megabytes for cost in costs["git-brain"])
+        print(f"{name:16}{times[name]:7.1f} ms{added[name]:7.1f} ms{ratios[name]:16.2f}")
+    peak = max(cost.megabytes for cost in costs["git-brain"] + costs[FETCHED])
     print(f"\ngit-brain's peak memory: {peak:.1f} MB")
-    return int(ratios["git-brain"] > TARGET_RATIO or peak >= TARGET_MEGABYTES)
+    return int(max(ratios["git-brain"], ratios[FETCHED]) > TARGET_RATIO or peak >= TARGET_MEGABYTES)
 
 
 if __name__ == "__main__":
