@@ -20,7 +20,7 @@ class Simulator:
         self._count = 0
 
     def shards(self, table):
-        return [shard for name, shard in self._shards if name == table]
+        return {shard: text for (name, shard), text in self._shards.items() if name == table}
 
     def read_shard(self, table, shard):
         return json.loads(self._shards.get((table, shard), "{}"))

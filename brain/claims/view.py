@@ -9,7 +9,6 @@ from brain.core import clock, files
 from brain.core.markdown import table
 from brain.decisions.model import OPEN_DECISIONS
 from brain.git.repository import Repository
-from brain.ledger.ledger import Ledger
 from brain.ledger.state import State
 
 INDEX = "BRAIN-INDEX.md"
@@ -50,11 +49,11 @@ def render_views(state: State, now: float) -> dict[str, bytes]:
     return {INDEX: ("\n\n".join(parts) + "\n").encode()}
 
 
-def refresh_local_views(repo: Repository, folder: str | None, ledger: Ledger) -> None:
+def refresh_local_views(repo: Repository, folder: str | None, state: State) -> None:
     """Only where git ignores the file, and never over one that we did not generate."""
     if folder is None:
         return
-    for name, content in render_views(ledger.read(), clock.now()).items():
+    for name, content in render_views(state, clock.now()).items():
         path = os.path.join(repo.root, folder, name)
         # The write it follows has succeeded, so a read-only folder is no reason to fail.
         with contextlib.suppress(OSError):

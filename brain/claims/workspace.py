@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 
 from brain.claims.identity import Identity
+from brain.claims.lookup import ClaimLookup
 from brain.claims.model import SESSIONS, Caller
 from brain.core.policy import DEFAULT_FOLDER, DEFAULT_MODE, LocalSettings, Policy
 from brain.core.records import Json
@@ -69,7 +70,9 @@ class Workspace:
         from brain.claims.view import refresh_local_views
 
         outcome = self.ledger.submit(self.operation(kind, can_wait=can_wait, **arguments))
-        refresh_local_views(self.repo, self.brain_folder, self.ledger)
+        state = self.ledger.read()
+        refresh_local_views(self.repo, self.brain_folder, state)
+        ClaimLookup(self.repo, state)  # fills its cache, so that the next commit need not
         return outcome
 
 

@@ -15,7 +15,7 @@ _REFUSABLE = {"pre-commit": "commit", "pre-merge-commit": "merge", "pre-push": "
 def main() -> int:
     hook, *arguments = sys.argv[1:] or [""]
     if token := os.environ.get("BRAIN_HOOK_PROBE"):
-        print(token)
+        print(token, flush=True)
         return 1  # ends the hook before the user's own lines
     try:
         findings = _run(hook, arguments)
@@ -52,4 +52,4 @@ def _report(findings: list[Finding], refused: str | None) -> None:
         lines.append(f"  ... and {len(ordered) - _MOST_FINDINGS:,} more")
     if refused and os.environ.get("GIT_PREFIX"):
         lines.append("  (Paths are from the repository's root: run these commands there.)")
-    print("\n".join(lines), file=sys.stderr)
+    print("\n".join(lines), file=sys.stderr, flush=True)

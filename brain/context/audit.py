@@ -4,14 +4,8 @@ import os
 from collections.abc import Iterable
 from functools import partial
 
-from brain.context.entries import (
-    ENTRY_FOLDERS,
-    TAMPERED,
-    Entry,
-    inspect,
-    is_entry_path,
-    not_a_regular_file,
-)
+from brain.context.entries import TAMPERED, Entry, inspect, not_a_regular_file
+from brain.context.layout import ENTRY_FOLDERS, is_entry_path
 from brain.core import files, limits
 from brain.core.findings import ERROR, WARNING, Finding
 

@@ -1,4 +1,4 @@
-"""Native entries: which files they are, what their hash covers, and whether it holds."""
+"""Native entries: what their hash covers, and whether it holds."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,6 @@ from brain.core.frontmatter import FrontMatter, read_front_matter
 from brain.core.text import shell_words
 
 TRUSTED, REFERENCE, TAMPERED, INVALID = "trusted", "reference", "tampered", "invalid"
-ENTRY_FOLDERS = ("memory", "skills")
 DATE_FIELD, HASH_FIELD = "last_verified", "content_hash"
 
 _DATE = r"(\d{4}-\d\d-\d\d([T ][\d:.]{5,15}(Z|[+-][\d:]{2,5})?)?)?"
@@ -39,19 +38,6 @@ class Entry(NamedTuple):
             hint = f"Correct the file, then ask a human to review it and run {command}."
         message = f"this entry is {self.status}: {self.problem}"
         return Finding(f"entry-{self.status}", severity, message, hint, self.path, self.line)
-
-
-def is_entry_path(path: str, brain_folder: str, exists: Callable[[str], bool]) -> bool:
-    if not path.startswith(brain_folder):
-        return False
-    top, *below = path[len(brain_folder) :].split("/")
-    name = below[-1].lower() if below else ""
-    if top.lower() not in ENTRY_FOLDERS or not name.endswith(".md"):
-        return False
-    if name in ("readme.md", "skill.md"):
-        return False
-    folders = ("/".join([brain_folder + top, *below[:depth]]) for depth in range(len(below)))
-    return not any(exists(f"{f}/{skill}") for f in folders for skill in ("SKILL.md", "skill.md"))
 
 
 class Document:

@@ -115,7 +115,7 @@ class ScopeIndex(Generic[T]):
         self._by_anchor[anchor].append((scope, item))
 
     def covering(self, path: str) -> list[T]:
-        candidates = self._anchored_at(_lineage(path_key(path)))
+        candidates = self._anchored_at(anchors_of(path))
         return [item for scope, item in candidates if scope.covers(path)]
 
     def overlapping(self, wanted: Scope) -> list[T]:
@@ -135,6 +135,11 @@ class ScopeIndex(Generic[T]):
     def _anchored_at(self, anchors: list[str]) -> Iterator[tuple[Scope, T]]:
         for anchor in anchors:
             yield from self._by_anchor.get(anchor, ())
+
+
+def anchors_of(path: str) -> list[str]:
+    """The anchors that a scope covering this file can have."""
+    return _lineage(path_key(path))
 
 
 def _is_within(path: str, folder: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from brain.claims.lookup import ClaimLookup
 from brain.core.policy import Policy
 from brain.gate.proposal import Proposal
 from brain.ledger.state import State
@@ -12,6 +13,7 @@ class Case(NamedTuple):
     proposal: Proposal
     policy: Policy
     state: State
+    claims: ClaimLookup
     now: float
     session: str
     worktree: str

@@ -1,5 +1,6 @@
 """The one checker behind every hook. It reads git objects, never the work tree."""
 
+from brain.claims.lookup import ClaimLookup
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.changes import Change
@@ -21,6 +22,7 @@ def open_case(workspace: Workspace, proposal: Proposal, state: State) -> Case:
         proposal,
         _judging_policy(proposal),
         state,
+        ClaimLookup(proposal.repo, state),
         clock.now(),
         workspace.identity.session,
         workspace.identity.worktree,

@@ -4,34 +4,27 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from brain.claims.model import CLAIMS, LANDING, LAPSED, WAITING, WRITE, Claim
+from brain.claims.model import LANDING, LAPSED, WAITING, WRITE, Claim
 from brain.claims.wording import describe_obstacle, way_past
 from brain.core.changes import Change
 from brain.core.findings import ERROR, WARNING, Finding
-from brain.core.scopes import ScopeIndex
 from brain.core.text import shell_words
 from brain.gate.case import Case
 from brain.gate.proposal import STAGED
-from brain.gate.provenance import Provenance
 from brain.git.graph import Commit
 
 if TYPE_CHECKING:
     from brain.claims.landing import Target
+    from brain.gate.provenance import Provenance
 
 
 class ClaimRule:
     def __init__(self, case: Case) -> None:
         self._case = case
         self._proposal = case.proposal
-        self._provenance = Provenance(case.proposal, case.state, case.worktree, case.now)
-        self._index = ScopeIndex(
-            (claim.area, claim)
-            for claim in case.state[CLAIMS].values()
-            if claim.access == WRITE and claim.state_at(case.now) not in (WAITING, LAPSED)
-        )
 
     def check(self, change: Change) -> Iterator[Finding]:
-        for claim in self._index.covering(change.path):
+        for claim in self._covering(change.path):
             if self._is_callers_commit(claim):
                 yield from self._lost_heading(claim, change)
             elif self._blocks(claim) and (culprits := self._trespassers(claim, change)):
@@ -42,7 +35,7 @@ class ClaimRule:
         commits = self._proposal.commits_changing(change.path)
         claims = [
             claim
-            for claim in self._index.covering(change.path)
+            for claim in self._covering(change.path)
             if self._blocks(claim) or all(self._provenance.is_holders(claim, c) for c in commits)
         ]
         if not self._stays_within(claims, change):
@@ -51,8 +44,15 @@ class ClaimRule:
             yield Finding("claim-required", ERROR, message, hint, change.path)
 
     def is_in_own_claims(self, commit: Commit, path: str) -> bool:
-        own = [c for c in self._index.covering(path) if self._provenance.is_holders(c, commit)]
+        own = [c for c in self._covering(path) if self._provenance.is_holders(c, commit)]
         return self._stays_within(own, commit.changes[path])
+
+    def _covering(self, path: str) -> list[Claim]:
+        return [
+            claim
+            for claim in self._case.claims.covering(path)
+            if claim.access == WRITE and claim.state_at(self._case.now) not in (WAITING, LAPSED)
+        ]
 
     def _blocks(self, claim: Claim) -> bool:
         return claim.blocks_at(self._case.now, self._case.policy.ask_when_stale)
@@ -130,6 +130,13 @@ class ClaimRule:
             return False
         before, after = (self._provenance.outline(v.oid, change.path) for v in (old, new))
         return before.differs_only_in(after, sections)
+
+    # Imported on first use: most commits meet no claim but their own.
+    @cached_property
+    def _provenance(self) -> "Provenance":
+        from brain.gate.provenance import Provenance
+
+        return Provenance(self._proposal, self._case.state, self._case.worktree, self._case.now)
 
     @cached_property
     def _default(self) -> "Target":

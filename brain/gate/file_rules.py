@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from brain.context.entries import inspect, is_entry_path, not_a_regular_file
+from brain.context.layout import is_entry_path
 from brain.core.changes import Change
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, Finding
@@ -18,6 +18,8 @@ def check_entry(proposal: Proposal, classifier: Classifier, change: Change) -> I
     path, version = change.path, change.new
     if version is None or not _is_entry(proposal, classifier, path):
         return
+
+    from brain.context.entries import inspect, not_a_regular_file
 
     def read() -> bytes:
         if not version.is_file:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from brain.context.entries import Document, is_entry_path
+from brain.context.layout import is_entry_path
 from brain.core.changes import Change
 from brain.core.errors import BadInput
 from brain.core.filetypes import INVARIANT, declared_type
@@ -75,11 +75,13 @@ class Classifier:
         return False
 
     def _is_invariant_entry(self, path: str) -> bool:
-        data = self._markdown(path) if self.is_entry(path) else None
+        if not (data := self.is_entry(path) and self._markdown(path)):
+            return False
+
+        from brain.context.entries import Document
+
         try:
-            return bool(
-                data and Document(data, path).matter.text("mutability").lower() == INVARIANT
-            )
+            return Document(data, path).matter.text("mutability").lower() == INVARIANT
         except BadInput:
             return False
 

@@ -1,23 +1,21 @@
 """Reading refs and objects through one long-lived `git cat-file`."""
 
 import contextlib
-import weakref
-from typing import TYPE_CHECKING
 
 from brain.core import limits
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
 from brain.git.process import Git, to_bytes, to_text
 
-if TYPE_CHECKING:
-    from subprocess import Popen
-
 
 class Objects:
     def __init__(self, git: Git) -> None:
         self._process = git.start("cat-file", "--batch-command")
-        weakref.finalize(self, _close, self._process)
         self._trees: dict[str, dict[str, Version]] = {}
+
+    def __del__(self) -> None:
+        with contextlib.suppress(OSError, AttributeError), self._process:
+            pass  # leaving the block closes its pipes and waits for it
 
     def commit(self, name: str) -> str | None:
         """The commit that a ref or id names, if this clone has it."""
@@ -93,8 +91,3 @@ def _missing(name: str) -> CannotEvaluate:
     return CannotEvaluate(
         "object-missing", f"git cannot read the object {name}", "Run `git fetch`, then `git fsck`."
     )
-
-
-def _close(process: "Popen[bytes]") -> None:
-    with contextlib.suppress(OSError), process:
-        pass

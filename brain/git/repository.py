@@ -68,6 +68,9 @@ class Repository:
 
     def branch(self) -> str:
         """The current branch, born or not; empty when HEAD is detached."""
+        head = read_line(f"{self.git_dir}/HEAD")  # reading it saves every commit a process
+        if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):  # reftable's
+            return head.removeprefix("ref: refs/heads/")
         return self.symbolic_ref("HEAD").removeprefix("refs/heads/")
 
     def symbolic_ref(self, name: str) -> str:

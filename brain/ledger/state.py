@@ -26,7 +26,8 @@ def corrupt(path: str, problem: str) -> CannotEvaluate:
 
 
 class Source(Protocol):
-    def shards(self, table: str) -> list[str]: ...
+    def shards(self, table: str) -> dict[str, str]:
+        """Each shard's name, and a version that changes whenever its content does."""
 
     def read_shard(self, table: str, shard: str) -> Json: ...
 
@@ -47,7 +48,23 @@ class Records(Generic[R]):
         self._rows: dict[str, R] = {}
         self._stored: dict[str, Json] = {}
         self._originals: dict[str, R | None] = {}
+        self._loaded: set[str] = set()
         self._complete = False
+
+    def shard_versions(self) -> dict[str, str]:
+        return self._source.shards(self._table.name)
+
+    def stored_in(self, shard: str) -> dict[str, R]:
+        """Without the edits made since it was read."""
+        if shard not in self._stored:
+            self._stored[shard] = self._source.read_shard(self._table.name, shard)
+        try:
+            return {key: from_json(self._table.kind, v) for key, v in self._stored[shard].items()}
+        except ValueError as error:
+            raise corrupt(f"{self._table.name}/{shard}.json", str(error)) from None
+
+    def edited_keys(self) -> list[str]:
+        return list(self._originals)
 
     def get(self, key: str) -> R | None:
         if not self._complete:
@@ -91,14 +108,9 @@ class Records(Generic[R]):
             self._rows[key] = record
 
     def _load(self, shard: str) -> None:
-        if shard in self._stored:
-            return
-        stored = self._source.read_shard(self._table.name, shard)
-        try:
-            self._rows.update({key: from_json(self._table.kind, v) for key, v in stored.items()})
-        except ValueError as error:
-            raise corrupt(f"{self._table.name}/{shard}.json", str(error)) from None
-        self._stored[shard] = stored
+        if shard not in self._loaded:
+            self._rows.update(self.stored_in(shard))
+            self._loaded.add(shard)
 
 
 class State:

@@ -1,16 +1,16 @@
 """The ledger as files in a commit. docs/formats.md describes them."""
 
 import json
-import re
 
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json
 from brain.git.repository import Repository
-from brain.ledger.state import State, corrupt
+from brain.ledger.state import SHARDS, State, corrupt
 
 FORMAT = 1
 MANIFEST = "ledger.json"
+_SHARD_FILES = {f"{number:02x}.json" for number in range(SHARDS)}
 _AREAS = ("live", "archive")
 # Vercel deploys every branch unless the branch itself says not to.
 _NO_DEPLOYMENT = {"vercel.json": b'{"git": {"deploymentEnabled": false}}\n'}
@@ -27,12 +27,11 @@ class Snapshot:
     def tables(self) -> list[str]:
         return [f"{area}/{name}" for area in _AREAS for name in self._folder(area)]
 
-    def shards(self, table: str) -> list[str]:
-        names = list(self._folder(table))
-        for name in names:
-            if not re.fullmatch(r"[0-3][0-9a-f]\.json", name):
-                raise corrupt(f"{table}/{name}", "unexpected file")
-        return [name.removesuffix(".json") for name in names]
+    def shards(self, table: str) -> dict[str, str]:
+        entries = self._folder(table)
+        if unexpected := entries.keys() - _SHARD_FILES:
+            raise corrupt(f"{table}/{min(unexpected)}", "unexpected file")
+        return {name.removesuffix(".json"): version.oid for name, version in entries.items()}
 
     def read_shard(self, table: str, shard: str) -> Json:
         version = self._folder(table).get(f"{shard}.json")

@@ -37,7 +37,9 @@ class Tips:
     def confirmed(self) -> str | None:
         """A plain `git fetch` counts, if what it brought continues what we have."""
         ours, fetched = self._repo.objects.commit(CONFIRMED), self._tracked()
-        return fetched if fetched and (not ours or self.continues(ours, fetched)) else ours
+        if not ours or not fetched or self._is_older(fetched, ours):
+            return ours or fetched
+        return fetched if self.continues(ours, fetched) else ours
 
     def unpublished(self) -> str | None:
         return self._repo.objects.commit(UNPUBLISHED)
@@ -80,10 +82,14 @@ class Tips:
         if graph.is_ancestor(self._repo, old, new):
             return True
         # `git fetch --depth` cuts the history between the two.
-        return (
-            self._repo.is_shallow()
-            and Snapshot(self._repo, new).sequence > Snapshot(self._repo, old).sequence
-        )
+        return self._repo.is_shallow() and self._is_older(old, new)
+
+    def _is_older(self, one: str, other: str) -> bool:
+        """By sequence number, which needs neither history nor a process."""
+        try:
+            return Snapshot(self._repo, one).sequence < Snapshot(self._repo, other).sequence
+        except CannotEvaluate:
+            return False  # whoever reads that tip reports it
 
     def _tracked(self) -> str | None:
         remote = self._upstream.remote_name

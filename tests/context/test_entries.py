@@ -1,6 +1,7 @@
 import pytest
 
-from brain.context.entries import Document, inspect, is_entry_path
+from brain.context.entries import Document, inspect
+from brain.context.layout import is_entry_path
 from tests.world import entry
 
 DATE = "2026-01-02"

@@ -1,0 +1,65 @@
+"""Finding the few claims that concern a commit without reading them all.
+
+Which claims sit under which folder, and whose they are, is cached for each shard of the claims
+table. The cache only says where to look: the records themselves come from the ledger.
+"""
+
+import contextlib
+import marshal
+from collections.abc import Iterable
+
+from brain import __version__
+from brain.claims.model import CLAIMS, Claim
+from brain.core import files
+from brain.core.scopes import anchors_of
+from brain.git.repository import Repository
+from brain.ledger.state import Records, State
+
+Directory = dict[str, str]
+"""To claim ids, joined by newlines: that loads far faster than lists."""
+ShardIndex = tuple[Directory, Directory]
+"""By anchor, and by session."""
+
+
+class ClaimLookup:
+    def __init__(self, repo: Repository, state: State) -> None:
+        self._claims = state[CLAIMS]
+        self._shards = _load_indexes(repo, self._claims)
+        self._unsent = self._claims.edited_keys()
+
+    def covering(self, path: str) -> list[Claim]:
+        anchors = anchors_of(path)
+        listed = (found[a] for found, _ in self._shards for a in anchors if a in found)
+        return [claim for claim in self._read(listed) if claim.area.covers(path)]
+
+    def of_session(self, session: str) -> list[Claim]:
+        listed = (found[session] for _, found in self._shards if session in found)
+        return [claim for claim in self._read(listed) if claim.session == session]
+
+    def _read(self, listed: Iterable[str]) -> list[Claim]:
+        ids = {claim_id for joined in listed for claim_id in joined.split("\n")}
+        return [claim for claim in map(self._claims.get, sorted(ids.union(self._unsent))) if claim]
+
+
+def _load_indexes(repo: Repository, claims: Records[Claim]) -> list[ShardIndex]:
+    file = repo.clone_file(f"cache/claims-{__version__}")
+    cached: dict[str, ShardIndex] = {}
+    with contextlib.suppress(OSError, EOFError, ValueError, TypeError):
+        cached = dict(marshal.loads(files.read_bytes(file) or b""))
+    current = {
+        version: cached.get(version) or _index(claims.stored_in(shard))
+        for shard, version in claims.shard_versions().items()
+    }
+    if current.keys() != cached.keys():
+        with contextlib.suppress(OSError):
+            files.write_atomically(file, marshal.dumps(current))
+    return list(current.values())
+
+
+def _index(claims: dict[str, Claim]) -> ShardIndex:
+    by_anchor: Directory = {}
+    by_session: Directory = {}
+    for key, claim in claims.items():
+        for directory, name in ((by_anchor, claim.area.anchor), (by_session, claim.session)):
+            directory[name] = f"{directory[name]}\n{key}" if name in directory else key
+    return by_anchor, by_session
