@@ -1,6 +1,11 @@
+import os
+import shutil
+
 import pytest
 
-from tests.world import World
+from tests.world import PROJECT, World
+
+SHIPPED = ("actions", "brain", "hooks", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
 
 
 @pytest.fixture
@@ -35,3 +40,23 @@ def intruder(a, b):
     b.git("switch", "-qc", "intruder")
     b.git("fetch", "-q")
     return b
+
+
+@pytest.fixture
+def source(world):
+    """A repository with this checkout's files, committed or not."""
+    source = world.repository("source")
+    for name in SHIPPED:
+        if (PROJECT / name).is_dir():
+            shutil.copytree(
+                PROJECT / name, source.path / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        else:
+            shutil.copy(PROJECT / name, source.path)
+    source.commit({})
+    # pip finds its index and its cache through the real home folder.
+    world.env |= {
+        "GIT_CONFIG_GLOBAL": f"{world.env['HOME']}/.gitconfig",
+        "HOME": os.environ["HOME"],
+    }
+    return source

@@ -12,6 +12,8 @@ from brain.ledger.state import State
 
 
 class Simulator:
+    reducer = staticmethod(reduce)
+
     def __init__(self, **policy):
         self.now = 1_000_000.0
         self.events = []
@@ -38,10 +40,13 @@ class Simulator:
     def apply(self, operation):
         state = self.state
         turn = Turn(state, operation, self.now, preview=False)
-        outcome = decide(reduce, turn)
-        self._shards |= {key: json.dumps(rows) for key, rows in state.changed_shards().items()}
+        outcome = decide(self.reducer, turn)
+        self.save(state)
         self.events += turn.events
         return outcome
+
+    def save(self, state):
+        self._shards |= {key: json.dumps(rows) for key, rows in state.changed_shards().items()}
 
     def do(self, session, kind, /, **arguments):
         return self.apply(self.operation(session, kind, **arguments))

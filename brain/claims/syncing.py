@@ -28,6 +28,14 @@ def sync_if_reachable(workspace: Workspace) -> list[Finding]:
 
 def tidy(workspace: Workspace) -> bool:
     """Record what only git can tell. Returns whether there was anything."""
+    progress, abandoned = observations(workspace)
+    if progress or abandoned:
+        workspace.write("sync", can_wait=True, progress=progress, abandoned=abandoned)
+    return bool(progress or abandoned)
+
+
+def observations(workspace: Workspace) -> tuple[list[Progress], list[str]]:
+    """What git says of claims that have stopped, and the sessions that lost their worktree."""
     state, now = workspace.ledger.read(), clock.now()
     clone, living = workspace.identity.clone, workspace.identity.living_worktrees()
     abandoned = [
@@ -37,10 +45,7 @@ def tidy(workspace: Workspace) -> bool:
     ]
     claims = live_claims(state, now)
     stopped = [claim for claim in claims if has_stopped(claim, now) or claim.session in abandoned]
-    progress = observe(workspace, stopped)
-    if progress or abandoned:
-        workspace.write("sync", can_wait=True, progress=progress, abandoned=abandoned)
-    return bool(progress or abandoned)
+    return observe(workspace, stopped), abandoned
 
 
 def observe(workspace: Workspace, claims: list[Claim]) -> list[Progress]:
@@ -72,8 +77,6 @@ def fetch_default_branch(workspace: Workspace, commits: Iterable[str] = ()) -> N
     try:
         with locked(workspace.repo):
             workspace.upstream.fetch()
-            for oid in set(commits):
-                if workspace.repo.objects.commit(oid) is None:
-                    remote.fetch_commit(oid)
+            remote.fetch_commits(commits)
     except Unreachable:
         return

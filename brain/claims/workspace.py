@@ -12,17 +12,38 @@ from brain.git import policies
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
 from brain.ledger.ledger import Ledger
-from brain.ledger.operations import Operation, Outcome, Turn, new_operation
+from brain.ledger.operations import Operation, Outcome, Reducer, Renderer, Turn, new_operation
 from brain.ledger.state import State
 
 
+# Imported on first use: a commit with an empty outbox needs neither.
+def _reduce(turn: Turn) -> Json:
+    from brain.claims.rules.reducer import reduce
+
+    return reduce(turn)
+
+
+def _render(state: State, now: float) -> dict[str, bytes]:
+    from brain.claims.view import render_views
+
+    return render_views(state, now)
+
+
 class Workspace:
-    def __init__(self, repo: Repository, policy: Policy) -> None:
+    def __init__(
+        self,
+        repo: Repository,
+        policy: Policy,
+        reducer: Reducer = _reduce,
+        renderer: Renderer = _render,
+    ) -> None:
+        """A package above this one may bring a reducer that knows more kinds of operation."""
         self.repo = repo
         self.policy = policy
         self.identity = Identity(repo)
         self.upstream = Upstream(repo, policy)
-        self.ledger = Ledger(repo, self.upstream, policy.ledger_branch, _reduce, _render)
+        self.ledger = Ledger(repo, self.upstream, policy.ledger_branch, reducer, renderer)
+        self._has_own_rules = reducer is not _reduce
 
     @classmethod
     def open(cls, folder: str | None = None) -> "Workspace":
@@ -64,26 +85,14 @@ class Workspace:
         )
 
     def operation(self, kind: str, /, *, can_wait: bool = False, **arguments: object) -> Operation:
-        return new_operation(kind, self.caller(), arguments, can_wait=can_wait)
+        operation = new_operation(kind, self.caller(), arguments, can_wait=can_wait)
+        return operation._replace(private=self._has_own_rules)
 
     def write(self, kind: str, /, *, can_wait: bool = False, **arguments: object) -> Outcome:
         from brain.claims.view import refresh_local_views
 
         outcome = self.ledger.submit(self.operation(kind, can_wait=can_wait, **arguments))
         state = self.ledger.read()
-        refresh_local_views(self.repo, self.brain_folder, state)
+        refresh_local_views(self.repo, self.brain_folder, self.ledger, state)
         ClaimLookup(self.repo, state)  # fills its cache, so that the next commit need not
         return outcome
-
-
-# Imported on first use: a commit with an empty outbox needs neither.
-def _reduce(turn: Turn) -> Json:
-    from brain.claims.rules.reducer import reduce
-
-    return reduce(turn)
-
-
-def _render(state: State, now: float) -> dict[str, bytes]:
-    from brain.claims.view import render_views
-
-    return render_views(state, now)

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 from brain.cli import output
 from brain.cli.parser import build_parser
-from brain.cli.report import Report
-from brain.core.errors import explain
+from brain.cli.report import Report, failure_report
 
 _INTERRUPTED = 130
 
@@ -25,12 +24,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (KeyboardInterrupt, EOFError):
         return _INTERRUPTED
     except Exception as error:
-        if os.environ.get("BRAIN_DEBUG"):
-            raise
-        failure = explain(error)
-        report = Report(
-            {"error": failure.finding._asdict()}, (), failure.findings, failure.exit_code
-        )
+        report = failure_report(error)
+    if report is None:
+        return 0
     try:
         (output.print_json if "--json" in options else output.print_text)(report)
         sys.stdout.flush()
@@ -40,7 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     return report.exit_code
 
 
-def _run(words: list[str]) -> Report:
+def _run(words: list[str]) -> Report | None:
+    """None from a command that printed as it went."""
     parser = build_parser()
     arguments = parser.parse_args(words)
     if "handler" not in arguments:
@@ -49,5 +46,5 @@ def _run(words: list[str]) -> Report:
         parser.error("name a command")
     module, _, function = arguments.handler.partition(".")
     handler = getattr(importlib.import_module(f"brain.cli.commands.{module}"), function)
-    report: Report = handler(arguments)
+    report: Report | None = handler(arguments)
     return report

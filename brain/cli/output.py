@@ -29,9 +29,10 @@ _STYLES = {
 }
 
 
-def print_json(report: Report) -> None:
+def print_json(report: Report, indent: int | None = 2) -> None:
     findings = [finding._asdict() for finding in report.findings]
-    print(json.dumps({"ok": report.exit_code == 0, **report.data, "findings": findings}, indent=2))
+    whole = {"ok": report.exit_code == 0, **report.data, "findings": findings}
+    print(json.dumps(whole, indent=indent), flush=True)
 
 
 def print_text(report: Report) -> None:

@@ -48,7 +48,7 @@ def build_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"git-brain {__version__}")
     _add_json(parser)
     commands = _Commands(parser)
-    for add_group in (_setup, _claims, _overview, _signals, _decisions, _context):
+    for add_group in (_setup, _claims, _overview, _signals, _decisions, _supervisor, _context):
         add_group(commands)
     return parser
 
@@ -68,7 +68,12 @@ def _positive(text: str) -> int:
 def _setup(commands: _Commands) -> None:
     demo = commands.add("demo", "setup.demo", "watch two agents share a temporary repository")
     demo.add_argument("--keep", action="store_true", help="leave the folder, to explore it")
-    commands.add("init", "setup.init", "write the brain folder and install the hooks")
+    init = commands.add(
+        "init", "setup.init", "write the brain folder and workflow; install the hooks"
+    )
+    init.add_argument(
+        "--actions-from", metavar="OWNER/REPO@REF", help="git-brain's repository on GitHub"
+    )
     commands.add("install", "setup.install", "install the hooks in this clone, and sync")
     commands.add("uninstall", "setup.uninstall", "remove the hooks, restoring those found there")
     doctor = commands.add("doctor", "setup.doctor", "prove that the hooks and the ledger work")
@@ -156,6 +161,26 @@ def _decisions(commands: _Commands) -> None:
     approve.add_argument("paths", nargs="+", metavar="PATH")
     for parser in (ask, approve):
         parser.add_argument("--ref", help="this branch's change, instead of the staged one")
+
+
+def _supervisor(commands: _Commands) -> None:
+    supervise = commands.add(
+        "supervise", "supervisor.supervise", "settle what can be, and ask a human the rest"
+    )
+    supervise.add_argument("--dry-run", action="store_true", help="print the plan; change nothing")
+    supervise.add_argument("--watch", action="store_true", help="repeat until stopped")
+    supervise.add_argument("--interval", metavar="TIME", help="between passes (default 30s)")
+
+    notify = commands.add("notify", "supervisor.notify", "send one Telegram message")
+    notify.add_argument("message", metavar="MESSAGE")
+    notify.add_argument(
+        "level",
+        nargs="?",
+        type=str.lower,
+        choices=("urgent", "update", "info"),
+        default="info",
+        help="only urgent rings (default info)",
+    )
 
 
 def _context(commands: _Commands) -> None:

@@ -1,8 +1,10 @@
 """What a command has to say, before it is rendered for a person or a program."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from brain.core.errors import explain
 from brain.core.findings import Finding
 from brain.core.records import Json
 
@@ -22,3 +24,10 @@ class Report:
     exit_code: int = 0
     findings_are_the_result: bool = False
     """Then they go to standard output, not to standard error."""
+
+
+def failure_report(error: Exception) -> Report:
+    if os.environ.get("BRAIN_DEBUG"):
+        raise error
+    failure = explain(error)
+    return Report({"error": failure.finding._asdict()}, (), failure.findings, failure.exit_code)

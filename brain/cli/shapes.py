@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from brain.claims.model import READ, Claim, Session, Signal
 from brain.cli.report import Table
 from brain.core import clock
+from brain.core.events import Event
 from brain.core.records import Json
 from brain.core.text import quoted
 from brain.decisions.model import Decision
@@ -67,6 +68,10 @@ def signal_json(signal: Signal) -> Json:
         "sent_at": clock.iso(signal.sent_at),
         "details": dict(signal.details),
     }
+
+
+def event_json(event: Event) -> Json:
+    return event._asdict() | {"at": clock.iso(event.at), "data": dict(event.data)}
 
 
 def claims_table(title: str, claims: Sequence[Claim], own_session: str) -> Table:

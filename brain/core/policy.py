@@ -12,6 +12,7 @@ from brain.core.text import did_you_mean
 POLICY_FILE = "brain-compose.yml"
 LOCAL_FILE = "brain-compose.local.yml"
 SIGNERS_FILE = "allowed_signers"
+SECRETS_FILE = "MYSECRETS"
 DEFAULT_FOLDER = ".brain/"
 BRAIN_FOLDERS = (DEFAULT_FOLDER, "brain/", "")
 DEFAULT_MODE = "prod"

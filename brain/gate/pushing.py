@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain.claims import syncing
-from brain.claims.model import Claim, Progress, live_claims
+from brain.claims.model import SESSIONS, Claim, Progress, live_claims
 from brain.claims.survey import Survey
 from brain.claims.workspace import Workspace
 from brain.core import clock
@@ -40,8 +40,9 @@ def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
     findings = _sync(workspace)
     syncing.fetch_default_branch(workspace)
     head = repo.head()
-    if head and any(graph.is_ancestor(repo, tip, head) for _, tip in pushed):
-        _record(workspace, Survey(workspace).report_own(_claims(workspace)))
+    if own := [ref for ref, tip in pushed if head and graph.is_ancestor(repo, tip, head)]:
+        progress = Survey(workspace).report_own(_claims(workspace))
+        _record(workspace, progress, _new_branch(workspace, own[0]))
     for ref, tip in pushed:
         lands = ref.remote_name == f"refs/heads/{workspace.upstream.branch}"
         name = ref.local_name.removeprefix("refs/heads/")
@@ -76,7 +77,16 @@ def _claims(workspace: Workspace) -> list[Claim]:
     return live_claims(workspace.ledger.read(), clock.now())
 
 
-def _record(workspace: Workspace, progress: list[Progress]) -> None:
-    if progress:
-        workspace.ledger.defer(workspace.operation("sync", progress=progress))
+def _new_branch(workspace: Workspace, ref: PushedRef) -> str:
+    """Where the supervisor can find this session's work, if that is news."""
+    session = workspace.ledger.read()[SESSIONS].get(workspace.identity.session)
+    if session is None or not ref.remote_name.startswith("refs/heads/"):
+        return ""
+    branch = ref.remote_name.removeprefix("refs/heads/")
+    return "" if branch in (session.branch, workspace.upstream.branch) else branch
+
+
+def _record(workspace: Workspace, progress: list[Progress], branch: str = "") -> None:
+    if progress or branch:
+        workspace.ledger.defer(workspace.operation("sync", progress=progress, pushed_branch=branch))
         _sync(workspace)

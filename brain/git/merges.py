@@ -38,6 +38,17 @@ def merge(repo: Repository, ours: str, theirs: str) -> Merge:
     return Merge(tree, frozenset(filter(None, conflicts)))
 
 
+def conflicts_of(repo: Repository, pairs: Sequence[tuple[str, str]]) -> list[frozenset[str]]:
+    """For each pair of commits, the paths that would conflict."""
+    if not pairs:
+        return []
+    lines = "".join(f"{one} {other}\n" for one, other in pairs).encode()
+    batch = repo.git.attempt("merge-tree", "--stdin", "--name-only", "--no-messages", stdin=lines)
+    if batch.code:  # git 2.38 has no --stdin, and one unrelated pair fails them all
+        return [merge(repo, one, other).conflicts for one, other in pairs]
+    return [frozenset(record.split("\0")[2:]) for record in batch.text.split("\0\0")[: len(pairs)]]
+
+
 def merge_all(repo: Repository, parents: Sequence[str]) -> Merge:
     merged = merge(repo, parents[0], parents[1])
     for count in range(2, len(parents)):

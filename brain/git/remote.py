@@ -1,6 +1,7 @@
 """Talking to a remote without prompts, hooks, or any trace in the user's own refs."""
 
 import re
+from collections.abc import Iterable
 
 from brain.core.errors import CannotEvaluate, Unreachable
 from brain.git.process import Result, TimedOut
@@ -65,13 +66,31 @@ class Remote:
             raise self._failure(result)
         return self._repo.objects.commit(ref)
 
-    def fetch_commit(self, oid: str) -> None:
-        """Best effort: it may never have been pushed."""
-        if re.fullmatch("[0-9a-f]{40,64}", oid):
-            self._run("fetch", *_QUIET_FETCH, _ALIAS, oid)
+    def fetch_commits(self, oids: Iterable[str]) -> None:
+        """Those that this clone lacks. Best effort: some may never have been pushed."""
+        valid = {oid for oid in oids if re.fullmatch("[0-9a-f]{40,64}", oid)}
+        missing = sorted(oid for oid in valid if not self._repo.objects.commit(oid))
+        if (
+            missing
+            and self._run("fetch", *_QUIET_FETCH, _ALIAS, *missing).code
+            and len(missing) > 1
+        ):
+            for oid in missing:
+                self._run("fetch", *_QUIET_FETCH, _ALIAS, oid)
 
-    def has_branches(self) -> bool:
-        return bool(self._list("--heads", _ALIAS))
+    def deepen(self, branch: str, commits: int | None) -> None:
+        """Add history to a shallow clone: that many commits, or all."""
+        amount = "--unshallow" if commits is None else f"--deepen={commits}"
+        refspec = f"+refs/heads/{branch}:{FETCHED}{branch}"
+        result = self._run("fetch", *_QUIET_FETCH, amount, _ALIAS, refspec, patience=20)
+        if result.code:
+            raise self._failure(result)
+
+    def heads(self) -> dict[str, str]:
+        lines = (
+            line.partition("\trefs/heads/") for line in self._list("--heads", _ALIAS).split("\n")
+        )
+        return {name: oid for oid, _, name in lines if name}
 
     def default_branch(self) -> str:
         match = re.search(r"^ref: refs/heads/(\S+)", self._list("--symref", _ALIAS, "HEAD"), re.M)
@@ -107,12 +126,12 @@ class Remote:
             raise self._failure(result)
         return result.text
 
-    def _run(self, *args: str) -> Result:
-        env = _NO_PROMPTS | self._alias()
+    def _run(self, *args: str, patience: int = 1) -> Result:
+        env, timeout = _NO_PROMPTS | self._alias(), self._timeout * patience
         try:
-            return self._repo.git.attempt(*WITHOUT_HOOKS, *args, env=env, timeout=self._timeout)
+            return self._repo.git.attempt(*WITHOUT_HOOKS, *args, env=env, timeout=timeout)
         except TimedOut:
-            raise self._unreachable(f"no answer in {self._timeout:g}s") from None
+            raise self._unreachable(f"no answer in {timeout:g}s") from None
 
     def _alias(self) -> dict[str, str]:
         # Through the environment, because a URL may hold a password.

@@ -54,11 +54,27 @@ class Ledger:
     def outbox_size(self) -> int:
         return len(Spool(self._repo).outbox.keys())
 
-    def events(self) -> Iterator[Event]:
+    def tip(self) -> str | None:
+        return self.tips.footing(self.tips.confirmed()).base
+
+    def file(self, name: str) -> bytes:
+        version = self._repo.objects.file(self.tip(), name)
+        return self._repo.objects.read(version.oid) if version and version.is_file else b""
+
+    def events(self, since: str | None = None) -> Iterator[Event]:
+        """Newest first; with `since`, only those of later commits."""
         from brain.ledger.log import read_events
 
-        if tip := self.tips.footing(self.tips.confirmed()).base:
-            yield from read_events(self._repo, tip)
+        if tip := self.tip():
+            yield from read_events(self._repo, tip, self._repo.objects.commit(since or ""))
+
+    def fetch(self) -> None:
+        """Learn the remote's state without sending anything, not even the outbox."""
+        from brain.ledger.lock import locked
+
+        if remote := self._upstream.remote():
+            with locked(self._repo):
+                self.tips.fetch(remote)
 
     def repair(self, inspect: Callable[[State], None]) -> str | None:
         from brain.ledger.repair import repair

@@ -23,12 +23,12 @@ def commit_message(events: Sequence[Event], operation_ids: Iterable[str], nonce:
     return "\n".join([*lines, f"Nonce: {nonce}", ""])
 
 
-def read_events(repo: Repository, tip: str) -> Iterator[Event]:
+def read_events(repo: Repository, tip: str, since: str | None) -> Iterator[Event]:
     """Newest first."""
     from brain.git.history import read_log
 
     skip = 0
-    while page := read_log(repo, tip, skip=skip, limit=_PAGE):
+    while page := read_log(repo, tip, since=since, skip=skip, limit=_PAGE):
         skip += len(page)
         for entry in page:
             for line in reversed(entry.message.split("\n")[1:]):

@@ -28,6 +28,8 @@ class Operation(NamedTuple):
     """Whether it may go to the outbox when the remote is unreachable."""
     deferred: bool = False
     """Whether it did, and so was already acknowledged."""
+    private: bool = False
+    """Whether only its own process knows the rules to decide it."""
 
 
 def new_operation(

@@ -67,7 +67,7 @@ def _most_complete(repo: Repository, tips: Tips, ours: str | None, theirs: str |
 
 
 def _publish(remote: Remote, branch: str, old: str | None, new: str) -> None:
-    if old is None and not remote.has_branches():
+    if old is None and not remote.heads():
         message = "the ledger would be the remote's first branch, and so its default one"
         raise CannotEvaluate("remote-empty", message, "Push your default branch first.")
     try:

@@ -72,11 +72,14 @@ class Records(Generic[R]):
         return self._rows.get(key)
 
     def values(self) -> list[R]:
+        return [record for _, record in self.items()]
+
+    def items(self) -> list[tuple[str, R]]:
         if not self._complete:
             for shard in self._source.shards(self._table.name):
                 self._load(shard)
             self._complete = True
-        return list(self._rows.values())
+        return list(self._rows.items())
 
     def put(self, key: str, record: R | None) -> None:
         previous = self.get(key)

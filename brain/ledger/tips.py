@@ -1,6 +1,6 @@
 """Which commit is the ledger, as far as this clone knows."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain.core import clock
 from brain.core.errors import CannotEvaluate
@@ -9,6 +9,9 @@ from brain.git.repository import Repository
 from brain.git.upstream import Upstream
 from brain.ledger.operations import JOIN, Operation
 from brain.ledger.store import Snapshot, difference
+
+if TYPE_CHECKING:
+    from brain.git.remote import Remote
 
 CONFIRMED = "refs/brain/ledger"
 """The last tip seen on the remote."""
@@ -59,8 +62,10 @@ class Tips:
         join = Operation(other[:16], JOIN, clock.now(), arguments=arguments, deferred=True)
         return Footing((base, other), (join,))
 
-    def accept(self, known: str | None, fetched: str | None) -> None:
+    def fetch(self, remote: "Remote") -> str | None:
         """Take the remote's tip as ours, unless that would forget something."""
+        known = self.confirmed()  # first, since the user's own `git fetch` may overtake ours
+        fetched = remote.fetch(self.branch)
         if known and not (fetched and self.continues(known, fetched)):
             what = "rewound" if fetched else "deleted"
             raise CannotEvaluate(
@@ -71,6 +76,7 @@ class Tips:
         if fetched:
             Snapshot(self._repo, fetched)
             self.confirm(fetched)
+        return fetched
 
     def confirm(self, tip: str) -> None:
         if self._repo.objects.commit(CONFIRMED) != tip:

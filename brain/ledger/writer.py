@@ -90,7 +90,7 @@ class Writer:
             if must_fetch:
                 previous, tip = tip, self._fetch(remote)
                 unexplained += bool(setback and tip == previous)
-                if tip is None and not remote.has_branches():
+                if tip is None and not remote.heads():
                     self._keep_locally(_EMPTY_REMOTE)
                     return
                 if setback and self._spool.outcomes.get(self._own):
@@ -124,10 +124,7 @@ class Writer:
         return None
 
     def _fetch(self, remote: Remote) -> str | None:
-        # Read before fetching: the user's own `git fetch` may overtake ours.
-        known = self._tips.confirmed()
-        tip = remote.fetch(self._tips.branch)
-        self._tips.accept(known, tip)
+        tip = self._tips.fetch(remote)
         self._resolve_attempts(tip)
         return tip
 
@@ -187,7 +184,8 @@ class Writer:
         alive = [
             operation
             for operation in tray.values()
-            if operation.id == self._own or tray.age(operation.id) < _PRESUMED_DEAD_AFTER
+            if operation.id == self._own
+            or (not operation.private and tray.age(operation.id) < _PRESUMED_DEAD_AFTER)
         ]
         return sorted(alive, key=lambda operation: operation.at)
 

@@ -9,7 +9,7 @@ from brain.claims.view import VIEWS
 from brain.claims.workspace import Workspace
 from brain.core import files
 from brain.core.errors import CannotEvaluate
-from brain.core.policy import DEFAULT_FOLDER, LOCAL_FILE, POLICY_FILE
+from brain.core.policy import DEFAULT_FOLDER, LOCAL_FILE, POLICY_FILE, SECRETS_FILE
 
 _POLICY = """\
 # git-brain's policy. Once this file is on the default branch, changing it needs a human's yes.
@@ -72,7 +72,9 @@ def _ignore_local_files(workspace: Workspace, folder: str) -> list[str]:
     path = os.path.join(workspace.repo.root, folder, ".gitignore")
     text = files.read_bytes(path) or b""
     listed = {line.strip().lstrip(b"/") for line in text.splitlines()}
-    missing = [name.encode() for name in (LOCAL_FILE, *VIEWS) if name.encode() not in listed]
+    missing = [
+        name.encode() for name in (LOCAL_FILE, SECRETS_FILE, *VIEWS) if name.encode() not in listed
+    ]
     if not missing:
         return []
     newline = b"\r\n" if b"\r\n" in text else b"\n"

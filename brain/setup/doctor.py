@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from brain.claims import syncing
-from brain.claims.rules.reducer import read_every_record
+from brain.claims.rules.joining import TABLES
 from brain.claims.workspace import Workspace
 from brain.context.audit import audit, findings_of
 from brain.core.errors import BrainError
@@ -15,7 +15,10 @@ from brain.core.text import counted
 from brain.gate.committing import workspace_at_head
 from brain.git import policies
 from brain.git.repository import Repository
+from brain.ledger.state import State
 from brain.setup.hook_checks import check_hooks
+from brain.supervisor import model as supervisor
+from brain.supervisor.bot_checks import check_bot
 
 _OLDEST_GIT = (2, 38)
 
@@ -25,6 +28,11 @@ class Check(NamedTuple):
     claim: str
     """What is true if it finds nothing."""
     findings: list[Finding]
+
+    @property
+    def result(self) -> str:
+        severities = {finding.severity for finding in self.findings}
+        return next((severity for severity in (ERROR, WARNING) if severity in severities), "ok")
 
 
 def examine(repo: Repository, *, repair: bool) -> list[Check]:
@@ -38,6 +46,7 @@ def examine(repo: Repository, *, repair: bool) -> list[Check]:
         ("hooks", "each one reaches git-brain", lambda: check_hooks(repo)),
         ("ledger", "readable and in sync", lambda: _check_ledger(workspace, repair)),
         ("entries", "all verify", lambda: _check_entries(workspace)),
+        ("telegram", "the bot answers, if one is set up", lambda: check_bot(workspace)),
     ]
     return [Check(name, claim, _run(check)) for name, claim, check in checks]
 
@@ -74,13 +83,18 @@ def _check_policy(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _check_ledger(workspace: Workspace, repair: bool) -> Iterator[Finding]:
-    if repair and (done := workspace.ledger.repair(read_every_record)):
+    if repair and (done := workspace.ledger.repair(_read_every_record)):
         yield Finding("ledger-repaired", INFO, done)
     yield from syncing.sync_if_reachable(workspace)
-    read_every_record(workspace.ledger.read())
+    _read_every_record(workspace.ledger.read())
     if waiting := workspace.ledger.outbox_size():
         message = f"the outbox holds {counted(waiting, 'write')} that the remote has not seen"
         yield Finding("outbox-not-empty", WARNING, message, "Run `brain sync` once online.")
+
+
+def _read_every_record(state: State) -> None:
+    for table in (*TABLES, *supervisor.TABLES):
+        state[table].values()
 
 
 def _check_entries(workspace: Workspace) -> list[Finding]:

@@ -1,35 +1,11 @@
 """git-brain as others get it: a wheel, a git URL, and the pre-commit framework."""
 
-import os
-import shutil
 import sys
 
 import pytest
 import yaml
 
-from tests.world import PROJECT, TOKEN
-
-SHIPPED = ("brain", "hooks", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
-
-
-@pytest.fixture
-def source(world):
-    """A repository with this checkout's files, committed or not."""
-    source = world.repository("source")
-    for name in SHIPPED:
-        if (PROJECT / name).is_dir():
-            shutil.copytree(
-                PROJECT / name, source.path / name, ignore=shutil.ignore_patterns("__pycache__")
-            )
-        else:
-            shutil.copy(PROJECT / name, source.path)
-    source.commit({})
-    # pip finds its index and its cache through the real home folder.
-    world.env |= {
-        "GIT_CONFIG_GLOBAL": f"{world.env['HOME']}/.gitconfig",
-        "HOME": os.environ["HOME"],
-    }
-    return source
+from tests.world import TOKEN
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

@@ -1,20 +1,19 @@
 """Every kind of operation, by the name under which the outbox stores it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 
 from brain.claims.model import Progress
 from brain.claims.rules import holding, joining, questions, requests, sessions, signals
 from brain.claims.rules.board import Board
 from brain.claims.rules.settling import settle
 from brain.core.errors import CannotEvaluate
-from brain.core.records import Json, from_json
+from brain.core.records import EMPTY, Json, from_json
 from brain.ledger.operations import JOIN, Turn
-from brain.ledger.state import State
 
 
-def _sync(board: Board, abandoned: Sequence[str] = ()) -> Json:
-    for session_id in abandoned:
-        sessions.end(board, session_id)
+def _sync(board: Board, pushed_branch: str = "") -> Json:
+    if pushed_branch and (session := board.sessions.get(board.caller.session)):
+        board.sessions.put(session.id, session._replace(branch=pushed_branch))
     return {}
 
 
@@ -37,19 +36,16 @@ _HANDLERS: dict[str, Callable[..., Json]] = {
 }
 
 
-def reduce(turn: Turn) -> Json:
-    """Any operation may bring `progress`: what its clone saw in git just before."""
-    if (handler := _HANDLERS.get(turn.operation.kind)) is None:
+def reduce(turn: Turn, more_handlers: Mapping[str, Callable[..., Json]] = EMPTY) -> Json:
+    """Any operation may bring what its clone saw in git: `progress`, and `abandoned` sessions."""
+    if (handler := {**_HANDLERS, **more_handlers}.get(turn.operation.kind)) is None:
         message = f"a newer release left a write ({turn.operation.kind}) in this clone's outbox"
         raise CannotEvaluate("outbox-too-new", message, "Upgrade git-brain.")
     board = Board(turn)
     arguments = dict(turn.operation.arguments)
     holding.record_progress(board, [from_json(Progress, p) for p in arguments.pop("progress", ())])
+    for session_id in arguments.pop("abandoned", ()):
+        sessions.end(board, session_id)
     result = handler(board, **arguments)
     settle(board)
     return result
-
-
-def read_every_record(state: State) -> None:
-    for table in joining.TABLES:
-        state[table].values()

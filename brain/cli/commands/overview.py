@@ -5,6 +5,7 @@ from itertools import islice
 
 from brain.claims import syncing
 from brain.claims.model import MARKS, SESSIONS, SIGNALS, SUPERVISOR_RUN, Session, live_claims
+from brain.claims.wording import listed
 from brain.claims.workspace import Workspace
 from brain.cli import shapes
 from brain.cli.commands import inputs
@@ -14,6 +15,7 @@ from brain.core.findings import Finding
 from brain.core.scopes import ScopeIndex
 from brain.core.text import counted, quoted
 from brain.decisions.model import OPEN_DECISIONS
+from brain.supervisor.model import CONFLICTS
 
 
 def status(args: Namespace) -> Report:
@@ -24,6 +26,7 @@ def status(args: Namespace) -> Report:
     sessions = sorted(state[SESSIONS].values(), key=lambda session: session.started_at)
     decisions = [d for d in state[OPEN_DECISIONS].values() if d.expires_at > now]
     decisions.sort(key=lambda decision: decision.asked_at)
+    conflicts = sorted(state[CONFLICTS].values())
     unread = sum(signal.is_pending_for(caller) for signal in state[SIGNALS].values())
     outbox, last_run = workspace.ledger.outbox_size(), state[MARKS].get(SUPERVISOR_RUN)
 
@@ -39,6 +42,9 @@ def status(args: Namespace) -> Report:
     )
     if sessions:
         body.append(_sessions_table(sessions, now))
+    if conflicts:
+        coming = [(" and ".join(c.branches), listed(c.files)) for c in conflicts]
+        body.append(Table("Coming merge conflicts", ("Between", "In"), coming))
     if decisions:
         body += [
             "",
@@ -50,6 +56,7 @@ def status(args: Namespace) -> Report:
         "claims": [shapes.claim_json(claim, now) for claim in claims],
         "sessions": [shapes.session_json(session) for session in sessions],
         "decisions": [shapes.decision_json(decision) for decision in decisions],
+        "conflicts": [conflict._asdict() for conflict in conflicts],
         "unread_signals": unread,
         "outbox": outbox,
         "supervisor": {"last_run": clock.iso(last_run.at) if last_run else None},
@@ -80,9 +87,8 @@ def log(args: Namespace) -> Report:
     workspace.ledger.read()  # refuses a corrupt or newer ledger
     events = list(islice(workspace.ledger.events(), args.limit))
     rows = [(clock.utc(event.at), event.type, event.summary) for event in events]
-    listed = [e._asdict() | {"at": clock.iso(e.at), "data": dict(e.data)} for e in events]
     body = Table("", ("When", "Event", "What"), rows) if rows else "Nothing has happened yet."
-    return Report({"events": listed}, [body], findings)
+    return Report({"events": [shapes.event_json(event) for event in events]}, [body], findings)
 
 
 def sync(args: Namespace) -> Report:

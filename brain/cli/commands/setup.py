@@ -10,23 +10,46 @@ from brain.claims.workspace import Workspace
 from brain.cli import output
 from brain.cli.report import Report, Table
 from brain.core.errors import BrainError
-from brain.core.findings import ERROR, WARNING, Finding, has_error
+from brain.core.findings import INFO, WARNING, Finding, has_error
 from brain.core.text import counted
 from brain.git.repository import Repository
-from brain.setup import installation
+from brain.setup import installation, workflows
 from brain.setup.brain_folder import write_brain_folder
 from brain.setup.demo import Stage, Step, play
-from brain.setup.doctor import Check, examine
+
+_NO_WORKFLOW = Finding(
+    "no-workflow",
+    INFO,
+    "no supervisor workflow was written: this install does not say where git-brain is on GitHub",
+    "For one, run `brain init --actions-from OWNER/REPO@REF`. Claims work without it.",
+)
+_WORKFLOW_KEPT = Finding(
+    "workflow-kept",
+    INFO,
+    "this workflow exists, and was left as it is",
+    "Edit its `uses:` line, or delete it and run `brain init` again.",
+    workflows.SUPERVISOR_WORKFLOW,
+)
 
 
 def init(args: Namespace) -> Report:
     workspace = Workspace.open()
+    typed = args.actions_from
+    source = workflows.installed_source() if typed is None else workflows.parse_source(typed)
     findings = installation.install(workspace.repo)
     written = write_brain_folder(workspace)
+    workspace = Workspace.open()
+    if workflows.has_workflow(workspace.repo.root):
+        findings += [_WORKFLOW_KEPT] * bool(typed)
+    elif source:
+        workflows.write_workflow(workspace.repo.root, source, workspace.upstream.branch)
+        written.append(workflows.SUPERVISOR_WORKFLOW)
+    else:
+        findings.append(_NO_WORKFLOW)
     body = [*(f"Wrote {path}" for path in written), "Installed the hooks."]
     if written:
         body.append("Commit and push these files. In every other clone, run `brain install`.")
-    return Report({"written": written}, body, findings + _first_sync(Workspace.open()))
+    return Report({"written": written}, body, findings + _first_sync(workspace))
 
 
 def install(args: Namespace) -> Report:
@@ -43,12 +66,13 @@ def uninstall(args: Namespace) -> Report:
 
 
 def doctor(args: Namespace) -> Report:
+    from brain.setup.doctor import examine  # here, since it brings in requests
+
     checks = examine(Repository(), repair=args.repair)
     findings = [finding for check in checks for finding in check.findings]
-    results = [(check, _result(check)) for check in checks]
-    rows = [(c.name, result, c.claim if result == "ok" else "see below") for c, result in results]
+    rows = [(c.name, c.result, c.claim if c.result == "ok" else "see below") for c in checks]
     return Report(
-        {"checks": [{"name": check.name, "result": result} for check, result in results]},
+        {"checks": [{"name": check.name, "result": check.result} for check in checks]},
         [Table("", ("Check", "Result", ""), rows), *[""] * bool(findings)],
         findings,
         exit_code=int(has_error(findings)),
@@ -84,11 +108,6 @@ def _first_sync(workspace: Workspace) -> list[Finding]:
         return [*workspace.policy.warnings, *syncing.sync_if_reachable(workspace)]
     except BrainError as error:
         return [error.finding._replace(severity=WARNING)]
-
-
-def _result(check: Check) -> str:
-    severities = {finding.severity for finding in check.findings}
-    return next((severity for severity in (ERROR, WARNING) if severity in severities), "ok")
 
 
 def _print_scene(item: Step | str) -> None:

@@ -1,0 +1,1 @@
+"""What to do next, and asking a human on Telegram. It writes the ledger and nothing else."""

@@ -1,0 +1,123 @@
+"""Which messages are due, given the ledger. Pure: sending them is the courier's job."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brain.claims.model import SESSIONS, STALE, live_claims
+from brain.core.events import Event
+from brain.core.policy import MAX_TTL
+from brain.decisions.model import DEFER, NO, OPEN_DECISIONS, YES, Decision
+from brain.ledger.state import State
+from brain.supervisor.model import ESCALATIONS, RECEIPTS, STATUS, Receipt
+from brain.supervisor.phrases import phrase
+from brain.supervisor.state_page import session_rows
+from brain.supervisor.wording import flat, word_answer, word_decision, word_event
+
+ESCALATION, REPLY, UPDATE = "escalation", "reply", "update"
+_MOST_UPDATES = 20
+_MOST_STATUS_LINES = 25
+_MOST_BUTTON_ROWS = 8
+
+
+class Message(NamedTuple):
+    kind: str
+    text: str
+    subject: str = ""
+    """The decision that it asks, or the request that it answers."""
+    reply_to: int = 0
+
+
+def due_messages(state: State, events: Sequence[Event], now: float, language: str) -> list[Message]:
+    """`events` are those not announced yet, oldest first."""
+    receipts = [receipt for receipt in state[RECEIPTS].values() if not receipt.acknowledged]
+    due = [
+        _reply(state, r, now, language)
+        for r in sorted(receipts, key=lambda r: r.request.message_id)
+    ]
+    due += [_escalation(d, language) for d in _open(state) if _needs_asking(state, d, now)]
+    if (lines := update_lines(events, language)) and _active_sessions(state, now) > 1:
+        if len(lines) > _MOST_UPDATES:
+            more = phrase(language, "more", count=len(lines) - _MOST_UPDATES)
+            lines = [*lines[-_MOST_UPDATES:], more]
+        updates = (phrase(language, "update", text=line[:180]) for line in lines)
+        due.append(Message(UPDATE, "\n".join(updates)))
+    return due
+
+
+def update_lines(events: Sequence[Event], language: str) -> list[str]:
+    return [line for event in events if (line := word_event(event, language))]
+
+
+def buttons(state: State) -> list[list[str]]:
+    """For a reply keyboard. A chat has only one, so it lists every open question.
+
+    Its taps arrive as messages, kept for a day. Those of inline buttons are kept for 150 seconds.
+    """
+    return [_commands(decision) for decision in _open(state)[-_MOST_BUTTON_ROWS:]]
+
+
+def decision_asked_by(text: str) -> str:
+    """The id in the first line of one of our escalations."""
+    match = re.match(r"🔴 BRAIN \w+ — (d-\w+)\n", text)
+    return match[1] if match else ""
+
+
+def _open(state: State) -> list[Decision]:
+    return sorted(state[OPEN_DECISIONS].values(), key=lambda d: (d.asked_at, d.id))
+
+
+def _needs_asking(state: State, decision: Decision, now: float) -> bool:
+    sent = state[ESCALATIONS].get(decision.id)
+    is_sent = sent is not None and sent.deferred_until == decision.deferred_until
+    return now >= decision.deferred_until and not is_sent
+
+
+def _active_sessions(state: State, now: float) -> int:
+    claiming = {c.session for c in live_claims(state, now) if c.state_at(now) != STALE}
+    return sum(s.id in claiming or now - s.started_at < MAX_TTL for s in state[SESSIONS].values())
+
+
+def _commands(decision: Decision) -> list[str]:
+    return [
+        f"/{option} {decision.id}"
+        if option in (YES, NO, DEFER)
+        else f"/answer {decision.id} {option}"
+        for option in decision.options
+    ]
+
+
+def _escalation(decision: Decision, language: str) -> Message:
+    worded = word_decision(decision, language)
+    options = " / ".join(word_answer(option, language) for option in decision.options)
+    lines = [
+        f"{phrase(language, 'escalation')} — {decision.id}",
+        *(phrase(language, part, text=text) for part, text in worded._asdict().items()),
+        phrase(language, "reply", options=options),
+        " · ".join(_commands(decision)),
+    ]
+    return Message(ESCALATION, "\n".join(lines), decision.id)
+
+
+def _reply(state: State, receipt: Receipt, now: float, language: str) -> Message:
+    request = receipt.request
+    if receipt.result == STATUS:
+        text = _status(state, now, language)
+    else:
+        detail = word_answer(receipt.detail, language)
+        text = phrase(language, receipt.result, id=flat(request.decision), detail=detail)
+    return Message(REPLY, text, request.key, request.message_id)
+
+
+def _status(state: State, now: float, language: str) -> str:
+    sections = {
+        "sessions": [
+            f"{name} ({mode}) — {scopes}" for name, mode, scopes, _ in session_rows(state, now)
+        ],
+        "pending": [f"{d.id} — {word_decision(d, language).question}" for d in _open(state)],
+    }
+    lines = []
+    for name, items in sections.items():
+        lines.append(f"{phrase(language, name)} ({len(items)})")
+        lines += [f"• {flat(item)[:300]}" for item in items[:_MOST_STATUS_LINES]]
+    return "\n".join(lines)

@@ -1,0 +1,68 @@
+"""What the supervisor keeps in the ledger, since each pass may run in a fresh clone."""
+
+from typing import Any, NamedTuple
+
+from brain.claims.model import Mark
+from brain.ledger.state import Table
+
+# Marks
+LEASE = "telegram-lease"
+"""Which pass may send (its value), and until when."""
+ANNOUNCED = "announced"
+"""The last ledger commit whose events were sent as updates, or dropped."""
+MIGRATED_CHAT = "telegram-chat"
+"""A group's old id and its new one."""
+
+ANSWER, STATUS, HELP = "answer", "status", "help"
+
+
+class Conflict(NamedTuple):
+    """Two branches that git could not merge. The default branch has no session."""
+
+    branches: tuple[str, ...]
+    sessions: tuple[str, ...]
+    files: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return " ".join(self.branches)
+
+
+class Request(NamedTuple):
+    """A Telegram message from someone who may answer."""
+
+    key: str
+    kind: str
+    message_id: int
+    by: str = ""
+    decision: str = ""
+    word: str = ""
+
+
+class Receipt(NamedTuple):
+    """A request that has been applied. Telegram may deliver it again, and it is owed a reply."""
+
+    request: Request
+    result: str
+    """The name of the phrase to reply with."""
+    at: float
+    detail: str = ""
+    acknowledged: bool = False
+
+
+class Escalation(NamedTuple):
+    """A question that has been sent."""
+
+    message_ids: tuple[int, ...]
+    at: float
+    deferred_until: float = 0.0
+    """The decision's, when it was sent. Another deferral means asking again."""
+
+
+CONFLICTS = Table("live/conflicts", Conflict)
+RECEIPTS = Table("live/receipts", Receipt)
+ESCALATIONS = Table("live/escalations", Escalation)
+ODDITIES = Table("live/oddities", Mark)
+"""Records that no rule explains, each with the decision that asked about it."""
+
+TABLES: tuple[Table[Any], ...] = (CONFLICTS, RECEIPTS, ESCALATIONS, ODDITIES)
