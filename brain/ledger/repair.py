@@ -22,6 +22,7 @@ def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspect
     with lock.locked(repo):
         ours = tips.confirmed() if remote else tips.unpublished() or tips.confirmed()
         theirs = remote.fetch(tips.branch) if remote else ours
+        tips.refuse_other_branch(theirs)
         good_ours, good_theirs = (_last_readable(repo, tip, inspect) for tip in (ours, theirs))
         if good_theirs == theirs and (not ours or (theirs and tips.continues(ours, theirs))):
             return None

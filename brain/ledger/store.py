@@ -5,6 +5,7 @@ import json
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json
+from brain.git import graph
 from brain.git.repository import Repository
 from brain.ledger.state import SHARDS, State, corrupt
 
@@ -82,6 +83,12 @@ class Snapshot:
         if not isinstance(content, dict):
             raise corrupt(path, "not a JSON object")
         return content
+
+
+def began_as_ledger(repo: Repository, tip: str) -> bool:
+    """By its first commit, since the last one may be the damage."""
+    roots = graph.revisions(repo, "--first-parent", "--max-parents=0", tip)
+    return all(repo.objects.file(root, MANIFEST) for root in roots)
 
 
 def difference(old: Snapshot, new: Snapshot) -> Json:

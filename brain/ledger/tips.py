@@ -8,7 +8,7 @@ from brain.git import graph
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
 from brain.ledger.operations import JOIN, Operation
-from brain.ledger.store import Snapshot, difference
+from brain.ledger.store import Snapshot, began_as_ledger, difference
 
 if TYPE_CHECKING:
     from brain.git.remote import Remote
@@ -66,17 +66,30 @@ class Tips:
         """Take the remote's tip as ours, unless that would forget something."""
         known = self.confirmed()  # first, since the user's own `git fetch` may overtake ours
         fetched = remote.fetch(self.branch)
-        if known and not (fetched and self.continues(known, fetched)):
-            what = "rewound" if fetched else "deleted"
+        is_continued = bool(known and fetched and self.continues(known, fetched))
+        if not (is_continued and self._repo.objects.commit(CONFIRMED)):
+            self.refuse_other_branch(fetched)
+        if known and not is_continued:
+            what = "was rewound" if fetched else "is gone (deleted, or `ledger.branch` changed)"
             raise CannotEvaluate(
-                f"ledger-{what}",
-                f"the ledger's branch {self.branch} was {what} on {self._upstream.remote_name}",
-                "Run `brain doctor --repair` to restore it from this clone.",
+                "ledger-rewound" if fetched else "ledger-deleted",
+                f"on {remote.name}, the ledger's branch {self.branch} {what}",
+                "Run `brain doctor --repair` to restore it there from this clone.",
             )
         if fetched:
             Snapshot(self._repo, fetched)
             self.confirm(fetched)
         return fetched
+
+    def refuse_other_branch(self, tip: str | None) -> None:
+        """A mistaken `ledger.branch` must never get a branch of code overwritten, or "repaired"."""
+        if self.branch == self._upstream.branch or (tip and not began_as_ledger(self._repo, tip)):
+            raise CannotEvaluate(
+                "not-a-ledger",
+                f"the branch {self.branch} is not a ledger, or is corrupt from its first commit",
+                "Set `ledger.branch` to a name that nothing else uses. If this is the right name, "
+                "delete that branch on the remote and run `brain doctor --repair`.",
+            )
 
     def confirm(self, tip: str) -> None:
         if self._repo.objects.commit(CONFIRMED) != tip:

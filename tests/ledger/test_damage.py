@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.world import TOKEN
+from tests.world import POLICY, TOKEN
 
 BOTH = [("docs/", "held"), ("src/auth/", "held")]
 
@@ -70,6 +70,25 @@ def test_corrupt(world, a, b, path, content):
     assert world.remote.rev("brain-ledger") == damaged
     b.brain("doctor", "--repair")
     assert a.claims() == b.claims() == BOTH
+
+
+@pytest.mark.usefixtures("claimed")
+@pytest.mark.parametrize("branch", ["main", "release"])
+def test_a_branch_of_code_named_as_the_ledger_is_never_written(world, a, branch):
+    a.git("push", "-q", "origin", "main:release")
+    before = world.remote.git("for-each-ref").out
+    for checkout in (a, world.clone("fresh", install=False)):
+        checkout.write({POLICY: f"ledger: {{branch: {branch}}}\n"})
+        checkout.brain("claim", "x.py", code=3)
+        assert "not-a-ledger" in checkout.brain("doctor", "--repair", "--json", code=1).codes
+    assert world.remote.git("for-each-ref").out == before
+    a.git("checkout", POLICY)
+    assert a.claims() == BOTH
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_push_that_deletes_the_ledger_is_warned_of(a):
+    assert "brain doctor --repair" in a.git("push", "origin", ":brain-ledger").err
 
 
 @pytest.mark.usefixtures("claimed")
