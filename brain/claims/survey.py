@@ -23,6 +23,10 @@ class Survey:
         self._identity = workspace.identity
         self._clone = workspace.identity.clone
         self._default = Target(self._repo, workspace.upstream.tip())
+        self._remote, self._default_branch = (
+            workspace.upstream.remote_name,
+            workspace.upstream.branch,
+        )
         self._head = Target(self._repo, self._repo.head())
         self._branch = self._repo.branch() or DETACHED
 
@@ -63,9 +67,7 @@ class Survey:
         remaining = list(at_head)
         for work in self._branches_of(claim):
             tip = self._repo.objects.commit(work.tip)
-            landed = (squashed and work in claim.work) or (
-                tip and self._default.has(tip, claim.area)
-            )
+            landed = (squashed and work in claim.work) or (tip and self._is_over(work, claim.area))
             superseded = at_head and (
                 (work.clone, work.branch) == (self._clone, self._branch)
                 or (tip and self._head.has(tip, claim.area))
@@ -80,6 +82,28 @@ class Survey:
             landed_at=(self._default.tip or "") if gone and not remaining else "",
             tip=at_head[0].tip if at_head and at_head[0].tip != claim.tip else "",
         )
+
+    def _is_over(self, work: Work, scope: Scope) -> bool:
+        if self._default.has(work.tip, scope):
+            return True
+        # Someone may have added to the branch, as a reviewer does, before it was squashed.
+        pushed = self._repo.objects.commit(f"refs/remotes/{self._remote}/{work.branch}")
+        if pushed and graph.is_ancestor(self._repo, work.tip, pushed):
+            return self._default.has(pushed, scope)
+        return self._is_discarded(work, scope)
+
+    def _is_discarded(self, work: Work, scope: Scope) -> bool:
+        """Its own clone has deleted the branch, and it lives on in no other, here or pushed."""
+        repo = self._repo
+        if work.clone != self._clone or work.branch == DETACHED:
+            return False
+        sees_all_pushes = not self._remote or "*" in repo.setting(f"remote.{self._remote}.fetch")
+        if not sees_all_pushes or repo.objects.commit(f"refs/heads/{work.branch}"):
+            return False
+        if not graph.revisions(repo, "--max-count=1", work.tip, "--not", "--branches", "--remotes"):
+            return False
+        unpushed = Target(repo, repo.objects.commit(f"refs/heads/{self._default_branch}"))
+        return not unpushed.has(work.tip, scope)
 
     def _branches_of(self, claim: Claim) -> list[Work]:
         """Those in this clone at their present tips. A deleted one keeps its last."""

@@ -13,9 +13,10 @@ def describe_obstacle(claim: Claim, now: float) -> str:
     when = f"{clock.utc(deadline)}, {clock.relative(deadline, now)}"
     intent = f"intent: {quoted(claim.intent)}" if claim.intent else "no intent given"
     if state == LANDING:
+        branches = listed(work.branch for work in claim.work)
         return (
-            f"{claim.scope} is landing: {claim.session} has commits there that are not on the "
-            f"default branch yet ({intent}; expires {when})"
+            f"{claim.scope} is landing: {claim.session} has commits there, on {branches}, that the "
+            f"default branch lacks ({intent}; expires {when})"
         )
     if state == STALE:
         return f"{claim.scope} has a stale claim of {claim.session} ({intent}; expired {when})"
@@ -27,7 +28,11 @@ def way_past(claim: Claim, wanted: str, now: float) -> str:
     holder = shell_words(claim.session)
     state = claim.state_at(now)
     if state == LANDING:
-        return f"Wait for that work to be merged: {queue} signals you when it is."
+        return (
+            f"Wait until that work is merged and pushed: {queue} signals you. If it was abandoned, "
+            "or merged with changes, a human frees it with "
+            f"`brain release --session {holder} --now`."
+        )
     if state == STALE:
         return f"A human must free it, with `brain release --session {holder}`; {queue} asks one."
     return (

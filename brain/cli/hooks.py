@@ -4,7 +4,7 @@ import os
 import sys
 
 from brain.core.errors import BadInput, explain
-from brain.core.findings import ERROR, Finding, has_error, labelled_lines
+from brain.core.findings import ERROR, Finding, has_error, labelled_lines, runnable_from
 from brain.gate.committing import check_commit
 from brain.git.repository import Repository
 
@@ -45,11 +45,10 @@ def _run(hook: str, arguments: list[str]) -> list[Finding]:
 def _report(findings: list[Finding], refused: str | None) -> None:
     if not findings:
         return
+    findings = runnable_from(os.environ.get("GIT_PREFIX", ""), findings)
     ordered = sorted(findings, key=lambda finding: finding.severity != ERROR)
     lines = [f"git-brain: {refused} refused" if refused else "git-brain:"]
     lines += [f"  {label}: {text}" for label, text in labelled_lines(ordered[:_MOST_FINDINGS])]
     if len(ordered) > _MOST_FINDINGS:
         lines.append(f"  ... and {len(ordered) - _MOST_FINDINGS:,} more")
-    if refused and os.environ.get("GIT_PREFIX"):
-        lines.append("  (Paths are from the repository's root: run these commands there.)")
     print("\n".join(lines), file=sys.stderr, flush=True)

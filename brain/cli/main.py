@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from brain.cli import output
 from brain.cli.parser import build_parser
 from brain.cli.report import Report, failure_report
+from brain.core.errors import BrainError
+from brain.core.findings import runnable_from
+from brain.git.repository import Repository
 
 _INTERRUPTED = 130
 
@@ -27,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         report = failure_report(error)
     if report is None:
         return 0
+    if report.findings:
+        report.findings = runnable_from(_current_folder(), report.findings)
     try:
         (output.print_json if "--json" in options else output.print_text)(report)
         sys.stdout.flush()
@@ -48,3 +53,10 @@ def _run(words: list[str]) -> Report | None:
     handler = getattr(importlib.import_module(f"brain.cli.commands.{module}"), function)
     report: Report | None = handler(arguments)
     return report
+
+
+def _current_folder() -> str:
+    try:
+        return Repository().prefix
+    except (BrainError, OSError):
+        return ""

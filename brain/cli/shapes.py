@@ -7,7 +7,7 @@ from brain.cli.report import Table
 from brain.core import clock
 from brain.core.events import Event
 from brain.core.records import Json
-from brain.core.text import quoted
+from brain.core.text import one_line, quoted
 from brain.decisions.model import Decision
 
 
@@ -44,6 +44,7 @@ def decision_json(decision: Decision) -> Json:
         "question",
         "context",
         "impact",
+        "excerpt",
         "options",
         "digest",
         "asked_by",
@@ -98,5 +99,6 @@ def decision_lines(decision: Decision) -> list[str]:
     return [
         f"{decision.id} ({decision.kind}{deferred}): {quoted(decision.question, 2000)}",
         *(f"  {quoted(text, 2000)}" for text in details),
+        *(f"  > {one_line(line)}" for line in decision.excerpt.splitlines()),
         f"  A human answers with: brain answer {decision.id} {'|'.join(decision.options)}",
     ]

@@ -33,7 +33,9 @@ class Entry(NamedTuple):
 
     def finding(self, severity: str) -> Finding:
         command = f"`brain revalidate {shell_words(self.path)}`"
-        hint = f"Ask a human to review the file and run {command}, or undo the change."
+        hint = (
+            f"Ask a human to review the file and run {command}, then stage it; or undo the change."
+        )
         if self.status == INVALID:
             hint = f"Correct the file, then ask a human to review it and run {command}."
         message = f"this entry is {self.status}: {self.problem}"

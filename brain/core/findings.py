@@ -1,5 +1,6 @@
 """What a check has to say: a stable code, the cause, and the next step."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from brain.core.text import one_line
 ERROR = "error"
 WARNING = "warning"
 INFO = "info"
+
+_TAKES_A_PATH = r"`brain (?=(claim|release|revalidate|approve|ask --change) [^-`])"
 
 
 class Finding(NamedTuple):
@@ -22,6 +25,16 @@ class Finding(NamedTuple):
     def headline(self) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path
         return one_line(f"{place}: {self.message}" if place else self.message)
+
+
+def runnable_from(folder: str, findings: Iterable[Finding]) -> list[Finding]:
+    """Hints give paths from the root. Pasted in a subfolder, they would name other files."""
+    if not folder:
+        return list(findings)
+    root = "/".join([".."] * folder.count("/"))
+    return [
+        f._replace(hint=re.sub(_TAKES_A_PATH, f"`git -C {root} brain ", f.hint)) for f in findings
+    ]
 
 
 def has_error(findings: Iterable[Finding]) -> bool:

@@ -28,7 +28,7 @@ def path_key(path: str) -> str:
 
 def heading_key(title: str) -> str:
     """One key for a heading's text and for its anchor: `API design` and `api-design`."""
-    return "".join(re.findall(r"[^\W_]+", fold(title))) or fold(title).strip()
+    return "".join(re.findall(r"[^\W_]+|[+#]", fold(title))) or fold(title).strip()
 
 
 def split_section(text: str) -> tuple[str, str | None]:

@@ -35,6 +35,13 @@ def one_line(text: str) -> str:
     return without_controls(text).replace("\n", "\\n").replace("\t", " ")
 
 
+def visible(line: str) -> str:
+    """Escaped rather than stripped, for a reviewer who must see all that they vouch for."""
+    return "".join(
+        char if char.isprintable() or char == "\t" else ascii(char)[1:-1] for char in line
+    )
+
+
 def quoted(text: str, width: int = 200) -> str:
     """Another session's words, marked as a quotation that they cannot close."""
     shown = one_line(text)

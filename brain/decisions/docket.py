@@ -35,6 +35,7 @@ class Question(NamedTuple):
     about: Mapping[str, Any] = EMPTY
     context: str = ""
     impact: str = ""
+    excerpt: str = ""
 
     @property
     def digest(self) -> str:

@@ -24,6 +24,8 @@ class Decision(NamedTuple):
     expires_at: float
     context: str = ""
     impact: str = ""
+    excerpt: str = ""
+    """The start of the diff, for a question about a change."""
     options: tuple[str, ...] = (YES, NO, DEFER)
     about: Mapping[str, Any] = EMPTY
     deferred_until: float = 0.0

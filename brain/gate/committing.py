@@ -24,7 +24,10 @@ def check_commit(repo: Repository) -> list[Finding]:
     workspace = workspace_at_head(repo)
     upstream, branch = workspace.upstream, repo.branch()
     proposal = StagedCommit(
-        repo, workspace.identity.session, upstream.known_tips(), lands=branch == upstream.branch
+        repo,
+        workspace.identity.session,
+        upstream.tip_seen_by_user(),
+        lands=branch == upstream.branch,
     )
     case = open_case(workspace, proposal, workspace.ledger.read())
     findings = check(case)

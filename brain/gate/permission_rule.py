@@ -33,17 +33,19 @@ def check_permissions(
             return
         if permission == "confirm":
             needs_yes = needs_yes or ("change-unapproved", rule)
-    if needs_yes and not _is_approved(case, change):
-        code, why = needs_yes
-        yield Finding(
-            code, ERROR, f"{why}, and no human has approved this change", _ask(case, path), path
-        )
+    if needs_yes:
+        yield from _require_yes(case, change, *needs_yes)
 
 
-def _is_approved(case: Case, change: Change) -> bool:
-    from brain.decisions.approvals import is_approved
+def _require_yes(case: Case, change: Change, code: str, why: str) -> Iterator[Finding]:
+    from brain.decisions.approvals import is_approved, was_refused
 
-    return is_approved(case.state, change)
+    if is_approved(case.state, change):
+        return
+    message, hint = f"{why}, and no human has approved this exact change", _ask(case, change.path)
+    if was_refused(case.state, change):
+        message, hint = f"{why}, and a human said no to this change", "Undo the change."
+    yield Finding(code, ERROR, message, hint, change.path)
 
 
 def _ask(case: Case, path: str) -> str:
@@ -51,5 +53,5 @@ def _ask(case: Case, path: str) -> str:
     target = shell_words(path) + (f" --ref {shell_words(ref)}" if ref else "")
     return (
         f"{'Run' if ref else 'Stage it and run'} `brain ask --change {target}`, then wait for the "
-        f"answer. A human can also run `brain approve {target}`."
+        f"answer (`brain sync` fetches it). A human can also run `brain approve {target}`."
     )

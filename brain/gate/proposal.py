@@ -71,17 +71,17 @@ class Proposal:
 
 class StagedCommit(Proposal):
     def __init__(
-        self, repo: Repository, session: str, default_tips: list[str], *, lands: bool
+        self, repo: Repository, session: str, default_tip: str | None, *, lands: bool
     ) -> None:
         super().__init__(repo)
         self.base = self.judge = repo.head()
         self.changes = diffs.staged(repo, self.base)
         self.lands = lands
         self.merge_heads = merges.heads_being_merged(repo) if self.base else []
-        self.default_tips = default_tips + [
-            head
-            for head in self.merge_heads
-            if any(graph.is_ancestor(repo, head, tip) for tip in default_tips)
+        self.default_tips = [
+            commit
+            for commit in (default_tip, *self.merge_heads)
+            if commit and default_tip and graph.is_ancestor(repo, commit, default_tip)
         ]
         self._session = session
 

@@ -18,6 +18,13 @@ from brain.git import graph, policies
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
 
+_BY_HAND = Finding(
+    "ledger-pushed",
+    WARNING,
+    "this push changes or deletes the ledger's branch, which only git-brain should write",
+    "If that is a mistake, `brain doctor --repair` restores it.",
+)
+
 
 class PushedRef(NamedTuple):
     local_name: str
@@ -35,9 +42,10 @@ def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
         and ref.remote_name.startswith(("refs/heads/", "refs/tags/", "refs/for/"))
         and (tip := repo.objects.commit(ref.local_id))
     ]
+    findings = [_BY_HAND for ref in refs if ref.remote_name == ledger_ref]
     if not pushed:
-        return []
-    findings = _sync(workspace)
+        return findings
+    findings += _sync(workspace)
     syncing.fetch_default_branch(workspace)
     head = repo.head()
     if own := [ref for ref, tip in pushed if head and graph.is_ancestor(repo, tip, head)]:

@@ -58,7 +58,7 @@ class Upstream:
         )
         return main_head.text or "main"
 
-    def known_tips(self) -> list[str]:
+    def _known_tips(self) -> list[str]:
         """The user's fetches and ours each give one. With no remote, the local branch does."""
         refs = [f"refs/heads/{self.branch}"]
         if self.remote_name:
@@ -66,10 +66,15 @@ class Upstream:
         tips = (self._repo.objects.commit(ref) for ref in refs)
         return list(dict.fromkeys(tip for tip in tips if tip))
 
+    def tip_seen_by_user(self) -> str | None:
+        """What they would merge. Our own copy may be older, and must not excuse a revert to it."""
+        return next(iter(self._known_tips()), None)
+
     def tip(self) -> str | None:
+        """The newest that this clone knows of."""
         if self._just_fetched:
             return self._just_fetched
-        tips = self.known_tips()
+        tips = self._known_tips()
         if len(tips) == 2 and graph.is_ancestor(self._repo, *tips):
             return tips[1]
         return tips[0] if tips else None

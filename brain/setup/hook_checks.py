@@ -76,7 +76,9 @@ def _explain_missing(repo: Repository, folder: HookFolder, missing: list[str]) -
         )
         return Finding("hooks-path-changed", ERROR, message, _REINSTALL)
     hint = _REINSTALL
-    if "brain-commit" in _framework_config(repo):
+    if folder.path.exists() and not folder.path.is_dir():
+        hint = f"core.hooksPath is {folder.path}. Unset it, then run `brain install`."
+    elif "brain-commit" in _framework_config(repo):
         ids = ", ".join(dict.fromkeys(_FRAMEWORK_IDS[hook] for hook in missing))
         types = " ".join(f"-t {hook}" for hook in missing)
         hint = f"List {ids} in {_FRAMEWORK_CONFIG} and run `pre-commit install {types}`."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from brain.claims.model import SESSIONS, STALE, live_claims
 from brain.core.events import Event
 from brain.core.policy import MAX_TTL
+from brain.core.text import without_controls
 from brain.decisions.model import DEFER, NO, OPEN_DECISIONS, YES, Decision
 from brain.ledger.state import State
 from brain.supervisor.model import ESCALATIONS, RECEIPTS, STATUS, Receipt
@@ -93,6 +94,7 @@ def _escalation(decision: Decision, language: str) -> Message:
     lines = [
         f"{phrase(language, 'escalation')} — {decision.id}",
         *(phrase(language, part, text=text) for part, text in worded._asdict().items()),
+        *(f"│ {without_controls(line)}" for line in decision.excerpt.splitlines()),
         phrase(language, "reply", options=options),
         " · ".join(_commands(decision)),
     ]

@@ -47,6 +47,21 @@ def test_spellings_of_one_path_collide(a, b):
     assert b.claims() == []
 
 
+def test_a_hint_works_from_the_folder_where_it_is_shown(a, b):
+    a.brain("claim", TOKEN)
+    below = b.inside("src/auth")
+    refusal = below.brain("claim", "token.py", code=1).err
+    b.write({TOKEN: "x\n"})
+    for said in (refusal, below.refused("commit", "-am", "Work")):
+        below.run(*re.search(r"`(.*? --queue)`", said)[1].split(), code=1)
+        assert a.claims() == [(TOKEN, "held"), (TOKEN, "waiting")]
+
+
+def test_a_scope_that_would_protect_nothing_is_warned_of(a):
+    for scope in (f"{TOKEN}:10-20", "src/{auth,billing}/*.py"):
+        assert a.brain("claim", scope, "--json").codes == ["literal-scope"]
+
+
 def test_an_absent_path_can_be_claimed_and_released(a, b):
     a.brain("claim", "src/new.py")
     b.brain("sync")

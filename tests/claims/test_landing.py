@@ -143,3 +143,31 @@ def test_a_worktree_inherits_its_own_landing_claim(a, feature):
     assert {claim["session"] for claim in a.status()["claims"]} == {feature.session}
     feature.git("push", "-q", "origin", "HEAD:main")
     assert a.claims() == [(TOKEN, "held")]
+
+
+def test_a_branch_that_is_deleted_everywhere_has_nothing_left_to_land(a, feature):
+    feature.git("push", "-q")
+    a.git("worktree", "remove", feature.path)
+    a.git("branch", "-D", "feature")
+    assert "brain release --session" in a.brain("claim", TOKEN, code=1).err
+    a.git("push", "-q", "origin", ":feature")
+    assert a.claims() == []
+
+
+def test_deleting_a_branch_after_a_squash_that_is_not_pushed_frees_nothing(a, feature):
+    squash(a, "feature")
+    a.git("worktree", "remove", feature.path)
+    a.git("branch", "-D", "feature")
+    assert a.claims() == LANDING
+
+
+def test_a_branch_that_a_reviewer_touched_up_lands_too(world, b, feature):
+    feature.git("push", "-q")
+    feature.brain("end")
+    host = world.clone("host", "-b", "feature", install=False)
+    host.commit(host.replace(TOKEN, "second\n", "suggested\n"))
+    host.git("switch", "-q", "main")
+    squash(host, "feature")
+    host.git("push", "-q", "origin", "main", "feature")
+    b.git("fetch", "-q")
+    assert b.claims() == []

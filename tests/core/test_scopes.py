@@ -47,6 +47,7 @@ def test_covers(scope, path, expected):
         ("docs/plan.md#Backend", "docs/plan.md ## backend", True),
         ("docs/plan.md#API design", "docs/plan.md#api-design", True),
         ("docs/plan.md#Backend", "docs/plan.md#Frontend", False),
+        ("docs/plan.md#C++", "docs/plan.md#C#", False),
         ("docs/plan.md#Backend", "docs/*.md", True),
         ("docs/plan.md#Backend", "docs/plan.md", True),
     ],

@@ -64,6 +64,7 @@ def test_a_yes_is_bound_to_the_exact_content_and_live_sessions_are_told(a, b):
     assert f"brain ask --change {RULES}" in a.refused("commit", "-m", "Work")
     decision = a.brain("ask", "--change", RULES, "--json").json["id"]
     a.refused("commit", "-m", "Asking is not enough")
+    assert "  >  One.\n  > +More.\n" in b.brain("status").out
     b.brain("answer", decision, "yes")
     a.brain("sync")
     approved = a.read(RULES)
@@ -77,7 +78,7 @@ def test_a_no_approves_nothing_and_overrides_an_earlier_yes(a):
     a.stage(appended(a, RULES))
     a.brain("approve", RULES)
     a.brain("answer", a.brain("ask", "--change", RULES, "--json").json["id"], "no")
-    a.refused("commit", "-m", "Work")
+    assert "a human said no" in a.refused("commit", "-m", "Work")
 
 
 def test_approvals_of_single_commits_add_up_at_push(a):

@@ -74,6 +74,12 @@ def test_a_section_collides_with_what_contains_it_and_what_it_contains(b):
     assert "Did you mean Notes?" in b.brain("claim", f"{PLAN}#Note").err
 
 
+def test_a_heading_can_be_claimed_before_it_exists(a, b):
+    b.brain("claim", f"{PLAN}#Workers")
+    a.brain("sync")
+    a.commit_refused(a.replace(PLAN, "### API", "### Workers\n\n### API"))
+
+
 def test_the_holder_is_told_when_it_renames_its_heading(a):
     assert "claim the new heading" in a.commit(a.replace(PLAN, "## Backend", "## Server")).err
 

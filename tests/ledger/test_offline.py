@@ -27,6 +27,15 @@ def test_a_provisional_claim_that_collides_becomes_a_contest(world, a, b):
     world.go_online()
     assert a.claims() == [("src/auth/", "waiting"), (TOKEN, "held")]
     assert [decision["kind"] for decision in b.status()["decisions"]] == ["tie"]
+    assert [signal["type"] for signal in a.inbox()] == ["BLOCKED_ON"]
+
+
+def test_an_offline_request_to_queue_stays_one(world, a):
+    a.brain("claim", TOKEN)
+    world.go_offline()
+    a.worktree("other").brain("claim", TOKEN, "--offline", "--queue", "--mode", "dev", code=1)
+    world.go_online()
+    assert (a.holder(TOKEN), a.status()["decisions"]) == (a.session, [])
 
 
 def test_releases_renewals_and_signals_wait_and_are_replayed_on_the_remotes_tip(world, a, b):

@@ -128,6 +128,8 @@ def _select(board: Board, claims: list[Claim], scopes: Sequence[str], owner: str
         key = min(missing)
         hint = f"Its claims are: {scopes_of(claims)}." if claims else "See `brain status`."
         if holders := [claim for claim in board.claims() if claim.area.key == key]:
-            hint = f"That scope is claimed by {holders_of(holders)}. {hint}"
+            hint = (
+                f"That scope is claimed by {holders_of(holders)}, whom --session can name. {hint}"
+            )
         raise Refused("not-claimed", f"{owner} has no claim on {wanted[key]}", hint)
     return selected

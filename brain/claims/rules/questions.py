@@ -33,7 +33,9 @@ def answer(board: Board, decision_id: str, word: str, by: str) -> Json:
     return {"decision": decision}
 
 
-def change_question(changes: Json, invariants: Sequence[str], context: str) -> Question:
+def change_question(
+    changes: Json, invariants: Sequence[str], context: str, excerpt: str
+) -> Question:
     """`changes` maps each path to its old and new blob."""
     return Question(
         CHANGE,
@@ -41,6 +43,7 @@ def change_question(changes: Json, invariants: Sequence[str], context: str) -> Q
         {"changes": changes, "invariants": sorted(invariants)},
         context,
         "Yes lets exactly this content be committed and pushed.",
+        excerpt,
     )
 
 

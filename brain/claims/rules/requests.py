@@ -8,7 +8,7 @@ from brain.claims.rules.board import Board
 from brain.claims.rules.granting import grant
 from brain.claims.rules.sessions import open_session
 from brain.claims.rules.settling import settle
-from brain.claims.wording import describe_obstacle, way_past
+from brain.claims.wording import describe_obstacle, holders_of, scopes_of, way_past
 from brain.core import limits
 from brain.core.errors import Refused
 from brain.core.findings import ERROR, Finding
@@ -42,7 +42,7 @@ def claim(
     session = open_session(board, mode=mode, intent=intent if is_new else "")
     operation = board.turn.operation
     start = operation.at if operation.deferred else board.now
-    if operation.deferred:
+    if operation.deferred and if_taken != QUEUE:
         # It was acknowledged offline, so it cannot simply be refused now.
         if_taken = CONTEST if start + ttl > board.now else QUEUE
     request = [
@@ -68,7 +68,12 @@ def claim(
     keys = {Scope.parse(item.scope).key for item in request}
     own = [c for c in board.claims_of(session.id) if c.area.key in keys and c.access == access]
     waiting = [claim for claim in own if claim.state == WAITING]
-    return {"claims": own, "blockers": board.blockers(waiting)}
+    blockers = board.blockers(waiting)
+    # Nobody is there to read this outcome. A contest that priority settled has had its signal.
+    if operation.deferred and waiting and (waiting[0].contest or if_taken == QUEUE):
+        message = f"Your offline claim on {scopes_of(waiting)} waits behind {holders_of(blockers)}."
+        board.signal("BLOCKED_ON", session.id, message, about=waiting[0].scope)
+    return {"claims": own, "blockers": blockers}
 
 
 def place(board: Board, request: list[Claim], if_taken: str, start: float) -> None:

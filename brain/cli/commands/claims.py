@@ -16,6 +16,7 @@ from brain.core import clock
 from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.records import from_json
 from brain.core.scopes import Scope
+from brain.core.text import shell_words
 from brain.decisions.model import OPEN_DECISIONS
 from brain.gate.invariants import Classifier
 from brain.ledger.operations import Outcome
@@ -43,7 +44,7 @@ def claim(args: Namespace) -> Report:
     )
 
     def find_invariants(scopes: Sequence[Scope]) -> list[str]:
-        repo, tips = workspace.repo, workspace.upstream.known_tips()
+        repo, tips = workspace.repo, list(filter(None, [workspace.upstream.tip()]))
         commits = dict.fromkeys([repo.head(), *tips])
         classifiers = (Classifier(repo, workspace.policy, commit, tips) for commit in commits)
         return sorted({path for each in classifiers for path in each.invariants_in(scopes)})
@@ -59,7 +60,14 @@ def claim(args: Namespace) -> Report:
         **report.data,
     }
     unguarded = [] if is_guarded(workspace.repo) else [_UNGUARDED]
-    report.findings = [*workspace.policy.warnings, *unguarded, *standing.findings, *report.findings]
+    misread = inputs.misread_scopes(workspace, request.scopes)
+    report.findings = [
+        *workspace.policy.warnings,
+        *unguarded,
+        *misread,
+        *standing.findings,
+        *report.findings,
+    ]
     return report
 
 
@@ -87,9 +95,12 @@ def released(workspace: Workspace, outcome: Outcome, *, otherwise: str = "") -> 
     freed, landing = (_claims_in(outcome, key) for key in ("freed", "landing"))
     body = [f"Released {scopes_of(freed)}."] if freed else []
     if landing:
+        holder = landing[0].session
+        is_own = landing[0].worktree == workspace.identity.worktree
+        whose = "" if is_own else f" --session {shell_words(holder)}"
         body += [
             f"Landing: {scopes_of(landing)}. Others stay out until its commits are on "
-            f"{workspace.upstream.branch}; `brain release --now` frees it sooner."
+            f"{workspace.upstream.branch}; `brain release --now{whose}` frees it sooner."
         ]
     data = {"released": [c.scope for c in freed], "landing": shapes.claims_json(landing)}
     return Report(data, body or list(filter(None, [otherwise])), outcome.findings)

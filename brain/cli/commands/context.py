@@ -16,15 +16,16 @@ from brain.core.errors import BadInput
 from brain.core.findings import WARNING
 from brain.core.paths import repository_path
 from brain.core.scopes import Scope
-from brain.core.text import counted, did_you_mean, one_line
+from brain.core.text import counted, did_you_mean, one_line, visible
 
 
 def audit(args: Namespace) -> Report:
     workspace = Workspace.open()
     entries = audit_entries(workspace.repo.root, workspace.entries_folder)
-    tampered = sum(entry.status == TAMPERED for entry in entries)
+    tampered, invalid = (sum(e.status == status for e in entries) for status in (TAMPERED, INVALID))
     rows = [(entry.status, entry.id or "", entry.path) for entry in entries]
-    summary = f"Checked {counted(len(entries), 'entry', 'entries')}: {tampered} tampered."
+    checked = counted(len(entries), "entry", "entries")
+    summary = f"Checked {checked}: {tampered} tampered, {invalid} invalid."
     fields = ("id", "path", "status", "trust_tier")
     return Report(
         {"entries": [{name: getattr(entry, name) for name in fields} for entry in entries]},
@@ -88,9 +89,9 @@ def _review(
     accepted = []
     for edit in edits:
         for line in revalidation.difference(workspace.repo, edit):
-            # Escaped, not stripped: the reviewer must see everything that they vouch for.
-            shown = "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line)
-            output.say(shown, style={"+": "green", "-": "red", "@": "cyan"}.get(line[:1], ""))
+            output.say(
+                visible(line), style={"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
+            )
         reply = input(f"Trust {one_line(edit.path)} as it is now? [y/N] ")
         if reply.strip().lower() in ("y", "yes", "o", "oui"):
             accepted.append(edit)

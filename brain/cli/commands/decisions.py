@@ -14,6 +14,7 @@ from brain.core.errors import BadInput
 from brain.core.records import from_json
 from brain.core.text import one_line, quoted, shell_words
 from brain.decisions.docket import Question
+from brain.decisions.excerpts import excerpt_of
 from brain.decisions.model import ANSWERED, Decision
 from brain.gate.invariants import Classifier
 from brain.gate.proposal import Branch, Proposal, StagedCommit
@@ -47,7 +48,10 @@ def answer(args: Namespace) -> Report:
     decision = _decision(outcome)
     if decision.state == ANSWERED:
         return _report(outcome, [f"Answered {decision.answer} to {quoted(decision.question)}"])
-    return _report(outcome, [f"Deferred {decision.id} until {clock.utc(decision.deferred_until)}."])
+    again, expiry = clock.utc(decision.deferred_until), clock.utc(decision.expires_at)
+    return _report(
+        outcome, [f"Deferred {decision.id}: asked again at {again}, open until {expiry}."]
+    )
 
 
 def approve(args: Namespace) -> Report:
@@ -75,20 +79,22 @@ def _about_change(workspace: Workspace, paths: list[str], ref: str | None, reaso
             )
     changes = [c for c in proposal.changes if any(scope.covers(c.path) for scope in scopes)]
     classifier = Classifier(workspace.repo, workspace.policy, proposal.judge, proposal.default_tips)
-    source = (
-        f"The change is on {ref}." if ref else f"It is staged in {workspace.caller().instance}."
-    )
+    place = f"{workspace.repo.branch() or 'a detached HEAD'}, in {workspace.caller().instance}"
+    source = f"The change is on {ref}." if ref else f"The change is staged on {place}."
     return change_question(
         {change.path: change.blobs for change in changes},
         [change.path for change in changes if classifier.why_invariant(change)],
         f"{reason} {source}".strip(),
+        excerpt_of(workspace.repo, changes),
     )
 
 
 def _proposal(workspace: Workspace, ref: str | None) -> Proposal:
     repo, upstream = workspace.repo, workspace.upstream
     if ref is None:
-        return StagedCommit(repo, workspace.identity.session, upstream.known_tips(), lands=False)
+        return StagedCommit(
+            repo, workspace.identity.session, upstream.tip_seen_by_user(), lands=False
+        )
     tip = repo.objects.commit(ref) or repo.objects.commit(
         f"refs/remotes/{upstream.remote_name}/{ref}"
     )

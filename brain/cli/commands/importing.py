@@ -33,7 +33,7 @@ def import_index(args: Namespace) -> Report:
 
 def _read(path: str) -> str:
     if not os.path.isfile(path):
-        raise BadInput("no-such-file", "there is no such file", "Check the path.", path=path)
+        raise BadInput("no-such-file", "this is not a file", "Check the path.", path=path)
     limits.check_size(os.path.getsize(path), limits.MARKDOWN_BYTES, "the file", path)
     text = decode(files.read_bytes(path) or b"", path).text
     if text.startswith(GENERATED):

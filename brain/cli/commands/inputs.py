@@ -1,10 +1,13 @@
 """Checking what was typed, before anything is written."""
 
+import os
+import re
 from collections.abc import Iterable
 
 from brain.claims.workspace import Workspace
 from brain.core import clock, limits
 from brain.core.errors import BadInput
+from brain.core.findings import WARNING, Finding
 from brain.core.paths import typed_scope
 from brain.core.policy import MAX_TTL
 from brain.core.scopes import Scope
@@ -12,6 +15,21 @@ from brain.core.scopes import Scope
 
 def scopes(workspace: Workspace, typed: Iterable[str]) -> list[Scope]:
     return [typed_scope(text, workspace.repo.root, workspace.repo.prefix) for text in typed]
+
+
+def misread_scopes(workspace: Workspace, wanted: Iterable[Scope]) -> list[Finding]:
+    """Line ranges and braces are natural to type, and would protect nothing."""
+    return [
+        Finding(
+            "literal-scope",
+            WARNING,
+            f"{scope.text} is taken as a file name: there are no line ranges and no braces",
+            "If that is not its name, release it and claim whole files, or globs with *, ? and **.",
+        )
+        for scope in wanted
+        if re.search(r":\d+([-:]\d+)?$|\{.*,.*\}", scope.path)
+        and not os.path.lexists(os.path.join(workspace.repo.root, scope.text))
+    ]
 
 
 def ttl(typed: str) -> float:
