@@ -6,7 +6,7 @@ from brain.claims.model import SESSIONS, Claim, Progress, live_claims
 from brain.claims.survey import Survey, has_stopped
 from brain.claims.workspace import Workspace
 from brain.core import clock
-from brain.core.errors import Unreachable
+from brain.core.errors import CannotEvaluate, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.ledger.lock import locked
 
@@ -24,6 +24,12 @@ def sync_if_reachable(workspace: Workspace) -> list[Finding]:
     except Unreachable as outage:
         message = f"using this clone's last copy of the ledger, since {outage}"
         return [Finding("offline", WARNING, message, outage.finding.hint)]
+    except CannotEvaluate as error:
+        if error.finding.code != "remote-refused":
+            raise
+        # Someone who may read the ledger but not write it is still bound by it.
+        workspace.ledger.fetch()
+        return [error.finding._replace(severity=WARNING)]
 
 
 def tidy(workspace: Workspace) -> bool:
@@ -78,5 +84,6 @@ def fetch_default_branch(workspace: Workspace, commits: Iterable[str] = ()) -> N
         with locked(workspace.repo):
             workspace.upstream.fetch()
             remote.fetch_commits(commits)
-    except Unreachable:
-        return
+    except CannotEvaluate as error:
+        if error.finding.code not in ("remote-unreachable", "remote-refused"):
+            raise

@@ -75,7 +75,7 @@ def _sync(workspace: Workspace) -> list[Finding]:
     try:
         return syncing.sync_if_reachable(workspace)
     except CannotEvaluate as error:
-        # Someone who may push their own branch but not the ledger's is still bound by it.
+        # This push may go to another remote, or be able to prompt for a password as we cannot.
         if error.finding.code != "remote-refused":
             raise
         return [error.finding._replace(severity=WARNING)]

@@ -38,6 +38,18 @@ def test_a_policy_refusal_is_an_error_and_is_not_retried(world, a):
     assert (a.claims(), a.status()["outbox"]) == ([("src/", "held")], 0)
 
 
+def test_someone_who_may_not_write_the_ledger_is_still_bound_by_it(world, a, b):
+    world.go_offline()
+    b.brain("signal", "INFO", "stuck in the outbox", "--to", "all")
+    world.go_online()
+    a.brain("claim", "src/auth/")
+    world.remote.script("hooks/update", '#!/bin/sh\n[ "$1" != refs/heads/brain-ledger ]\n')
+    b.git("commit", "-qm", "Empty", "--allow-empty")
+    b.git("push", "-q")
+    assert b.brain("status", "--json").codes == ["remote-refused"]
+    b.commit_refused({TOKEN: "x\n"})
+
+
 def test_a_demand_for_a_password_is_a_refusal_and_prompts_nobody(world, a):
     class Locked(BaseHTTPRequestHandler):
         def do_GET(self):
