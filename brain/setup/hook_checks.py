@@ -64,7 +64,15 @@ def _framework_config(repo: Repository) -> str:
 
 
 def _framework_runs(repo: Repository, folder: HookFolder, hook: str) -> bool:
-    return folder.is_managed_by_framework(hook) and _FRAMEWORK_IDS[hook] in _framework_config(repo)
+    by_prek = any("prek" in repo.setting(f"{name}.command") for name in _configured(repo, hook))
+    is_installed = by_prek or folder.is_managed_by_framework(hook)
+    return is_installed and _FRAMEWORK_IDS[hook] in _framework_config(repo)
+
+
+def _configured(repo: Repository, hook: str) -> list[str]:
+    """Recent git also runs hooks that are declared in its configuration, as prek's then are."""
+    events = (key for key, value in repo.config if key.startswith("hook.") and value == hook)
+    return [key.removesuffix(".event") for key in events if key.endswith(".event")]
 
 
 def _explain_missing(repo: Repository, folder: HookFolder, missing: list[str]) -> Finding:
@@ -94,7 +102,8 @@ def _probe(repo: Repository, folder: HookFolder, hook: str) -> str | None:
     env = {launchers.PROBE_VARIABLE: token}
     script = folder.script_for(hook)
     if not folder.is_managed_by_framework(hook):
-        result = repo.git.attempt("hook", "run", hook, env=env, timeout=60)
+        off = [word for name in _configured(repo, hook) for word in ("-c", f"{name}.enabled=false")]
+        result = repo.git.attempt(*off, "hook", "run", hook, env=env, timeout=60)
         said = result.text + result.err
     elif os.access(script, os.X_OK) and os.access(folder.path / hook, os.X_OK):
         # The framework would go on to run every other hook it has, so it is left out.
