@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import time
 from collections.abc import Mapping
 from typing import Generic, NamedTuple, TypeVar
 
@@ -59,8 +58,10 @@ class Tray(Generic[R]):
             os.utime(self._path(key))
 
     def age(self, key: str) -> float:
+        """By the file system's clock, which on a network share may not be this machine's."""
         try:
-            return time.time() - os.path.getmtime(self._path(key))
+            os.utime(self._folder)
+            return os.path.getmtime(self._folder) - os.path.getmtime(self._path(key))
         except FileNotFoundError:
             return float("inf")
 

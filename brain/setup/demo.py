@@ -110,7 +110,9 @@ def play(stage: Stage) -> None:
 
 
 def _set_up(stage: Stage) -> None:
-    stage.narrate("A bare remote, and a clone each for two agents.")
+    stage.narrate(
+        "A bare remote, and a clone each for two agents. A ran `brain init`; B installs the hooks."
+    )
     stage.run(".", "git init -q --bare -b main remote.git", quiet=True)
     stage.run(".", "git init -q -b main agent-a", quiet=True)
     stage.run("agent-a", "git remote add origin ../remote.git", quiet=True)
@@ -119,7 +121,7 @@ def _set_up(stage: Stage) -> None:
     stage.run("agent-a", "git add .", quiet=True)
     stage.run("agent-a", "git commit -qm 'Start the service'", quiet=True)
     stage.run("agent-a", "git push -qu origin main", quiet=True)
-    stage.run("agent-a", "brain init")
+    stage.run("agent-a", "brain init", quiet=True)
     stage.write("agent-a", _MEMORY, _MEMORY_TEXT)
     for command in (
         "brain revalidate --all",

@@ -1,5 +1,6 @@
 """Everything that has to hold for git-brain to protect a repository."""
 
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from brain.ledger.state import State
 from brain.setup.hook_checks import check_hooks
 from brain.supervisor import model as supervisor
 from brain.supervisor.bot_checks import check_bot
+from brain.supervisor.settings import load_settings
 
 _OLDEST_GIT = (2, 38)
 
@@ -46,7 +48,7 @@ def examine(repo: Repository, *, repair: bool) -> list[Check]:
         ("hooks", "each one reaches git-brain", lambda: check_hooks(repo)),
         ("ledger", "readable and in sync", lambda: _check_ledger(workspace, repair)),
         ("entries", "all verify", lambda: _check_entries(workspace)),
-        ("telegram", "the bot answers, if one is set up", lambda: check_bot(workspace)),
+        ("telegram", _describe_bot(workspace), lambda: check_bot(workspace)),
     ]
     return [Check(name, claim, _run(check)) for name, claim, check in checks]
 
@@ -95,6 +97,13 @@ def _check_ledger(workspace: Workspace, repair: bool) -> Iterator[Finding]:
 def _read_every_record(state: State) -> None:
     for table in (*TABLES, *supervisor.TABLES):
         state[table].values()
+
+
+def _describe_bot(workspace: Workspace) -> str:
+    with contextlib.suppress(BrainError):  # the check itself reports it
+        if settings := load_settings(workspace):
+            return f"the bot reaches chat {settings.chat}"
+    return "not set up; questions wait in `brain status`"
 
 
 def _check_entries(workspace: Workspace) -> list[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from brain.claims.workspace import Workspace
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.text import quoted
-from brain.supervisor.settings import CHAT, USERS, load_settings
+from brain.supervisor.settings import CHAT, NOBODY_MAY_ANSWER, USERS, load_settings
 from brain.supervisor.telegram import Bot, TelegramError
 from brain.supervisor.updates import field
 
@@ -14,7 +14,7 @@ def check_bot(workspace: Workspace) -> Iterator[Finding]:
     if (settings := load_settings(workspace)) is None:
         return
     bot = Bot(settings)
-    name = field(bot.call("getMe", {}), "username", str)
+    name = bot.name
     if not settings.chat:
         yield Finding("no-chat-id", ERROR, f"@{name} works, but {CHAT} is not set", _chat_hint(bot))
         return
@@ -32,7 +32,7 @@ def check_bot(workspace: Workspace) -> Iterator[Finding]:
         )
     if not settings.users:
         hint = f"Set {USERS} to the ids that may. {_seen(bot, 'from')}"
-        yield Finding("nobody-may-answer", WARNING, "nobody in this group may answer", hint)
+        yield NOBODY_MAY_ANSWER._replace(hint=hint)
 
 
 def _chat_hint(bot: Bot) -> str:

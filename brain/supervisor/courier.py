@@ -62,13 +62,13 @@ class Courier:
         except (TelegramError, LeaseLost) as error:
             self.findings.append(error.finding)
         finally:
-            self._record()
+            self._record(release=True)
 
     def _due(self) -> list[Message]:
         ledger, language = self._workspace.ledger, self._workspace.policy.language
         self._tip, state = ledger.tip() or "", ledger.read()
         events = unannounced_events(self._workspace, state)
-        due = due_messages(state, events, clock.now(), language)
+        due = due_messages(state, events, clock.now(), language, self._bot.chat)
         is_dropped = update_lines(events, language) and UPDATE not in (m.kind for m in due)
         self._announced = self._tip if is_dropped else ""
         return due
@@ -98,6 +98,8 @@ class Courier:
         due = self._due()  # again: another supervisor may have sent some before we got the lease
         state = self._workspace.ledger.read()
         for message in due:
+            if self._escalations:
+                self._record(release=False)  # so that a crash rings the phone again once at most
             try:
                 self._send(message, state)
             except TelegramError as error:
@@ -122,16 +124,18 @@ class Courier:
             sent = Escalation(tuple(message_ids), clock.now(), decision.deferred_until)
             self._escalations[decision.id] = sent
 
-    def _record(self) -> None:
+    def _record(self, *, release: bool) -> None:
         if self._renew_at or self._announced:
             self._workspace.write(
                 "delivered",
-                holder=self._holder,
+                holder=self._holder if release else "",
+                chat=self._bot.chat,
                 escalations=self._escalations,
                 acknowledged=self._acknowledged,
                 announced=self._announced,
                 migration=migration_of(self._bot),
             )
+            self._escalations, self._acknowledged = {}, []
 
 
 def migration_of(bot: Bot) -> str:

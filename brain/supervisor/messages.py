@@ -10,7 +10,7 @@ from brain.core.policy import MAX_TTL
 from brain.core.text import without_controls
 from brain.decisions.model import DEFER, NO, OPEN_DECISIONS, YES, Decision
 from brain.ledger.state import State
-from brain.supervisor.model import ESCALATIONS, RECEIPTS, STATUS, Receipt
+from brain.supervisor.model import ESCALATIONS, RECEIPTS, STATUS, Receipt, escalation_key
 from brain.supervisor.phrases import phrase
 from brain.supervisor.state_page import session_rows
 from brain.supervisor.wording import flat, word_answer, word_decision, word_event
@@ -29,14 +29,16 @@ class Message(NamedTuple):
     reply_to: int = 0
 
 
-def due_messages(state: State, events: Sequence[Event], now: float, language: str) -> list[Message]:
+def due_messages(
+    state: State, events: Sequence[Event], now: float, language: str, chat: str
+) -> list[Message]:
     """`events` are those not announced yet, oldest first."""
     receipts = [receipt for receipt in state[RECEIPTS].values() if not receipt.acknowledged]
     due = [
         _reply(state, r, now, language)
         for r in sorted(receipts, key=lambda r: r.request.message_id)
     ]
-    due += [_escalation(d, language) for d in _open(state) if _needs_asking(state, d, now)]
+    due += [_escalation(d, language) for d in _open(state) if _needs_asking(state, d, now, chat)]
     if (lines := update_lines(events, language)) and _active_sessions(state, now) > 1:
         if len(lines) > _MOST_UPDATES:
             more = phrase(language, "more", count=len(lines) - _MOST_UPDATES)
@@ -68,8 +70,8 @@ def _open(state: State) -> list[Decision]:
     return sorted(state[OPEN_DECISIONS].values(), key=lambda d: (d.asked_at, d.id))
 
 
-def _needs_asking(state: State, decision: Decision, now: float) -> bool:
-    sent = state[ESCALATIONS].get(decision.id)
+def _needs_asking(state: State, decision: Decision, now: float, chat: str) -> bool:
+    sent = state[ESCALATIONS].get(escalation_key(decision.id, chat))
     is_sent = sent is not None and sent.deferred_until == decision.deferred_until
     return now >= decision.deferred_until and not is_sent
 

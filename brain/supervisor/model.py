@@ -1,5 +1,6 @@
 """What the supervisor keeps in the ledger, since each pass may run in a fresh clone."""
 
+import zlib
 from typing import Any, NamedTuple
 
 from brain.claims.model import Mark
@@ -22,6 +23,8 @@ class Conflict(NamedTuple):
     branches: tuple[str, ...]
     sessions: tuple[str, ...]
     files: tuple[str, ...]
+    clone: str = ""
+    """The only one that can see it, if a branch is not pushed."""
 
     @property
     def key(self) -> str:
@@ -51,12 +54,17 @@ class Receipt(NamedTuple):
 
 
 class Escalation(NamedTuple):
-    """A question that has been sent."""
+    """A question that has been sent to one chat."""
 
     message_ids: tuple[int, ...]
     at: float
     deferred_until: float = 0.0
     """The decision's, when it was sent. Another deferral means asking again."""
+
+
+def escalation_key(decision: str, chat: str) -> str:
+    """Message ids only mean something within their chat, and a new chat must be asked again."""
+    return f"{decision} {zlib.crc32(chat.encode()):08x}"
 
 
 CONFLICTS = Table("live/conflicts", Conflict)

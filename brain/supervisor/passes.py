@@ -22,7 +22,7 @@ from brain.supervisor.courier import Courier, follow_migration, migration_of, un
 from brain.supervisor.messages import Message, due_messages
 from brain.supervisor.model import Request
 from brain.supervisor.prediction import Line, gather_branches, predict_conflicts
-from brain.supervisor.settings import CHAT, USERS, load_settings
+from brain.supervisor.settings import CHAT, NOBODY_MAY_ANSWER, USERS, load_settings
 from brain.supervisor.state_page import state_page
 from brain.supervisor.telegram import Bot, TelegramError
 from brain.supervisor.updates import Audience, migrated_to, read_requests, strangers
@@ -64,7 +64,7 @@ class Pass:
         result.events = turn.events
         if self._bot:
             events = unannounced_events(workspace, state) + turn.events
-            result.messages = due_messages(state, events, now, self._language)
+            result.messages = due_messages(state, events, now, self._language, self._bot.chat)
         return self._conclude(state)
 
     def run(self) -> Result:
@@ -91,6 +91,7 @@ class Pass:
         try:
             if settings := load_settings(self._workspace):
                 settings.require_chat()
+                self._result.findings += [NOBODY_MAY_ANSWER] * (not settings.users)
                 return Bot(settings, self._pause)
         except BadInput as error:
             self._fail(error)
@@ -124,12 +125,17 @@ class Pass:
         bot, state = self._bot, self._workspace.ledger.read()
         follow_migration(bot, state)
         bot.chat = migrated_to(updates, bot.chat) or bot.chat
-        audience = Audience((bot.settings.chat, bot.chat), bot.settings.users)
+        audience = Audience((bot.settings.chat, bot.chat), bot.settings.users, lambda: bot.name)
         if ignored := strangers(updates, audience):
             message = f"ignored commands from Telegram user {', '.join(map(str, ignored))}"
             hint = f"Only those listed in {USERS} may answer."
             self._result.findings.append(Finding("not-allowed", WARNING, message, hint))
-        return read_requests(updates, audience, state)
+        try:
+            return read_requests(updates, audience, state)
+        except TelegramError as error:
+            self._fail(error)
+            self._bot = None  # so that these updates are not confirmed
+            return []
 
     def _write(self, requests: list[Request], facts: Json) -> None:
         migration = migration_of(self._bot) if self._bot else ""

@@ -13,11 +13,12 @@ _PHRASES = {
     "no": ("NO", "NON"),
     "defer": ("DEFER", "DEFER"),
     "asked-by": ("asked by {session}", "question de {session}"),
+    "is-deferred": ("deferred until {when}", "différée jusqu'au {when}"),
     "asker-waits": ("the session waits for the answer", "la session attend la réponse"),
     "more": ("and {count} earlier; see `brain log`", "et {count} avant ; voir `brain log`"),
     # Replies
     "recorded": ("✅ {id}: {detail} is recorded.", "✅ {id} : {detail} est enregistré."),
-    "deferred": ("✅ {id}: deferred, to be asked again.", "✅ {id} : différé, à redemander."),
+    "deferred": ("✅ {id}: deferred until {detail}.", "✅ {id} : différé jusqu'au {detail}."),
     "already-answered": (
         "{id} was already answered: {detail}.",
         "{id} a déjà sa réponse : {detail}.",
@@ -31,7 +32,7 @@ _PHRASES = {
     ),
     "help": (
         "Answer with /yes ID, /no ID or /defer ID, or reply to the question. /status lists them.",
-        "Réponds par /yes ID, /no ID ou /defer ID, ou à la question. /status les liste.",
+        "Réponds par /yes ID, /no ID ou /defer ID, ou en citant la question. Voir /status.",
     ),
     # SUPERVISOR-STATE.md
     "page-note": (
@@ -67,11 +68,11 @@ _PHRASES = {
         "HANDOFF {session} → {to} : {scopes}",
     ),
     "claim.preempted": (
-        "BSI conflict settled ({session} gives up {scopes})",
+        "Claim conflict settled ({session} gives up {scopes})",
         "Conflit BSI résolu ({session} libère {scopes})",
     ),
     "claim.contest_lost": (
-        "BSI conflict settled ({session} waits for {scopes})",
+        "Claim conflict settled ({session} waits for {scopes})",
         "Conflit BSI résolu ({session} attend {scopes})",
     ),
     "claim.taken_over": (

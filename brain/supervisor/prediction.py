@@ -23,6 +23,8 @@ class Line(NamedTuple):
     name: str
     tip: str
     sessions: frozenset[str] = frozenset()
+    clone: str = ""
+    """Set if the branch is only in this clone."""
 
 
 def gather_branches(workspace: Workspace, state: State) -> list[Line]:
@@ -35,8 +37,11 @@ def gather_branches(workspace: Workspace, state: State) -> list[Line]:
         return []
     heads = remote.heads() if remote else {}
     here = {s.id for s in state[SESSIONS].values() if s.clone == workspace.identity.clone}
+    # What is pushed comes first, so that every supervisor reaches the same verdict.
     tips = {
-        name: (sessions & here and repo.objects.commit(f"refs/heads/{name}")) or heads.get(name, "")
+        name: heads.get(name)
+        or (sessions & here and repo.objects.commit(f"refs/heads/{name}"))
+        or ""
         for name, sessions in owners.items()
     }
     if remote:
@@ -46,7 +51,7 @@ def gather_branches(workspace: Workspace, state: State) -> list[Line]:
             remote.fetch_commits(work)
             _deepen(workspace, {*tips.values(), *work})
     return [
-        Line(name, tip, frozenset(owners[name]))
+        Line(name, tip, frozenset(owners[name]), "" if name in heads else workspace.identity.clone)
         for name, tip in sorted(tips.items())
         if repo.objects.commit(tip)
     ]
@@ -83,6 +88,7 @@ def predict_conflicts(repo: Repository, default: Line, lines: list[Line]) -> lis
             (one.name, other.name),
             tuple(sorted(one.sessions | other.sessions)),
             tuple(sorted(paths)[:_MOST_FILES]),
+            one.clone or other.clone,
         )
         for (one, other), paths in clashing.items()
         if not {one, other} & landed

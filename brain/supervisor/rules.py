@@ -8,7 +8,7 @@ from brain.claims.rules import questions, reducer
 from brain.claims.rules.board import Board
 from brain.claims.rules.settling import settle
 from brain.claims.wording import listed
-from brain.core.clock import DAY, HOUR
+from brain.core.clock import DAY, HOUR, utc
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json, from_json
 from brain.decisions.model import ANSWERED, CLOSED_DECISIONS, OPEN_DECISIONS
@@ -25,6 +25,7 @@ from brain.supervisor.model import (
     Escalation,
     Receipt,
     Request,
+    escalation_key,
 )
 from brain.supervisor.oddities import escalate_oddities
 from brain.supervisor.state_page import state_tables
@@ -71,13 +72,21 @@ def _answer(board: Board, request: Request) -> tuple[str, str]:
         closed = board.state[CLOSED_DECISIONS].get(request.decision)
         return (f"already-{closed.state}", closed.answer) if closed else ("no-such-question", "")
     settle(board)
-    return ("recorded", decision.answer) if decision.state == ANSWERED else ("deferred", "")
+    return (
+        ("recorded", decision.answer)
+        if decision.state == ANSWERED
+        else ("deferred", utc(decision.deferred_until))
+    )
 
 
 def _record_conflicts(board: Board, conflicts: list[Conflict]) -> None:
     records = board.state[CONFLICTS]
-    for key in {known.key for known in records.values()} - {found.key for found in conflicts}:
-        records.delete(key)
+    found = {conflict.key for conflict in conflicts}
+    for earlier in records.values():
+        is_out_of_sight = earlier.clone not in ("", board.caller.clone)
+        is_live = all(map(board.sessions.get, earlier.sessions))
+        if earlier.key not in found and not (is_out_of_sight and is_live):
+            records.delete(earlier.key)
     for conflict in conflicts:
         known = records.get(conflict.key)
         records.put(conflict.key, conflict)
@@ -85,7 +94,9 @@ def _record_conflicts(board: Board, conflicts: list[Conflict]) -> None:
             continue
         one, other = conflict.branches
         summary = f"{one} will conflict with {other} in {listed(conflict.files, 20)}"
-        board.turn.log("conflict.predicted", summary, **conflict._asdict())
+        board.turn.log(
+            "conflict.predicted", summary, branches=conflict.branches, files=conflict.files
+        )
         for session in conflict.sessions:
             details = {"branches": conflict.branches, "files": conflict.files}
             message = f"The branch {summary}. Merge or rebase early, or agree who goes first."
@@ -118,6 +129,7 @@ def _lease(board: Board, holder: str, seconds: float) -> Json:
 def _record_delivery(
     board: Board,
     holder: str,
+    chat: str,
     escalations: Mapping[str, Json],
     acknowledged: Sequence[str],
     announced: str,
@@ -125,9 +137,10 @@ def _record_delivery(
 ) -> Json:
     state, marks = board.state, board.state[MARKS]
     for decision_id, stored in escalations.items():
-        sent, earlier = from_json(Escalation, stored), state[ESCALATIONS].get(decision_id)
+        key = escalation_key(decision_id, chat)
+        sent, earlier = from_json(Escalation, stored), state[ESCALATIONS].get(key)
         message_ids = (earlier.message_ids if earlier else ()) + sent.message_ids
-        state[ESCALATIONS].put(decision_id, sent._replace(message_ids=message_ids))
+        state[ESCALATIONS].put(key, sent._replace(message_ids=message_ids))
         board.turn.log("decision.escalated", f"{decision_id} was sent to a human", id=decision_id)
     for receipt in filter(None, map(state[RECEIPTS].get, acknowledged)):
         state[RECEIPTS].put(receipt.request.key, receipt._replace(acknowledged=True))
@@ -150,9 +163,9 @@ def _forget_old_messages(board: Board) -> None:
     for receipt in state[RECEIPTS].values():
         if receipt.acknowledged and receipt.at < horizon:
             state[RECEIPTS].delete(receipt.request.key)
-    for decision_id, escalation in state[ESCALATIONS].items():
-        if escalation.at < horizon and not state[OPEN_DECISIONS].get(decision_id):
-            state[ESCALATIONS].delete(decision_id)
+    for key, escalation in state[ESCALATIONS].items():
+        if escalation.at < horizon and not state[OPEN_DECISIONS].get(key.partition(" ")[0]):
+            state[ESCALATIONS].delete(key)
 
 
 _HANDLERS: dict[str, Callable[..., Json]] = {

@@ -6,12 +6,20 @@ from dataclasses import dataclass, field
 
 from brain.claims.workspace import Workspace
 from brain.core import files
-from brain.core.encoding import decode
+from brain.core.encoding import decode_leniently
 from brain.core.errors import BadInput
+from brain.core.findings import WARNING, Finding
 from brain.core.policy import SECRETS_FILE
+from brain.git.repository import Repository
 
 TOKEN, CHAT, USERS, API = (
     f"BRAIN_TELEGRAM_{name}" for name in ("TOKEN", "CHAT_ID", "USERS", "API")
+)
+NOBODY_MAY_ANSWER = Finding(
+    "nobody-may-answer",
+    WARNING,
+    "nobody in this group may answer",
+    f"Set {USERS}; `brain doctor` helps.",
 )
 _DEFAULT_API = "https://api.telegram.org"
 _ASSIGNMENT = r"""\s*(?:export\s+)?(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*?))\s*(?:\s#.*)?"""
@@ -34,7 +42,7 @@ class Settings:
 
 def load_settings(workspace: Workspace | None) -> Settings | None:
     """None if Telegram is not set up. No error repeats a value: it could be the token."""
-    values = _from_file(workspace) if workspace else {}
+    values = _from_files(workspace) if workspace else {}
     values |= {
         name: v for name in (TOKEN, CHAT, USERS, API) if (v := os.environ.get(name, "").strip())
     }
@@ -56,15 +64,24 @@ def load_settings(workspace: Workspace | None) -> Settings | None:
     return Settings(token, chat, users or owner, api.rstrip("/"))
 
 
-def _from_file(workspace: Workspace) -> dict[str, str]:
+def _from_files(workspace: Workspace) -> dict[str, str]:
+    """Git does not copy an ignored file into new worktrees, so they use the main one's."""
+    repo, folder = workspace.repo, workspace.entries_folder
+    values, main = _read_secrets(repo, folder), repo.common_dir.removesuffix("/.git")
+    if values or main in (repo.root, repo.common_dir):
+        return values
+    return _read_secrets(Repository(main), folder)
+
+
+def _read_secrets(repo: Repository, folder: str) -> dict[str, str]:
     values: dict[str, str] = {}
-    for path in dict.fromkeys([SECRETS_FILE, workspace.entries_folder + SECRETS_FILE]):
-        data = files.read_bytes(os.path.join(workspace.repo.root, path))
-        lines = decode(data or b"", path).text.splitlines()
+    for path in dict.fromkeys([SECRETS_FILE, folder + SECRETS_FILE]):
+        data = files.read_bytes(os.path.join(repo.root, path))
+        lines = decode_leniently(data or b"").splitlines()  # it may be another tool's
         matches = filter(None, (re.fullmatch(_ASSIGNMENT, line) for line in lines))
         found = {m[1].upper(): (m[2] or m[3] or m[4] or "").strip() for m in matches}
         ours = {name: found[name] for name in (TOKEN, CHAT, USERS, API) if found.get(name)}
-        if ours and not workspace.repo.is_ignored(path):
+        if ours and not repo.is_ignored(path):
             raise BadInput(
                 "secrets-not-ignored",
                 "git does not ignore this file, so it is not read",

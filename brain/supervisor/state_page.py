@@ -56,6 +56,10 @@ def _pending_rows(state: State, language: str) -> Rows:
     rows = []
     for decision in sorted(state[OPEN_DECISIONS].values(), key=lambda d: (d.asked_at, d.id)):
         context, question, _ = word_decision(decision, language)
+        if decision.deferred_until:
+            context += (
+                f" ({phrase(language, 'is-deferred', when=clock.utc(decision.deferred_until))})"
+            )
         dates = clock.utc(decision.asked_at), clock.utc(decision.expires_at)
         rows.append((decision.id, decision.kind, f"{question} — {context}", *dates))
     return rows

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import requests
@@ -17,7 +18,7 @@ _TRIES = 3
 _RATE_LIMITED_TRIES = 6
 _LONGEST_RETRY_AFTER = 30
 _HINTS = {
-    400: f"Check {CHAT}, and that the bot is in that chat; `brain doctor` helps.",
+    400: f"If no message gets through, check {CHAT}; `brain doctor` helps.",
     401: f"Check {TOKEN}.",
     403: "Unblock the bot, or add it to the chat again.",
     404: f"Check {TOKEN}.",
@@ -51,6 +52,10 @@ class Bot:
         result = self.call("getUpdates", {"timeout": 0, "allowed_updates": ["message"], **offset})
         listed = result if isinstance(result, list) else []
         return [u for u in listed if isinstance(u, dict) and isinstance(u.get("update_id"), int)]
+
+    @cached_property
+    def name(self) -> str:
+        return field(self.call("getMe", {}), "username", str)
 
     def send(
         self,
@@ -105,6 +110,7 @@ class Bot:
             else:
                 said = field(answer, "description", str).replace(self.settings.token, "<token>")
                 outcome = f"{status} {said}".strip() if status else said
+                outcome += f" (retry in {wait}s)" * bool(wait)
                 raise TelegramError(status, f"Telegram's {method} failed: {outcome[:300]}")
 
     def _post(self, method: str, arguments: Json) -> tuple[int, Json]:

@@ -1,15 +1,15 @@
 """What Telegram's updates ask for. Anyone can write to a bot, so nothing in them is trusted."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, TypeVar
 
 from brain.core.records import Json
 from brain.core.text import unaccented
 from brain.decisions.model import OPEN_DECISIONS
 from brain.ledger.state import State
 from brain.supervisor.messages import decision_asked_by
-from brain.supervisor.model import ANSWER, ESCALATIONS, HELP, STATUS, Request
+from brain.supervisor.model import ANSWER, ESCALATIONS, HELP, STATUS, Request, escalation_key
 from brain.supervisor.wording import flat
 
 T = TypeVar("T")
@@ -20,6 +20,8 @@ _ANSWER_WORDS = ("yes", "no", "defer", "oui", "non")
 class Audience(NamedTuple):
     chats: Collection[str]
     users: Collection[str]
+    bot_name: Callable[[], str]
+    """Costs a call, so it is only asked when a command names a bot."""
 
 
 def field(container: object, name: str, kind: type[T]) -> T:
@@ -29,13 +31,8 @@ def field(container: object, name: str, kind: type[T]) -> T:
 
 
 def read_requests(updates: Sequence[Json], audience: Audience, state: State) -> list[Request]:
-    questions = {
-        message_id: decision_id
-        for decision_id, escalation in state[ESCALATIONS].items()
-        for message_id in escalation.message_ids
-    }
     messages = (field(update, "message", dict) for update in updates)
-    requests = (_request(m, questions, state) for m in messages if _counts(m, audience))
+    requests = (_request(m, audience, state) for m in messages if _counts(m, audience))
     return [request for request in requests if request]
 
 
@@ -80,10 +77,13 @@ def _counts(message: Json, audience: Audience) -> bool:
     )
 
 
-def _request(message: Json, questions: Mapping[int, str], state: State) -> Request | None:
+def _request(message: Json, audience: Audience, state: State) -> Request | None:
     text = unaccented(field(message, "text", str)[:200]).strip().rstrip(".! ")
+    addressee = re.match(r"/\w+@(\w+)", text)
+    if addressee and addressee[1] != audience.bot_name().lower():
+        return None
     command = re.fullmatch(r"(?s)/(\w+)(?:@\w+)?\s*(.*)", text)
-    replied_to = _question_replied_to(field(message, "reply_to_message", dict), questions)
+    replied_to = _question_replied_to(message, state)
     if command and command[1] == STATUS:
         kind, decision, word = STATUS, "", ""
     elif command and command[1] in _ANSWER_WORDS:
@@ -99,8 +99,8 @@ def _request(message: Json, questions: Mapping[int, str], state: State) -> Reque
         kind, decision, word = HELP, "", ""
     else:
         return None
-    if kind == ANSWER and not decision:
-        kind, word = HELP, ""
+    if kind == ANSWER and (not decision or len(re.findall(r"\bd-\w+", text)) > 1):
+        kind, decision, word = HELP, "", ""
     sender = field(message, "from", dict)
     name = flat(field(sender, "username", str) or field(sender, "first_name", str))[:64]
     message_id, sent_at = field(message, "message_id", int), field(message, "date", int)
@@ -108,9 +108,13 @@ def _request(message: Json, questions: Mapping[int, str], state: State) -> Reque
     return Request(f"{sent_at}-{message_id}", kind, message_id, by, flat(decision)[:40], flat(word))
 
 
-def _question_replied_to(replied: dict[str, Any], questions: Mapping[int, str]) -> str:
-    if known := questions.get(field(replied, "message_id", int)):
-        return known
+def _question_replied_to(message: Json, state: State) -> str:
+    replied = field(message, "reply_to_message", dict)
+    for key, escalation in state[ESCALATIONS].items() if replied else ():
+        decision = key.partition(" ")[0]
+        is_same_chat = key == escalation_key(decision, _chat(message))
+        if is_same_chat and field(replied, "message_id", int) in escalation.message_ids:
+            return decision
     # A pass can die between sending a question and recording that it did.
     is_from_a_bot = field(field(replied, "from", dict), "is_bot", bool)
     return decision_asked_by(field(replied, "text", str)) if is_from_a_bot else ""

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -144,6 +145,12 @@ def test_a_ref_lock_left_by_a_killed_writer_is_cleared(a):
     a.write({".git/refs/brain/ledger.lock": "", ".git/refs/brain/draft.lock": ""})
     a.brain("claim", "src/")
     assert len(a.claims("--no-sync")) == 2
+
+
+def test_a_clock_that_is_hours_ahead_of_the_file_system(a):
+    ahead = "import time; real = time.time; time.time = lambda: real() + 4 * 3600"
+    a.run(sys.executable, "-P", "-c", f"{ahead}; import brain.__main__", "claim", "src/")
+    assert a.claims() == [("src/", "held")]
 
 
 def test_a_hanging_remote_times_out(world):

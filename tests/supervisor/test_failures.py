@@ -52,6 +52,15 @@ def test_a_crash_between_any_two_effects_loses_nothing(a, telegram, runner):
     assert len(a.status()["decisions"]) == 8
 
 
+def test_a_crash_repeats_at_most_the_question_in_flight(a, telegram, runner):
+    for number in range(3):
+        a.brain("ask", f"Question {number}?")
+    # Read, write, lease, send, record, send, record, send.
+    runner().run(sys.executable, "-P", "-c", DYING, 8, code=9)
+    runner().run(sys.executable, "-P", "-c", DYING, 0)
+    assert [ring["text"].split("Question ")[1][0] for ring in telegram.rings] == list("0122")
+
+
 def test_an_answer_is_not_confirmed_until_the_ledger_has_it(world, a, tie, telegram, supervise):
     telegram.type(f"/yes {tie}")
     world.remote.script("hooks/pre-receive", "#!/bin/sh\nexit 1\n")

@@ -101,6 +101,22 @@ def test_a_conflict_with_the_default_branch_is_for_the_branch_that_has_not_lande
     assert (len(a.inbox()), len(b.inbox())) == (0, 1)
 
 
+@pytest.mark.usefixtures("rivals")
+def test_a_daemon_that_sees_unpushed_work_and_the_action_do_not_undo_each_other(a, b, supervise):
+    b.commit({"README.md": "# left\n"})
+    local = b.worktree("local")
+    local.brain("start")
+    local.commit({"README.md": "# local\n"})
+    for _ in range(2):
+        b.brain("supervise")
+        supervise()
+    assert [c["branches"] for c in a.status()["conflicts"]] == [
+        ["left", "local"],
+        ["left", "right"],
+    ]
+    assert len(a.inbox()) == 2
+
+
 def test_it_runs_with_no_remote_and_in_a_bare_clone(world, a):
     a.brain("claim", "src/")
     world.clone("bare", "--bare", install=False).brain("supervise")

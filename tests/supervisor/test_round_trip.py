@@ -41,12 +41,14 @@ def test_only_allowed_users_in_the_right_chat_count(a, tie, telegram, supervise)
     telegram.type(f"/yes {tie}", user=666, chat=666)
     telegram.type(f"/yes {tie}", chat=GROUP)
     telegram.type(f"/yes {tie}", forward_origin={"type": "user"})
+    telegram.type(f"/yes@other_bot {tie}")
     supervise()
     assert (telegram.queue, telegram.texts(f"✅ {tie}")) == ([], [])
 
     group = {"BRAIN_TELEGRAM_CHAT_ID": str(GROUP)}
     telegram.type(f"/yes {tie}", chat=GROUP)
-    assert supervise("--json", **group).codes == ["not-allowed"]
+    assert supervise("--json", **group).codes == ["nobody-may-answer", "not-allowed"]
+    assert [message["chat_id"] for message in telegram.rings] == [OWNER, GROUP]
     assert a.holder("src/auth/") == a.session
 
     telegram.type(f"/yes {tie}", user=666, chat=GROUP)
@@ -56,15 +58,22 @@ def test_only_allowed_users_in_the_right_chat_count(a, tie, telegram, supervise)
 
 
 def test_each_message_gets_its_own_acknowledgement(a, b, tie, telegram, supervise):
-    for text in ("yes", "/yes d-nothing", f"/answer {tie} maybe", "/status", "chatter"):
+    for text in (
+        "yes",
+        f"/yes {tie} d-another",
+        "/yes d-nothing",
+        f"/answer {tie} maybe",
+        "/status",
+        "chatter",
+    ):
         telegram.type(text)
     for word in ("defer", "no", "yes"):
         telegram.type(f"/{word} {tie}")
     supervise()
-    expected = ["/yes ID", "no question d-nothing", "one of: yes, no, defer", b.session]
+    expected = ["/yes ID", "/yes ID", "no question d-nothing", "one of: yes, no, defer", b.session]
     expected += ["deferred", "NO is recorded", "already answered: NO"]
     replies = [message["text"] for message in telegram.sent if "reply_parameters" in message]
-    assert [words in reply for words, reply in zip(expected, replies, strict=True)] == [True] * 7
+    assert [words in reply for words, reply in zip(expected, replies, strict=True)] == [True] * 8
     assert a.holder("src/auth/") == a.session
 
 

@@ -20,13 +20,14 @@ class Supervised(Simulator):
     def run_pass(self):
         """The kinds of the decisions that it asks."""
         self.do("", "supervise", language="en", conflicts=[], requests=[])
-        due = {message.subject for message in due_messages(self.state, [], self.now, "en")}
+        due = {message.subject for message in due_messages(self.state, [], self.now, "en", "1")}
         asked = [decision for decision in self.decisions() if decision.id in due]
         sent = {d.id: Escalation((1,), self.now, d.deferred_until) for d in asked}
         self.do(
             "",
             "delivered",
             holder="",
+            chat="1",
             escalations=sent,
             acknowledged=[],
             announced="",
@@ -111,6 +112,6 @@ JUNK = st.recursive(
 def test_a_malformed_update_answers_nothing(junk):
     message = {"chat": {"id": 1}, "from": {"id": 1}} | junk
     requests = read_requests(
-        [junk, {"message": message}], Audience(["1"], ["1"]), Simulator().state
+        [junk, {"message": message}], Audience(["1"], ["1"], lambda: "bot"), Simulator().state
     )
     assert {request.kind for request in requests} <= {"help"}

@@ -30,7 +30,7 @@ def test_secrets_come_from_a_file_only_if_git_ignores_it(a, telegram):
     a.write({"MYSECRETS": secrets})
     assert user.brain("notify", "x", "--json", code=2).codes == ["secrets-not-ignored"]
     a.write({"MYSECRETS": None, ".brain/MYSECRETS": secrets})
-    user.brain("notify", "x")
+    a.worktree("linked").with_env(**user.env).brain("notify", "x")
     a.git("add", "-f", ".brain/MYSECRETS")
     user.brain("notify", "x", code=2)
     assert len(telegram.sent) == 1

@@ -56,7 +56,9 @@ def status(args: Namespace) -> Report:
         "claims": [shapes.claim_json(claim, now) for claim in claims],
         "sessions": [shapes.session_json(session) for session in sessions],
         "decisions": [shapes.decision_json(decision) for decision in decisions],
-        "conflicts": [conflict._asdict() for conflict in conflicts],
+        "conflicts": [
+            {"branches": c.branches, "sessions": c.sessions, "files": c.files} for c in conflicts
+        ],
         "unread_signals": unread,
         "outbox": outbox,
         "supervisor": {"last_run": clock.iso(last_run.at) if last_run else None},

@@ -11,7 +11,8 @@ from brain.cli import output, shapes
 from brain.cli.commands import inputs
 from brain.cli.report import Report, failure_report
 from brain.core import clock
-from brain.core.errors import BadInput
+from brain.core.errors import BadInput, explain
+from brain.core.findings import WARNING
 from brain.core.text import counted, one_line, without_controls
 from brain.git.repository import Repository
 from brain.supervisor.passes import Pass, Result
@@ -33,9 +34,12 @@ def supervise(args: Namespace) -> Report | None:
         _watch(args, clock.parse_duration(args.interval or "30s"))
         return None
     result = _one_pass(args, threading.Event().wait)
-    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with open(summary, "ab") as file:
-            file.write(result.page.encode()[:_SUMMARY_LIMIT])
+    if (summary := os.environ.get("GITHUB_STEP_SUMMARY")) and not args.dry_run:
+        try:
+            with open(summary, "ab") as file:
+                file.write(result.page.encode()[:_SUMMARY_LIMIT])
+        except OSError as error:
+            result.findings.append(explain(error).finding._replace(severity=WARNING))
     return _report(result, dry_run=args.dry_run)
 
 
@@ -101,7 +105,11 @@ def _report(result: Result, *, dry_run: bool) -> Report:
     events = [event for event in result.events if event.type != "supervisor.ran"]
     verb = "would send" if dry_run else "sent"
     lines = [f"- {one_line(event.summary)}" for event in events]
-    lines += [f"- {verb} {m.kind}: {one_line(m.text)[:300]}" for m in result.messages]
+    for message in result.messages:
+        lines += [
+            f"- {verb} {message.kind}:",
+            *(f"  > {line}" for line in message.text.split("\n")),
+        ]
     heading = "Plan (nothing was changed):" if dry_run else "Done:"
     waiting = f"{counted(result.open_questions, 'question')} waiting for a human."
     data = {
@@ -110,5 +118,9 @@ def _report(result: Result, *, dry_run: bool) -> Report:
         "messages": [{"kind": message.kind, "text": message.text} for message in result.messages],
         "open_decisions": result.open_questions,
     }
-    body = [heading, *lines, waiting] if lines else [f"Nothing to do. {waiting}"]
+    body = (
+        [heading, *lines, waiting]
+        if lines
+        else ["Nothing to do. " * (not result.exit_code) + waiting]
+    )
     return Report(data, body, result.findings, result.exit_code)
