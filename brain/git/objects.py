@@ -14,8 +14,8 @@ class Objects:
         self._trees: dict[str, dict[str, Version]] = {}
 
     def __del__(self) -> None:
-        with contextlib.suppress(OSError, AttributeError), self._process:
-            pass  # leaving the block closes its pipes and waits for it
+        with contextlib.suppress(OSError, AttributeError):
+            self._process.close()
 
     def commit(self, name: str) -> str | None:
         """The commit that a ref or id names, if this clone has it."""
@@ -56,8 +56,6 @@ class Objects:
         return None if found is None or found.is_folder else found
 
     def _ask(self, command: str, name: str) -> tuple[str, int] | None:
-        assert self._process.stdin
-        assert self._process.stdout
         if "\n" in name or "\0" in name:
             return None
         with contextlib.suppress(BrokenPipeError):
@@ -69,7 +67,6 @@ class Objects:
         return (fields[0].decode(), int(fields[-1])) if fields[-1].isdigit() else None
 
     def _body(self, header: tuple[str, int]) -> bytes:
-        assert self._process.stdout
         data = self._process.stdout.read(header[1] + 1)
         if len(data) <= header[1]:
             raise _missing(header[0])

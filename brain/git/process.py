@@ -1,13 +1,12 @@
 """Running the git binary, the same way everywhere."""
 
-import contextlib
 import os
-import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from brain.core.errors import CannotEvaluate
 from brain.core.records import EMPTY
+from brain.git import children
 
 # Hooks inherit these. Left in, they would point a command at the commit in progress.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
@@ -29,10 +28,6 @@ class Result(NamedTuple):
     @property
     def text(self) -> str:
         return to_text(self.out).removesuffix("\n")
-
-
-class TimedOut(Exception):
-    pass
 
 
 def to_text(data: bytes) -> str:
@@ -67,37 +62,20 @@ class Git:
         env: Mapping[str, str] = EMPTY,
         timeout: float | None = None,
     ) -> Result:
-        # With a time-out, git gets a session of its own: no terminal for ssh to prompt on, and
-        # one group to kill.
-        with self.start(*args, env=env, own_session=timeout is not None) as process:
-            try:
-                out, err = process.communicate(stdin, timeout)
-            except subprocess.TimeoutExpired:
-                _stop(process)
-                raise TimedOut from None
-            except KeyboardInterrupt:
-                _stop(process)
-                raise
-        return Result(process.returncode, out, to_text(err))
-
-    def start(
-        self, *args: str, env: Mapping[str, str] = EMPTY, own_session: bool = False
-    ) -> "subprocess.Popen[bytes]":
         try:
-            return subprocess.Popen(
-                ["git", *args],
-                cwd=self.folder,
-                env={**self.environment, **env},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=own_session,
+            code, out, err = children.run(
+                self._command(args), {**self.environment, **env}, stdin, timeout
             )
-        except FileNotFoundError as error:
-            if error.filename != "git":
-                raise
+        except FileNotFoundError:
             hint = "Install git 2.38 or later, and put it on PATH."
             raise CannotEvaluate("git-missing", "git was not found", hint) from None
+        return Result(code, out, to_text(err))
+
+    def start(self, *args: str) -> children.Child:
+        return children.Child(self._command(args), self.environment)
+
+    def _command(self, args: tuple[str, ...]) -> list[str]:
+        return ["git", "-C", self.folder, *args]
 
 
 def failure(command: str, result: Result) -> CannotEvaluate:
@@ -106,16 +84,3 @@ def failure(command: str, result: Result) -> CannotEvaluate:
         f"git {command} failed: {' '.join(result.err.split()) or f'exit {result.code}'}",
         "Mend what git reports, or run `brain doctor`.",
     )
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    import signal
-
-    # SIGTERM first, so that git removes its lock files.
-    with contextlib.suppress(OSError, AttributeError):
-        os.killpg(process.pid, signal.SIGTERM)
-    process.terminate()
-    try:
-        process.wait(2)
-    except subprocess.TimeoutExpired:
-        process.kill()

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from brain.core.errors import CannotEvaluate, Unreachable
-from brain.git.process import Result, TimedOut
+from brain.git.children import TimedOut
+from brain.git.process import Result
 from brain.git.repository import FETCHED, WITHOUT_HOOKS, Repository
 
 # The user's remote under another name and without its refspecs, so that no remote-tracking

@@ -121,4 +121,5 @@ def test_the_commit_path_imports_no_library(intruder):
         "filelock",
         "markdown_it",
         "dataclasses",
+        "subprocess",
     }
