@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if report is None:
         return 0
     if report.findings:
-        report.findings = runnable_from(_current_folder(), report.findings)
+        report = report._replace(findings=runnable_from(_current_folder(), report.findings))
     try:
         (output.print_json if "--json" in options else output.print_text)(report)
         sys.stdout.flush()

@@ -1,24 +1,22 @@
 """What a command has to say, before it is rendered for a person or a program."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from brain.core.errors import explain
 from brain.core.findings import Finding
-from brain.core.records import Json
+from brain.core.records import EMPTY
 
 
-@dataclass
-class Table:
+class Table(NamedTuple):
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
-@dataclass
-class Report:
-    data: Json = field(default_factory=dict)
+class Report(NamedTuple):
+    data: Mapping[str, Any] = EMPTY
     body: Sequence[str | Table] = ()
     findings: Sequence[Finding] = ()
     exit_code: int = 0

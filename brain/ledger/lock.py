@@ -1,12 +1,14 @@
-"""One writer per clone. The system frees the lock of a process that dies."""
+"""One writer per clone. The system frees the lock of a process that dies.
+
+Not the filelock package: importing it took a fifth of the time of a claim.
+"""
 
 import contextlib
 import os
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from brain.core import files
 from brain.core.errors import CannotEvaluate
@@ -20,19 +22,13 @@ _ABANDONED_AFTER = 2.0
 @contextlib.contextmanager
 def try_lock(repo: Repository, wait: float) -> Iterator[bool]:
     os.makedirs(repo.clone_file(""), exist_ok=True)
-    lock = FileLock(repo.clone_file("lock"))
-    try:
-        lock.acquire(timeout=wait, poll_interval=_POLL)
-    except Timeout:
-        acquired = False
-    else:
-        acquired = True
-    try:
+    deadline = time.monotonic() + wait
+    with open(repo.clone_file("lock"), "ab") as file:  # closing it unlocks it
+        while not (acquired := _acquire(file.fileno())) and time.monotonic() < deadline:
+            time.sleep(_POLL)
         if acquired:
             _clear_ref_locks(repo)
         yield acquired
-    finally:
-        lock.release()
 
 
 @contextlib.contextmanager
@@ -49,6 +45,21 @@ def busy() -> CannotEvaluate:
         "the ledger stayed too busy to take this write",
         "Check `brain status`, then try again.",
     )
+
+
+def _acquire(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
 
 
 def _clear_ref_locks(repo: Repository) -> None:

@@ -118,7 +118,6 @@ def test_the_commit_path_imports_no_library(intruder):
         "yaml",
         "rich",
         "requests",
-        "filelock",
         "markdown_it",
         "dataclasses",
         "subprocess",

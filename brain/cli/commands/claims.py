@@ -53,7 +53,7 @@ def claim(args: Namespace) -> Report:
     if patience and not standing.is_held:
         standing = claiming.wait_for(workspace, standing, patience)
     report = _granted(standing) if standing.is_held else _not_granted(workspace, standing)
-    report.data = {
+    data = {
         "session": workspace.identity.session,
         "claims": shapes.claims_json(standing.claims),
         "blockers": shapes.claims_json(standing.blockers),
@@ -61,14 +61,14 @@ def claim(args: Namespace) -> Report:
     }
     unguarded = [] if is_guarded(workspace.repo) else [_UNGUARDED]
     misread = inputs.misread_scopes(workspace, request.scopes)
-    report.findings = [
+    findings = [
         *workspace.policy.warnings,
         *unguarded,
         *misread,
         *standing.findings,
         *report.findings,
     ]
-    return report
+    return report._replace(data=data, findings=findings)
 
 
 def release(args: Namespace) -> Report:

@@ -46,9 +46,9 @@ def end(args: Namespace) -> Report:
     outcome = workspace.write("end", can_wait=True, progress=syncing.own_progress(workspace))
     workspace.identity.forget_session(session)
     report = released(workspace, outcome)
-    report.data["session"] = session
-    report.body = [f"Ended {session}.", *report.body]
-    return report
+    return report._replace(
+        data={"session": session, **report.data}, body=[f"Ended {session}.", *report.body]
+    )
 
 
 def handoff(args: Namespace) -> Report:
