@@ -13,6 +13,8 @@ HELD, WAITING, LANDING, STALE = "held", "waiting", "landing", "stale"
 LAPSED = "lapsed"
 """Over, and removed by the next write. Never shown."""
 WRITE, READ = "write", "read"
+DETACHED = "HEAD"
+"""Stands for the branch of work that is on none."""
 LANDING_LIMIT = 72 * HOUR
 
 SIGNAL_TYPES = ("READY_FOR_REVIEW", "REVIEWED", "BLOCKED_ON", "HANDOFF", "CHECKPOINT", "INFO")

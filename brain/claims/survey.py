@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 
 from brain.claims.landing import Target
-from brain.claims.model import LANDING, STALE, WRITE, Claim, Progress, Work
+from brain.claims.model import DETACHED, LANDING, STALE, WRITE, Claim, Progress, Work
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.scopes import Scope
 from brain.git import graph
-
-DETACHED = "HEAD"
 
 
 def has_stopped(claim: Claim, now: float) -> bool:

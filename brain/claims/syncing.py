@@ -1,12 +1,13 @@
 """Bringing this clone and the remote's ledger up to date with each other, and with git."""
 
+import contextlib
 from collections.abc import Iterable
 
 from brain.claims.model import SESSIONS, Claim, Progress, live_claims
 from brain.claims.survey import Survey, has_stopped
 from brain.claims.workspace import Workspace
 from brain.core import clock
-from brain.core.errors import CannotEvaluate, Unreachable
+from brain.core.errors import Denied, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.ledger.lock import locked
 
@@ -24,9 +25,7 @@ def sync_if_reachable(workspace: Workspace) -> list[Finding]:
     except Unreachable as outage:
         message = f"using this clone's last copy of the ledger, since {outage}"
         return [Finding("offline", WARNING, message, outage.finding.hint)]
-    except CannotEvaluate as error:
-        if error.finding.code != "remote-refused":
-            raise
+    except Denied as error:
         # Someone who may read the ledger but not write it is still bound by it.
         workspace.ledger.fetch()
         return [error.finding._replace(severity=WARNING)]
@@ -80,10 +79,6 @@ def fetch_default_branch(workspace: Workspace, commits: Iterable[str] = ()) -> N
     remote = workspace.upstream.remote()
     if remote is None or workspace.ledger.outage:
         return
-    try:
-        with locked(workspace.repo):
-            workspace.upstream.fetch()
-            remote.fetch_commits(commits)
-    except CannotEvaluate as error:
-        if error.finding.code not in ("remote-unreachable", "remote-refused"):
-            raise
+    with contextlib.suppress(Unreachable, Denied), locked(workspace.repo):
+        workspace.upstream.fetch()
+        remote.fetch_commits(commits)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from brain.claims.model import SIGNALS, live_claims
 from brain.core import clock, files
 from brain.core.markdown import table
-from brain.decisions.model import OPEN_DECISIONS
+from brain.decisions.model import open_decisions
 from brain.git.repository import Repository
 from brain.ledger.ledger import Ledger
 from brain.ledger.state import State
@@ -33,7 +33,7 @@ def render_views(state: State, now: float) -> dict[str, bytes]:
     ]
     decisions = [
         (decision.id, decision.kind, decision.question, clock.utc(decision.expires_at))
-        for decision in sorted(state[OPEN_DECISIONS].values(), key=lambda d: (d.asked_at, d.id))
+        for decision in open_decisions(state)
     ]
     signals = [
         (s.type, s.sender, s.to, s.about, s.message, "delivered" if s.read_by else "pending")

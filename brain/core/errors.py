@@ -53,6 +53,10 @@ class Unreachable(CannotEvaluate):
     """The remote did not answer. Unlike a refusal, this may pass by itself."""
 
 
+class Denied(CannotEvaluate):
+    """The remote answered no, for permissions or policy. Retrying will not help."""
+
+
 def explain(error: Exception) -> BrainError:
     """Any failure as one of ours, so that no front shows a traceback."""
     if isinstance(error, BrainError):

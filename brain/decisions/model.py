@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from brain.core.records import EMPTY
-from brain.ledger.state import Table
+from brain.ledger.state import State, Table
 
 YES, NO, DEFER = "yes", "no", "defer"
 OPEN, ANSWERED, EXPIRED, WITHDRAWN = "open", "answered", "expired", "withdrawn"
@@ -44,3 +44,8 @@ class PathHistory(NamedTuple):
 OPEN_DECISIONS = Table("live/decisions", Decision)
 CLOSED_DECISIONS = Table("archive/decisions", Decision)
 DECISIONS_BY_PATH = Table("archive/approvals", PathHistory)
+
+
+def open_decisions(state: State) -> list[Decision]:
+    """Oldest first."""
+    return sorted(state[OPEN_DECISIONS].values(), key=lambda d: (d.asked_at, d.id))

@@ -2,7 +2,7 @@
 
 import os
 
-from brain.claims.model import HELD, WRITE, Claim
+from brain.claims.model import DETACHED, HELD, WRITE, Claim
 from brain.claims.workspace import Workspace
 from brain.core import files
 from brain.core.findings import Finding, has_error
@@ -34,7 +34,7 @@ def check_commit(repo: Repository) -> list[Finding]:
     if not has_error(findings):
         is_merge = bool(proposal.merge_heads) or os.path.exists(f"{repo.git_dir}/SQUASH_MSG")
         # With no remote, a commit on the default branch has landed already.
-        unlanded_on = None if proposal.lands and not upstream.remote_name else branch or "HEAD"
+        unlanded_on = None if proposal.lands and not upstream.remote_name else branch or DETACHED
         own = case.claims.of_session(case.session)
         if is_merge or any(_has_news(case, claim, unlanded_on) for claim in own):
             files.write_atomically(repo.worktree_file(FOLLOW_UP), b"merge" if is_merge else b"")

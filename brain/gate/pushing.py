@@ -8,7 +8,7 @@ from brain.claims.model import SESSIONS, Claim, Progress, live_claims
 from brain.claims.survey import Survey
 from brain.claims.workspace import Workspace
 from brain.core import clock
-from brain.core.errors import CannotEvaluate
+from brain.core.errors import Denied
 from brain.core.findings import WARNING, Finding, has_error
 from brain.core.policy import Policy
 from brain.gate.checker import check, open_case
@@ -74,10 +74,8 @@ def _trusted_workspace(repo: Repository) -> Workspace:
 def _sync(workspace: Workspace) -> list[Finding]:
     try:
         return syncing.sync_if_reachable(workspace)
-    except CannotEvaluate as error:
+    except Denied as error:
         # This push may go to another remote, or be able to prompt for a password as we cannot.
-        if error.finding.code != "remote-refused":
-            raise
         return [error.finding._replace(severity=WARNING)]
 
 

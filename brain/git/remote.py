@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from brain.core.errors import CannotEvaluate, Unreachable
+from brain.core.errors import CannotEvaluate, Denied, Unreachable
 from brain.git.children import TimedOut
 from brain.git.process import Result
 from brain.git.repository import FETCHED, WITHOUT_HOOKS, Repository
@@ -154,8 +154,8 @@ class Remote:
             return CannotEvaluate("git-failed", explanation, "Mend what git reports, and retry.")
         return self._unreachable(explanation)
 
-    def _refusal(self, reason: str) -> CannotEvaluate:
-        return CannotEvaluate(
+    def _refusal(self, reason: str) -> Denied:
+        return Denied(
             "remote-refused",
             f"the remote {self.name} refused: {reason}",
             "Check that you may push the ledger's branch, and that git can sign in without a "

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from brain.core import clock
-from brain.core.errors import BadInput, BrainError, CannotEvaluate, Refused, Unreachable
+from brain.core.errors import BadInput, BrainError, CannotEvaluate, Denied, Refused, Unreachable
 from brain.core.events import Event
 from brain.core.findings import Finding
 from brain.core.records import EMPTY, Json, to_json
@@ -14,7 +14,9 @@ from brain.ledger.state import State
 JOIN = "join"
 """The one kind that the ledger itself submits: carry over the records of another history."""
 
-_FAILURES = {kind.__name__: kind for kind in (Refused, BadInput, CannotEvaluate, Unreachable)}
+_FAILURES = {
+    kind.__name__: kind for kind in (Refused, BadInput, CannotEvaluate, Denied, Unreachable)
+}
 _ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 
 

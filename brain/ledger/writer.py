@@ -9,7 +9,7 @@ import time
 from collections.abc import Collection
 
 from brain.core import clock
-from brain.core.errors import BrainError, CannotEvaluate, Unreachable
+from brain.core.errors import BrainError, Denied, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.git import graph
 from brain.git.remote import LostRace, Remote
@@ -193,7 +193,7 @@ class Writer:
 def _stuck(remote: Remote, setback: Exception) -> BrainError:
     if isinstance(setback, Unreachable):
         return setback
-    return CannotEvaluate(
+    return Denied(
         "remote-refused",
         f"the remote {remote.name} will not move the ledger's branch: {setback}",
         "Look on the remote for a leftover lock file, or a branch whose name clashes.",

@@ -8,7 +8,7 @@ from brain.claims.model import SESSIONS, STALE, live_claims
 from brain.core.events import Event
 from brain.core.policy import MAX_TTL
 from brain.core.text import without_controls
-from brain.decisions.model import DEFER, NO, OPEN_DECISIONS, YES, Decision
+from brain.decisions.model import DEFER, NO, YES, Decision, open_decisions
 from brain.ledger.state import State
 from brain.supervisor.model import ESCALATIONS, RECEIPTS, STATUS, Receipt, escalation_key
 from brain.supervisor.phrases import phrase
@@ -38,7 +38,11 @@ def due_messages(
         _reply(state, r, now, language)
         for r in sorted(receipts, key=lambda r: r.request.message_id)
     ]
-    due += [_escalation(d, language) for d in _open(state) if _needs_asking(state, d, now, chat)]
+    due += [
+        _escalation(d, language)
+        for d in open_decisions(state)
+        if _needs_asking(state, d, now, chat)
+    ]
     if (lines := update_lines(events, language)) and _active_sessions(state, now) > 1:
         if len(lines) > _MOST_UPDATES:
             more = phrase(language, "more", count=len(lines) - _MOST_UPDATES)
@@ -57,17 +61,13 @@ def buttons(state: State) -> list[list[str]]:
 
     Its taps arrive as messages, kept for a day. Those of inline buttons are kept for 150 seconds.
     """
-    return [_commands(decision) for decision in _open(state)[-_MOST_BUTTON_ROWS:]]
+    return [_commands(decision) for decision in open_decisions(state)[-_MOST_BUTTON_ROWS:]]
 
 
 def decision_asked_by(text: str) -> str:
     """The id in the first line of one of our escalations."""
     match = re.match(r"🔴 BRAIN \w+ — (d-\w+)\n", text)
     return match[1] if match else ""
-
-
-def _open(state: State) -> list[Decision]:
-    return sorted(state[OPEN_DECISIONS].values(), key=lambda d: (d.asked_at, d.id))
 
 
 def _needs_asking(state: State, decision: Decision, now: float, chat: str) -> bool:
@@ -118,7 +118,9 @@ def _status(state: State, now: float, language: str) -> str:
         "sessions": [
             f"{name} ({mode}) — {scopes}" for name, mode, scopes, _ in session_rows(state, now)
         ],
-        "pending": [f"{d.id} — {word_decision(d, language).question}" for d in _open(state)],
+        "pending": [
+            f"{d.id} — {word_decision(d, language).question}" for d in open_decisions(state)
+        ],
     }
     lines = []
     for name, items in sections.items():

@@ -7,7 +7,7 @@ from brain.claims.view import GENERATED, SUPERVISOR_STATE
 from brain.claims.wording import listed
 from brain.core import clock
 from brain.core.markdown import table
-from brain.decisions.model import CLOSED_DECISIONS, OPEN_DECISIONS
+from brain.decisions.model import CLOSED_DECISIONS, open_decisions
 from brain.ledger.state import State
 from brain.supervisor.phrases import phrase
 from brain.supervisor.wording import word_answer, word_decision
@@ -54,7 +54,7 @@ def session_rows(state: State, now: float) -> Rows:
 
 def _pending_rows(state: State, language: str) -> Rows:
     rows = []
-    for decision in sorted(state[OPEN_DECISIONS].values(), key=lambda d: (d.asked_at, d.id)):
+    for decision in open_decisions(state):
         context, question, _ = word_decision(decision, language)
         if decision.deferred_until:
             context += (

@@ -14,7 +14,7 @@ from brain.core import clock
 from brain.core.findings import Finding
 from brain.core.scopes import ScopeIndex
 from brain.core.text import counted, quoted
-from brain.decisions.model import OPEN_DECISIONS
+from brain.decisions.model import open_decisions
 from brain.supervisor.model import CONFLICTS
 
 
@@ -24,8 +24,7 @@ def status(args: Namespace) -> Report:
     state, now, caller = workspace.ledger.read(), clock.now(), workspace.caller()
     claims = live_claims(state, now)
     sessions = sorted(state[SESSIONS].values(), key=lambda session: session.started_at)
-    decisions = [d for d in state[OPEN_DECISIONS].values() if d.expires_at > now]
-    decisions.sort(key=lambda decision: decision.asked_at)
+    decisions = [d for d in open_decisions(state) if d.expires_at > now]
     conflicts = sorted(state[CONFLICTS].values())
     unread = sum(signal.is_pending_for(caller) for signal in state[SIGNALS].values())
     outbox, last_run = workspace.ledger.outbox_size(), state[MARKS].get(SUPERVISOR_RUN)
