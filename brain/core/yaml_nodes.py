@@ -3,7 +3,7 @@
 Whoever reads a field knows its type, so `no` and `2026-01-01` are never guessed at.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import yaml
@@ -23,6 +23,25 @@ class Node(NamedTuple):
     """From 1. For a mapping's value, the line of its key."""
     size: int = 1
     depth: int = 0
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: child.plain() for key, child in self.value.items()}
+        if isinstance(self.value, list):
+            return [child.plain() for child in self.value]
+        return self.value
+
+    def line_of(self, place: Sequence[str | int]) -> int:
+        """Of the deepest node that exists along these keys and indexes."""
+        node = self
+        for step in place:
+            if isinstance(node.value, dict) and step in node.value:
+                node = node.value[str(step)]
+            elif isinstance(node.value, list) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+            else:
+                break
+        return node.line
 
 
 def parse_yaml(text: str, path: str, first_line: int = 1) -> Node:

@@ -1,0 +1,43 @@
+"""Checking plain data against a type with pydantic, and saying what is wrong in our own terms."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from brain.core.errors import BadInput
+from brain.core.findings import ERROR, Finding
+
+T = TypeVar("T")
+Place = Sequence[str | int]
+
+
+def shaped(
+    kind: type[T],
+    value: Any,
+    hint: str,
+    *,
+    path: str | None = None,
+    line_of: Callable[[Place], int | None] = lambda place: None,
+) -> T:
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        raise BadInput.of(
+            [
+                Finding("bad-input", ERROR, _describe(problem), hint, path, line_of(problem["loc"]))
+                for problem in error.errors()[:20]
+            ]
+        ) from None
+
+
+def _describe(problem: Any) -> str:
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+    name = f"`{place.removeprefix('.')}`" if place else "the input"
+    if problem["type"] == "missing":
+        return f"{name} is missing"
+    if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return f"{name} is not a known field"
+    if problem["type"] in ("dataclass_type", "model_type", "dict_type"):
+        return f"{name} should be an object"
+    return f"{name}: {problem['msg'][0].lower()}{problem['msg'][1:]}"
