@@ -65,7 +65,8 @@ def refresh_local_views(repo: Repository, folder: str | None, ledger: Ledger, st
             present = files.read_bytes(path)
             is_ours = present is None or present.startswith(GENERATED.encode())
             if is_ours and repo.is_ignored(folder + name):
-                files.write_atomically(path, content)
+                # A draft beside it could vanish under the user's `git add -A`, which then fails.
+                files.write_atomically(path, content, draft_in=repo.worktree_file(""))
 
 
 def _section(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:

@@ -1,6 +1,7 @@
 """Small files that other processes read while we write them."""
 
 import contextlib
+import errno
 import os
 
 
@@ -17,15 +18,21 @@ def read_line(path: str) -> str:
     return (read_bytes(path) or b"").decode(errors="surrogateescape").strip()
 
 
-def write_atomically(path: str, data: bytes, mode: int | None = None) -> None:
+def write_atomically(
+    path: str, data: bytes, mode: int | None = None, *, draft_in: str | None = None
+) -> None:
     """Readers see the old content or the new, and a full disk leaves the old."""
     if mode is None and os.path.exists(path):
         mode = os.stat(path).st_mode
-    draft = _write_beside(path, data)
+    draft = _write_beside(os.path.join(draft_in, "draft") if draft_in else path, data)
     try:
         if mode is not None:
             os.chmod(draft, mode)
         os.replace(draft, path)
+    except OSError as error:
+        if not (draft_in and error.errno == errno.EXDEV):
+            raise
+        write_atomically(path, data, mode)  # that folder is on another file system
     finally:
         remove(draft)
 

@@ -1,9 +1,12 @@
+import os
 import re
 import shutil
 import time
 
 import pytest
 
+from brain.claims.view import refresh_local_views
+from brain.claims.workspace import Workspace
 from tests.world import TOKEN, eventually, finish
 
 
@@ -243,3 +246,14 @@ def test_a_solo_user_is_never_blocked_by_themselves(world, remote, release):
         solo.git("push", "-q", "origin", "main")
     solo.brain("end")
     assert solo.claims() == []
+
+
+def test_refreshing_the_view_puts_no_draft_in_the_work_tree(a, monkeypatch):
+    # A background sync does it, and `git add -A` fails on a file that vanishes under it.
+    moved, replace = [], os.replace
+    monkeypatch.setattr(os, "replace", lambda old, new: (moved.append(old), replace(old, new)))
+    workspace = Workspace.open(str(a.path))
+    refresh_local_views(workspace.repo, ".brain/", workspace.ledger, workspace.ledger.read())
+    assert "Brain Session Index" in a.read(".brain/BRAIN-INDEX.md")
+    assert moved
+    assert all("/.git/" in draft for draft in moved)
