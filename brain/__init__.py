@@ -1,3 +1,18 @@
 """Claims, trusted context and human decisions for agents that share a git repository."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from brain.tools.api import audit, call, distribute, scan
+
 __version__ = "0.1.0"
+__all__ = ["audit", "call", "distribute", "scan"]
+
+
+def __getattr__(name: str) -> object:
+    # On first use: every commit imports this file.
+    if name not in __all__:
+        raise AttributeError(f"module 'brain' has no attribute {name!r}")
+    from brain.tools import api
+
+    return getattr(api, name)

@@ -168,6 +168,7 @@ class World:
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(foreign)} | {
             "HOME": str(root / "home"),
             "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+            "BRAIN_MODEL": "none",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CEILING_DIRECTORIES": str(root),
             "XDG_CACHE_HOME": str(root / "home" / "cache"),

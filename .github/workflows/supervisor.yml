@@ -30,3 +30,4 @@ jobs:
           telegram-token: ${{ secrets.BRAIN_TELEGRAM_TOKEN }}
           telegram-chat-id: ${{ secrets.BRAIN_TELEGRAM_CHAT_ID }}
           telegram-users: ${{ secrets.BRAIN_TELEGRAM_USERS }}
+          signing-key: ${{ secrets.BRAIN_SIGNING_KEY }}

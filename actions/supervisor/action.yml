@@ -16,6 +16,9 @@ inputs:
   telegram-api:
     description: Another Bot API server.
     default: ""
+  signing-key:
+    description: The private SSH key that signs answers. Needed once there is an allowed_signers.
+    default: ""
 
 runs:
   using: composite
@@ -37,6 +40,7 @@ runs:
         BRAIN_TELEGRAM_CHAT_ID: ${{ inputs.telegram-chat-id || env.BRAIN_TELEGRAM_CHAT_ID }}
         BRAIN_TELEGRAM_USERS: ${{ inputs.telegram-users || env.BRAIN_TELEGRAM_USERS }}
         BRAIN_TELEGRAM_API: ${{ inputs.telegram-api || env.BRAIN_TELEGRAM_API }}
+        BRAIN_SIGNING_KEY: ${{ inputs.signing-key || env.BRAIN_SIGNING_KEY }}
       # The log quotes sessions' text, which must not be taken for workflow commands.
       run: |
         resume=$(python3 -I -c 'import secrets; print(secrets.token_hex(16))')

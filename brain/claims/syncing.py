@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from brain.claims.model import SESSIONS, Claim, Progress, live_claims
 from brain.claims.survey import Survey, has_stopped
@@ -10,6 +11,9 @@ from brain.core import clock
 from brain.core.errors import Denied, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.ledger.lock import locked
+
+if TYPE_CHECKING:
+    from brain.git.signers import Signers
 
 
 def sync(workspace: Workspace) -> list[Finding]:
@@ -72,6 +76,13 @@ def own_progress(workspace: Workspace) -> list[Progress]:
         fetch_default_branch(workspace)
         progress = Survey(workspace).report_own(claims)
     return progress
+
+
+def signers(workspace: Workspace) -> "Signers | None":
+    """A clone of one branch first has to learn what the default branch says."""
+    if workspace.upstream.remote_name and workspace.upstream.tip() is None:
+        fetch_default_branch(workspace)
+    return workspace.signers
 
 
 def fetch_default_branch(workspace: Workspace, commits: Iterable[str] = ()) -> None:

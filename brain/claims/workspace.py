@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from brain.claims.identity import Identity
 from brain.claims.lookup import ClaimLookup
@@ -14,6 +15,9 @@ from brain.git.upstream import Upstream
 from brain.ledger.ledger import Ledger
 from brain.ledger.operations import Operation, Outcome, Reducer, Renderer, Turn, new_operation
 from brain.ledger.state import State
+
+if TYPE_CHECKING:
+    from brain.git.signers import Signers
 
 
 # Imported on first use: a commit with an empty outbox needs neither.
@@ -62,6 +66,12 @@ class Workspace:
     @cached_property
     def local(self) -> LocalSettings:
         return policies.local_settings(self.repo, self.entries_folder)
+
+    @cached_property
+    def signers(self) -> "Signers | None":
+        from brain.git.signers import signers_in_force
+
+        return signers_in_force(self.repo, self.policy)
 
     @property
     def default_mode(self) -> str:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from brain.cli import output
 from brain.cli.parser import build_parser
-from brain.cli.report import Report, failure_report
 from brain.core.errors import BrainError
 from brain.core.findings import runnable_from
 from brain.git.repository import Repository
+from brain.tools.report import Report, failure_report
 
 _INTERRUPTED = 130
 
@@ -32,8 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     if report.findings:
         report = report._replace(findings=runnable_from(_current_folder(), report.findings))
+    is_json = "--json" in options or options[:1] in (["call"], ["--manifest"])
     try:
-        (output.print_json if "--json" in options else output.print_text)(report)
+        (output.print_json if is_json else output.print_text)(report)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader left, as `head` does. Python would complain again when it flushes at exit.

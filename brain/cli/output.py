@@ -5,9 +5,9 @@ import os
 import sys
 from typing import TYPE_CHECKING, TextIO
 
-from brain.cli.report import Report, Table
 from brain.core.findings import labelled_lines
 from brain.core.text import one_line, without_controls
+from brain.tools.report import Report, Table, Verbatim
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -25,14 +25,13 @@ _STYLES = {
     "trusted": "green",
     "reference": "cyan",
     "tampered": "bold red",
+    "unverified": "dim",
     "invalid": "yellow",
 }
 
 
 def print_json(report: Report, indent: int | None = 2) -> None:
-    findings = [finding._asdict() for finding in report.findings]
-    whole = {"ok": report.exit_code == 0, **report.data, "findings": findings}
-    print(json.dumps(whole, indent=indent), flush=True)
+    print(json.dumps(report.as_json(), indent=indent), flush=True)
 
 
 def print_text(report: Report) -> None:
@@ -41,6 +40,8 @@ def print_text(report: Report) -> None:
             if index:
                 say("")
             _print_table(block)
+        elif isinstance(block, Verbatim):
+            _print_verbatim(block.text)
         else:
             say(block)
     stream = sys.stdout if report.findings_are_the_result else sys.stderr
@@ -59,6 +60,12 @@ def say(text: str, *, label: str = "", style: str = "", stream: TextIO | None = 
         console.print(styled, soft_wrap=True)
     else:
         print(label + text, file=stream, flush=True)
+
+
+def _print_verbatim(text: str) -> None:
+    shown = without_controls(text) if sys.stdout.isatty() else text
+    sys.stdout.buffer.write(shown.encode(errors="backslashreplace"))  # whatever the locale
+    sys.stdout.buffer.flush()
 
 
 def _print_table(table: Table) -> None:

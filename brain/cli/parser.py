@@ -1,7 +1,7 @@
 """The commands and their options. Each names its handler, which is imported only when run."""
 
 import argparse
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from brain import __version__
 from brain.core.errors import BadInput
@@ -20,6 +20,13 @@ class Parser(argparse.ArgumentParser):
         raise BadInput("usage", message, f"See `{self.prog} --help`.")
 
 
+class _Joined(argparse.Action):
+    """So that a query needs no quotes."""
+
+    def __call__(self, _: object, namespace: object, words: Any, option: object = None) -> None:
+        setattr(namespace, self.dest, " ".join(words))
+
+
 class _Commands:
     def __init__(self, parser: Parser) -> None:
         self._subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
@@ -36,6 +43,12 @@ class _Commands:
         _add_json(parser)
         return parser
 
+    def add_tool(self, name: str, tool: str, summary: str) -> Parser:
+        """Its options are named like the fields of the tool's input."""
+        parser = self.add(name, "tools.run", summary)
+        parser.set_defaults(tool=tool)
+        return parser
+
 
 def build_parser() -> Parser:
     parser = Parser(
@@ -46,6 +59,14 @@ def build_parser() -> Parser:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"git-brain {__version__}")
+    parser.add_argument(
+        "--manifest",
+        action="store_const",
+        dest="handler",
+        const="tools.manifest",
+        default=argparse.SUPPRESS,
+        help="print the tools of `brain call`, with their JSON schemas",
+    )
     _add_json(parser)
     commands = _Commands(parser)
     for add_group in (_setup, _claims, _overview, _signals, _decisions, _supervisor, _context):
@@ -57,6 +78,12 @@ def _add_json(parser: Parser) -> None:
     parser.add_argument(
         "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON, failures too"
     )
+
+
+def _whole(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
 
 
 def _positive(text: str) -> int:
@@ -85,7 +112,9 @@ def _setup(commands: _Commands) -> None:
 
 
 def _claims(commands: _Commands) -> None:
-    claim = commands.add("claim", "claims.claim", "claim scopes, all or none; exits 0 only if held")
+    claim = commands.add_tool(
+        "claim", "claims.claim", "claim scopes, all or none; exits 0 only if held"
+    )
     claim.add_argument("scopes", nargs="+", metavar="SCOPE", help=_SCOPE)
     claim.add_argument("--ttl", metavar="TIME", help="such as 90m (default 2h, at most 8h)")
     claim.add_argument("--read", action="store_true", help="announce reading; blocks nobody")
@@ -97,42 +126,52 @@ def _claims(commands: _Commands) -> None:
         "--offline", action="store_true", help="if the remote is unreachable, claim provisionally"
     )
 
-    release = commands.add("release", "claims.release", "release claims; by default all of yours")
+    release = commands.add_tool(
+        "release", "claims.release", "release claims; by default all of yours"
+    )
     release.add_argument("scopes", nargs="*", metavar="SCOPE")
     release.add_argument("--now", action="store_true", help="do not wait for commits to land")
     release.add_argument("--session", metavar="ID", default="", help="release another session's")
 
-    renew = commands.add(
+    renew = commands.add_tool(
         "renew", "claims.renew", "give this session's claims their full time again"
     )
     renew.add_argument("--ttl", metavar="TIME", help="a new time to live")
 
-    start = commands.add("start", "sessions.start", "start a session, or update this worktree's")
+    start = commands.add_tool(
+        "start", "sessions.start", "start a session, or update this worktree's"
+    )
     start.add_argument("--role", default="", help="what the session does in its team")
     start.add_argument("--mission", metavar="ID", default="", help="the mission it works on")
     for parser in (claim, start):
         parser.add_argument("--mode", metavar="M", help="the session's mode (default prod)")
         parser.add_argument("--intent", metavar="TEXT", default="", help="why; others see it")
 
-    commands.add("end", "sessions.end", "release this session's claims and end it")
-    handoff = commands.add("handoff", "sessions.handoff", "give your claims to another session")
+    commands.add_tool("end", "sessions.end", "release this session's claims and end it")
+    handoff = commands.add_tool(
+        "handoff", "sessions.handoff", "give your claims to another session"
+    )
     handoff.add_argument("session", metavar="SESSION")
     handoff.add_argument("--note", metavar="TEXT", default="", help="what it needs to know")
 
 
 def _overview(commands: _Commands) -> None:
-    status = commands.add("status", "overview.status", "show sessions, claims and open decisions")
-    who = commands.add("who", "overview.who", "show who has claimed these paths")
+    status = commands.add_tool(
+        "status", "ledger.status", "show sessions, claims and open decisions"
+    )
+    who = commands.add_tool("who", "ledger.who", "show who has claimed these paths")
     who.add_argument("paths", nargs="+", metavar="PATH")
-    log = commands.add("log", "overview.log", "show what happened, newest first")
+    log = commands.add_tool("log", "ledger.log", "show what happened, newest first")
     log.add_argument("-n", "--limit", type=_positive, default=50, metavar="N", help="default 50")
     for parser in (status, who, log):
         parser.add_argument("--no-sync", action="store_true", help="do not contact the remote")
-    commands.add("sync", "overview.sync", "send the outbox, fetch the ledger, free what has landed")
+    commands.add_tool(
+        "sync", "ledger.sync", "send the outbox, fetch the ledger, free what has landed"
+    )
 
 
 def _signals(commands: _Commands) -> None:
-    signal = commands.add("signal", "signals.send", "send a message to other sessions")
+    signal = commands.add_tool("signal", "signals.send", "send a message to other sessions")
     signal.add_argument(
         "type",
         metavar="TYPE",
@@ -141,12 +180,12 @@ def _signals(commands: _Commands) -> None:
     signal.add_argument("message", metavar="MESSAGE")
     signal.add_argument("--to", required=True, metavar="SESSION", help="or an instance, or `all`")
     signal.add_argument("--about", metavar="SCOPE", help="the scope that it concerns")
-    inbox = commands.add("inbox", "signals.inbox", "read the signals that wait for you")
+    inbox = commands.add_tool("inbox", "signals.inbox", "read the signals that wait for you")
     inbox.add_argument("--all", action="store_true", help="include those already read")
 
 
 def _decisions(commands: _Commands) -> None:
-    ask = commands.add("ask", "decisions.ask", "ask a human a question, or to allow a change")
+    ask = commands.add_tool("ask", "decisions.ask", "ask a human a question, or to allow a change")
     ask.add_argument("question", nargs="?", metavar="QUESTION")
     ask.add_argument("--change", nargs="+", metavar="PATH", help="ask to allow their staged change")
     ask.add_argument("--kind", type=str.lower, choices=QUESTION_KINDS, default=QUESTION_KINDS[0])
@@ -184,9 +223,33 @@ def _supervisor(commands: _Commands) -> None:
 
 
 def _context(commands: _Commands) -> None:
-    commands.add("audit", "context.audit", "verify every entry; exits 1 if one is tampered")
+    commands.add_tool("audit", "context.audit", "verify every entry; exits 1 if one is tampered")
     revalidate = commands.add(
-        "revalidate", "context.revalidate", "record the hash of edited entries (a human's step)"
+        "revalidate", "context.revalidate", "vouch for entries as they are now (a human's step)"
     )
     revalidate.add_argument("paths", nargs="*", metavar="PATH", help="default: show each and ask")
-    revalidate.add_argument("--all", action="store_true", help="every edited entry, unasked")
+    revalidate.add_argument("--all", action="store_true", help="every tampered entry, unasked")
+    revalidate.add_argument(
+        "--resign", action="store_true", help="sign again, with your key, what is trusted now"
+    )
+    revalidate.add_argument(
+        "--tier", type=_whole, metavar="N", help="for a seal: 0 instructions (default), 1 reference"
+    )
+    revalidate.add_argument(
+        "--allow-hidden", action="store_true", help="accept text that a reader cannot see"
+    )
+
+    scan = commands.add_tool("scan", "context.scan", "find the entries that fit a task")
+    scan.add_argument("query", metavar="QUERY", nargs="+", action=_Joined)
+    scan.add_argument("--limit", type=_positive, default=10, metavar="N", help="default 10")
+
+    distribute = commands.add(
+        "distribute", "context.distribute", "give each agent the entries that fit its task"
+    )
+    distribute.add_argument("file", metavar="NODES_FILE", help="JSON or YAML; - for standard input")
+
+    call = commands.add("call", "tools.call", "call a tool of `brain --manifest`; prints JSON")
+    call.add_argument("tool", metavar="TOOL")
+    call.add_argument(
+        "arguments", nargs="?", metavar="JSON", help="an object; - for standard input"
+    )

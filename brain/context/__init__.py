@@ -1,1 +1,1 @@
-"""Entries that agents are told to trust, and the hashes that vouch for them."""
+"""What agents are told to trust: entries, the seals that vouch for them, search and bundles."""

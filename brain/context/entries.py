@@ -1,138 +1,75 @@
-"""Native entries: what their hash covers, and whether it holds."""
+"""An entry once inspected: what it says, and how far it can be trusted."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
-from brain.core import limits
-from brain.core.encoding import TextFile, decode
-from brain.core.errors import BadInput
 from brain.core.findings import Finding
-from brain.core.frontmatter import FrontMatter, read_front_matter
-from brain.core.text import shell_words
+from brain.core.frontmatter import FrontMatter
+from brain.core.text import fold, shell_words
 
-TRUSTED, REFERENCE, TAMPERED, INVALID = "trusted", "reference", "tampered", "invalid"
-DATE_FIELD, HASH_FIELD = "last_verified", "content_hash"
+TRUSTED, REFERENCE, UNVERIFIED = "trusted", "reference", "unverified"
+TAMPERED, INVALID = "tampered", "invalid"
+BEST_FIRST = (TRUSTED, REFERENCE, UNVERIFIED, INVALID, TAMPERED)
 
-_DATE = r"(\d{4}-\d\d-\d\d([T ][\d:.]{5,15}(Z|[+-][\d:]{2,5})?)?)?"
-# A stamp's line: its key, its value, and any comment after it.
-_STAMP_LINE = r"""(\s*["']?\w+["']?\s*:)\s*("[^"]*"|'[^']*'|[^#]*?)(\s+#.*|\s*)"""
+
+class Content(NamedTuple):
+    id: str = ""
+    description: str = ""
+    text: str = ""
+    """The whole file as it was verified, with Unix line ends."""
+    body: str = ""
+    type: str = ""
+    domains: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    """If any, the only ones that it is given to."""
+
+    def labelled(self, matter: FrontMatter) -> "Content":
+        return self._replace(
+            type=matter.text("type"),
+            domains=_labels(matter, "domain", "domains"),
+            roles=_labels(matter, "role", "roles"),
+        )
 
 
 class Entry(NamedTuple):
     path: str
     status: str
-    id: str | None = None
+    content: Content = Content()
     trust_tier: int | None = None
     problem: str = ""
     line: int | None = None
+    is_enforced: bool = True
+    """Native, or sealed."""
+    notes: tuple[Finding, ...] = ()
+
+    @property
+    def id(self) -> str | None:
+        return self.content.id or None
 
     @property
     def is_verified(self) -> bool:
         return self.status in (TRUSTED, REFERENCE)
 
+    def tampered(self, problem: str, line: int | None = None) -> "Entry":
+        return self._replace(status=TAMPERED, problem=problem, line=line)
+
     def finding(self, severity: str) -> Finding:
         command = f"`brain revalidate {shell_words(self.path)}`"
-        hint = (
-            f"Ask a human to review the file and run {command}, then stage it; or undo the change."
-        )
+        hint = f"Ask a human to review it and run {command}, then stage the result"
+        hint += "." if self.status == UNVERIFIED else "; or undo the change."
         if self.status == INVALID:
             hint = f"Correct the file, then ask a human to review it and run {command}."
         message = f"this entry is {self.status}: {self.problem}"
         return Finding(f"entry-{self.status}", severity, message, hint, self.path, self.line)
 
 
-class Document:
-    """An entry's file. Raises BadInput if it cannot be read as one."""
-
-    def __init__(self, data: bytes, path: str) -> None:
-        limits.check_size(len(data), limits.MARKDOWN_BYTES, "the file", path)
-        self.path = path
-        self._file: TextFile = decode(data, path)
-        pieces = re.split(r"(\r\n|\r|\n)", self._file.text)
-        self._lines, self._line_ends = pieces[::2], [*pieces[1::2], ""]
-        matter = read_front_matter(self._lines, path)
-        if matter is None:
-            raise self._invalid("it has no front matter (`---`, `id:`, `description:`, `---`)", 1)
-        self.matter: FrontMatter = matter
-        for name in ("id", "description"):
-            if not matter.text(name):
-                raise self._invalid(f"its front matter has no `{name}`", self.line_of(name) or 1)
-        self.trust_tier = self._read_tier()
-        self._stamps = {name: self._stamp_line(name) for name in (DATE_FIELD, HASH_FIELD)}
-
-    def line_of(self, name: str) -> int | None:
-        return self.matter.fields[name].line if name in self.matter.fields else None
-
-    def content_hash(self) -> str:
-        """Over every line but the two that `revalidate` writes. A comment on those counts."""
-        import hashlib
-
-        comments = {stamp[0]: stamp[1][3].strip() for stamp in self._stamps.values() if stamp}
-        lines = [comments.get(index, line) for index, line in enumerate(self._lines)]
-        covered = [line for index, line in enumerate(lines) if line or index not in comments]
-        return "sha256:" + hashlib.sha256("\n".join(covered).encode()).hexdigest()
-
-    def verify(self) -> Entry:
-        entry = Entry(self.path, TAMPERED, self.matter.text("id"), self.trust_tier)
-        stored = self.matter.text(HASH_FIELD).lower()
-        if not stored:
-            return entry._replace(problem=f"it has no {HASH_FIELD}: nobody has validated it")
-        if stored != self.content_hash():
-            problem = f"it was changed after it was validated: its {HASH_FIELD} does not match"
-            return entry._replace(problem=problem, line=self.line_of(HASH_FIELD))
-        # The hash leaves this line out, so it must not be able to carry anything else.
-        if not re.fullmatch(_DATE, self.matter.text(DATE_FIELD)):
-            return entry._replace(
-                problem=f"{DATE_FIELD} is not a date", line=self.line_of(DATE_FIELD)
-            )
-        return entry._replace(status=REFERENCE if self.trust_tier else TRUSTED)
-
-    def stamped(self, date: str) -> bytes:
-        """The same bytes, with the date and the hash written in."""
-        lines = [line + end for line, end in zip(self._lines, self._line_ends, strict=True)]
-        added = []
-        for name, value in ((DATE_FIELD, date), (HASH_FIELD, self.content_hash())):
-            if stamp := self._stamps[name]:
-                index, parts = stamp
-                lines[index] = f"{parts[1]} {value}{parts[3]}{self._line_ends[index]}"
-            else:
-                first_key = min(node.line for node in self.matter.fields.values())
-                indent = re.split(r"\S", self._lines[first_key - 1])[0]
-                added.append(f"{indent}{name}: {value}{self._line_ends[self.matter.end - 1]}")
-        lines[self.matter.end : self.matter.end] = added
-        return self._file.encode("".join(lines))
-
-    def _read_tier(self) -> int:
-        node = self.matter.fields.get("trust_tier")
-        if node is None or node.value is None:
-            return 1
-        if not re.fullmatch("[0-9]{1,9}", self.matter.text("trust_tier")):
-            raise self._invalid("`trust_tier` must be 0 or a larger whole number", node.line)
-        return int(self.matter.text("trust_tier"))
-
-    def _stamp_line(self, name: str) -> "tuple[int, re.Match[str]] | None":
-        if (line := self.line_of(name)) is None:
-            return None
-        parts = re.fullmatch(_STAMP_LINE, self._lines[line - 1])
-        value = self.matter.fields[name].value or ""
-        if not parts or name not in parts[1].lower():
-            raise self._invalid(f"`{name}` must be on a line of its own", line)
-        if parts[2].strip("\"'") != value and parts[2].lower() not in ("null", "~"):
-            raise self._invalid(f"`{name}` must be one value on one line", line)
-        return line - 1, parts
-
-    def _invalid(self, problem: str, line: int | None) -> BadInput:
-        return BadInput("entry-invalid", problem, "Correct the file.", path=self.path, line=line)
+def status_at_tier(tier: int) -> str:
+    return REFERENCE if tier else TRUSTED
 
 
-def inspect(path: str, read: Callable[[], bytes]) -> Entry:
-    try:
-        return Document(read(), path).verify()
-    except BadInput as error:
-        return Entry(path, INVALID, problem=error.finding.message, line=error.finding.line)
-
-
-def not_a_regular_file(path: str) -> BadInput:
-    problem = "an entry must be a regular file, not a link"
-    return BadInput("entry-invalid", problem, "Replace the link with the file.", path=path)
+def _labels(matter: FrontMatter, *names: str) -> tuple[str, ...]:
+    """From a list, or from text with commas."""
+    values = [matter.fields[name].plain() for name in names if name in matter.fields]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    words = (word for item in items if isinstance(item, str) for word in re.split("[,;]", item))
+    return tuple(fold(word.strip()) for word in words if word.strip())

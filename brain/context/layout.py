@@ -1,18 +1,70 @@
 """Which files are entries. Kept apart from reading them, which most commits need not import."""
 
+import re
 from collections.abc import Callable
 
 ENTRY_FOLDERS = ("memory", "skills")
+SKILL_FILES = ("SKILL.md", "skill.md", "Skill.md")
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
+SEALS_FOLDER = "seals/"
+
+_RULE_FILES = (
+    r"(.*/)?\.cursor/rules/.+\.mdc|(.*/)?\.github/(copilot-instructions|instructions/.+)\.md"
+)
 
 
-def is_entry_path(path: str, brain_folder: str, exists: Callable[[str], bool]) -> bool:
+def is_native(path: str, brain_folder: str, exists: Callable[[str], bool]) -> bool:
     if not path.startswith(brain_folder):
         return False
-    top, *below = path[len(brain_folder) :].split("/")
-    name = below[-1].lower() if below else ""
-    if top.lower() not in ENTRY_FOLDERS or not name.endswith(".md"):
+    top, _, below = path[len(brain_folder) :].lower().partition("/")
+    if top not in ENTRY_FOLDERS or not below.endswith(".md"):
         return False
-    if name in ("readme.md", "skill.md"):
+    if below.rpartition("/")[2] == "readme.md" or is_foreign(path):
         return False
-    folders = ("/".join([brain_folder + top, *below[:depth]]) for depth in range(len(below)))
-    return not any(exists(f"{f}/{skill}") for f in folders for skill in ("SKILL.md", "skill.md"))
+    return not skills_over(path, exists, beneath=brain_folder)
+
+
+def is_foreign(path: str) -> bool:
+    """A file that another tool reads as instructions. `docs/claude.md` is only a page."""
+    lowered = path.lower()
+    if not lowered.endswith((".md", ".mdc")):
+        return False
+    if is_skill(path) or path.rpartition("/")[2] in INSTRUCTION_FILES:
+        return True
+    if lowered in ("agents.md", "claude.md"):
+        return True
+    has_rules = ".cursor/" in lowered or ".github/" in lowered
+    return has_rules and re.fullmatch(_RULE_FILES, lowered, re.DOTALL) is not None
+
+
+def is_skill(path: str) -> bool:
+    return path.rpartition("/")[2].lower() == "skill.md"
+
+
+def folder_of(path: str) -> str:
+    """With its final slash; empty at the root."""
+    return path[: path.rfind("/") + 1]
+
+
+def skills_over(path: str, exists: Callable[[str], bool], beneath: str | None = None) -> list[str]:
+    """The SKILL.md of each folder that holds the path, innermost first."""
+    found, folder = [], folder_of(path)
+    while folder != beneath:
+        found += [folder + name for name in SKILL_FILES if exists(folder + name)][:1]
+        if not folder:
+            break
+        folder = folder_of(folder[:-1])
+    return found
+
+
+def seal_path(brain_folder: str, path: str) -> str:
+    """A flat name, so that no tool takes a seal for the file that it is about."""
+    import hashlib
+
+    label = "-".join(re.findall("[a-z0-9]+", path.lower()))[-60:].strip("-")
+    digest = hashlib.sha256(path.encode(errors="surrogateescape")).hexdigest()[:16]
+    return f"{brain_folder}{SEALS_FOLDER}{label}-{digest}.json"
+
+
+def is_seal(path: str, brain_folder: str) -> bool:
+    return folder_of(path) == brain_folder + SEALS_FOLDER and path.endswith(".json")

@@ -1,67 +1,126 @@
-"""A human's step: seeing what changed in an entry, and vouching for it again."""
+"""A human's step: vouching for entries as they are now."""
 
-import difflib
+import contextlib
 import os
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from brain.context.audit import read_entry
-from brain.context.entries import Document, inspect
+from brain.context import seals
+from brain.context.foreign import read_foreign
+from brain.context.hidden import HIDDEN_TEXT, find_hidden_text
+from brain.context.layout import seal_path
+from brain.context.library import Library
+from brain.context.native import Document
+from brain.context.seals import Seal
 from brain.core import files
-from brain.core.encoding import decode_leniently
 from brain.core.errors import BadInput, Refused
-from brain.git import graph
+from brain.core.findings import Finding
+from brain.core.progress import track
+from brain.git.files import LINK
 from brain.git.repository import Repository
-
-_COMMITS_SEARCHED = 50
+from brain.git.signers import SEALS
+from brain.git.signing import sign
 
 
 class Revalidation(NamedTuple):
-    path: str
-    before: bytes
-    after: bytes
+    """What would be vouched for. A native entry only keeps its seal if that is signed."""
+
+    seal: Seal
+    hidden: list[Finding]
+    before: bytes = b""
+    after: bytes = b""
+    """A native entry's file, with its hash written in."""
+
+    @property
+    def path(self) -> str:
+        return self.seal.path
 
 
-def prepare(root: str, path: str) -> Revalidation:
+def prepare(library: Library, path: str, tier: int | None = None) -> list[Revalidation]:
     """Writes nothing, so that one bad file among several leaves them all as they were."""
-    before = read_entry(root, path)
-    after = Document(before, path).stamped(time.strftime("%Y-%m-%d", time.gmtime()))
-    if not inspect(path, lambda: after).is_verified:
+    if library.is_native(path):
+        return [_prepare_native(library, path, tier)]
+    cover = library.cover(path)
+    tier = _earlier_tier(library, path) if tier is None else tier
+    content_hash = seals.foreign_hash(tier, cover.fingerprints)
+    seal = Seal(seals.FORMAT, path, tier, content_hash, _today(), cover.fingerprints)
+    prepared = [Revalidation(seal, [note for note in cover.notes if note.code == HIDDEN_TEXT])]
+    if library.files.mode(path) != LINK:
+        read_foreign(cover.data, path)  # raises for what could never be handed out
+    elif not library.inspect(target := library.target_of(path)).is_verified:
+        prepared += prepare(library, target, None if library.is_native(target) else tier)
+    return prepared
+
+
+def apply(repo: Repository, library: Library, prepared: Sequence[Revalidation]) -> list[str]:
+    """Returns the files written. One signature covers them all, and is made before any write."""
+    signed: dict[str, Seal] = {}
+    if signers := library.signers:
+        trusted = [each.seal for each in prepared if each.seal.trust_tier == 0]
+        together = seals.signed_together(trusted, partial(sign, repo, signers, SEALS))
+        signed = {seal.path: seal for seal in together}
+    writes: dict[str, bytes] = {}
+    for each in prepared:
+        _refuse_if_changed(library, each)
+        if each.after != each.before:
+            writes[each.path] = each.after
+        if each.path in signed or not each.before:
+            writes[seal_path(library.folder, each.path)] = signed.get(each.path, each.seal).encode()
+    for folder in {os.path.dirname(path) for path in writes}:
+        _refuse_link(repo, folder)
+    for path in track(list(writes), "Writing"):
+        files.write_atomically(os.path.join(repo.root, path), writes[path])
+    return list(writes)
+
+
+def _prepare_native(library: Library, path: str, tier: int | None) -> Revalidation:
+    before = library.read_native(path)
+    document = Document(before, path)
+    if tier not in (None, document.trust_tier):
+        problem = f"--tier is for other tools' files; this entry says {document.trust_tier} itself"
+        raise BadInput("usage", problem, "Edit its `trust_tier`.", path=path)
+    after = document.stamped(_today())
+    if not _verifies(after, path):
         problem = "the hash cannot be written into this front matter"
         raise BadInput("entry-invalid", problem, "Put one `name: value` on each line.", path=path)
-    return Revalidation(path, before, after)
+    seal = Seal(seals.FORMAT, path, document.trust_tier, document.content_hash(), _today())
+    return Revalidation(seal, find_hidden_text(document.content().text, path), before, after)
 
 
-def apply(root: str, revalidation: Revalidation) -> None:
-    path, before, after = revalidation
-    if read_entry(root, path) != before:
+def _verifies(data: bytes, path: str) -> bool:
+    with contextlib.suppress(BadInput):
+        return Document(data, path).verify().is_verified
+    return False
+
+
+def _earlier_tier(library: Library, path: str) -> int:
+    try:
+        seal = library.seal_of(path)
+    except BadInput as error:
+        if error.finding.code == "seal-too-new":
+            raise
+        return 0
+    return seal.trust_tier if seal else 0
+
+
+def _refuse_if_changed(library: Library, each: Revalidation) -> None:
+    if each.before:
+        is_same = library.read_native(each.path) == each.before
+    else:
+        is_same = library.cover(each.path).fingerprints == each.seal.files
+    if not is_same:
         message = "it changed while it was being reviewed"
-        raise Refused("entry-changed", message, "Run `brain revalidate` again.", path=path)
-    if after != before:
-        files.write_atomically(os.path.join(root, path), after)
+        raise Refused("entry-changed", message, "Run `brain revalidate` again.", path=each.path)
 
 
-def difference(repo: Repository, revalidation: Revalidation) -> list[str]:
-    """From the last committed version that verified, so a committed tampering shows too."""
-    path = revalidation.path
-    return list(
-        difflib.unified_diff(
-            decode_leniently(_last_verified(repo, path)).splitlines(),
-            decode_leniently(revalidation.before).splitlines(),
-            f"{path} (last validated)",
-            path,
-            lineterm="",
-        )
-    )
+def _refuse_link(repo: Repository, folder: str) -> None:
+    absolute = os.path.join(os.path.realpath(repo.root), folder)
+    if os.path.realpath(absolute) != os.path.normpath(absolute):
+        message = "this folder is behind a link, so nothing is written there"
+        raise BadInput("path-escapes", message, "Replace the link with a folder.", path=folder)
 
 
-def _last_verified(repo: Repository, path: str) -> bytes:
-    head = repo.head()
-    limit = f"--max-count={_COMMITS_SEARCHED}"
-    for commit in graph.revisions(repo, limit, head, paths=[path]) if head else ():
-        if version := repo.objects.file(commit, path):
-            read = partial(repo.objects.read_markdown, version.oid, path)
-            if inspect(path, read).is_verified:
-                return read()
-    return b""
+def _today() -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime())

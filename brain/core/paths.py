@@ -9,8 +9,9 @@ from brain.core.scopes import Scope, split_section
 
 def repository_path(typed: str, root: str, folder: str) -> str:
     """A path with forward slashes, `.` for the root. It need not exist."""
-    if not typed.strip():
-        raise BadInput("bad-scope", "the path is empty", "Name a file or folder, or `.` for all.")
+    if not typed.strip() or "\0" in typed:
+        problem = "the path holds a NUL" if typed.strip() else "the path is empty"
+        raise BadInput("bad-scope", problem, "Name a file or folder, or `.` for all.")
     absolute = os.path.normpath(os.path.join(root, folder, typed.replace("\\", "/")))
     path = _beneath(root, absolute) or _beneath_through_links(root, absolute)
     if path is None or (typed[1:3] in (":\\", ":/") and not os.path.isabs(typed)):

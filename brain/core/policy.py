@@ -37,6 +37,9 @@ class Policy(NamedTuple):
     ledger_branch: str = "brain-ledger"
     ledger_remote: str = ""
     network_timeout: float = 15.0
+    require_seal: bool = False
+    search_model: str = ""
+    bundle_budget: int = 64 * 1024
     warnings: tuple[Finding, ...] = ()
 
     def mode(self, name: str) -> Mode:

@@ -13,7 +13,16 @@ from brain.core.policy import MAX_TTL, LocalSettings, Mode, Policy
 from brain.core.text import did_you_mean, near_miss, unaccented
 from brain.core.yaml_nodes import Node, parse_yaml
 
-_TOP_LEVEL = ("default_branch", "language", "modes", "priority", "invariants", "claims", "ledger")
+_TOP_LEVEL = (
+    "default_branch",
+    "language",
+    "modes",
+    "priority",
+    "invariants",
+    "claims",
+    "ledger",
+    "context",
+)
 _PERMISSIONS = ("write", "confirm", "scope-only", "read", "false")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _BAD_REF_NAME = r"^[-/.]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[/.]$|\.lock$"
@@ -24,6 +33,7 @@ def parse_policy(data: bytes, path: str) -> Policy:
     top = reader.document(data, _TOP_LEVEL)
     claims = reader.mapping(top.get("claims"), "claims", ("ttl", "require", "stale"))
     ledger = reader.mapping(top.get("ledger"), "ledger", ("branch", "remote", "timeout"))
+    context = reader.mapping(top.get("context"), "context", ("require_seal", "model", "budget"))
     settings: dict[str, Any] = {}
     for field, section, key, read in (
         ("default_branch", top, "default_branch", reader.ref_name),
@@ -37,6 +47,9 @@ def parse_policy(data: bytes, path: str) -> Policy:
         ("ledger_branch", ledger, "branch", reader.ref_name),
         ("ledger_remote", ledger, "remote", reader.ref_name),
         ("network_timeout", ledger, "timeout", reader.duration),
+        ("require_seal", context, "require_seal", reader.boolean),
+        ("search_model", context, "model", reader.text),
+        ("bundle_budget", context, "budget", reader.count),
     ):
         if key in section:
             settings[field] = read(section[key], key)
@@ -111,6 +124,11 @@ class _Reader:
         return _BOOLEANS[
             value if value in _BOOLEANS else self.choice(node, name, ("true", "false"))
         ]
+
+    def count(self, node: Node, name: str) -> int:
+        if not re.fullmatch("[1-9][0-9]{0,11}", value := self.text(node, name)):
+            raise self.error(node, f"`{name}` cannot be {value!r}", "Use a whole number above 0.")
+        return int(value)
 
     def asks(self, node: Node, name: str) -> bool:
         return self.choice(node, name, ("takeover", "ask")) == "ask"

@@ -1,30 +1,36 @@
 """Whether a human said yes to a change. A yes is bound to path, old blob and new blob."""
 
+from typing import TYPE_CHECKING
+
 from brain.core.changes import Change
-from brain.decisions.model import CLOSED_DECISIONS, DECISIONS_BY_PATH, NO, YES
+from brain.decisions.model import CLOSED_DECISIONS, DECISIONS_BY_PATH, NO, YES, Decision
+from brain.decisions.signatures import counts
 from brain.ledger.state import State
 
+if TYPE_CHECKING:
+    from brain.git.signers import Signers
 
-def is_approved(state: State, change: Change) -> bool:
+
+def answer_to(state: State, change: Change, signers: "Signers | None") -> str | None:
     """Steps approved one commit at a time add up to their branch's net change."""
-    steps = [step for step, answer in _answers(state, change.path).items() if answer == YES]
+    answers = {
+        tuple(decision.about["changes"][change.path]): decision.answer
+        for decision in answers_about(state, change.path, signers)
+        if change.path in decision.about.get("changes", ())
+    }
+    steps = [step for step, answer in answers.items() if answer == YES]
     old, new = change.blobs
     reached: set[str] = set()
     frontier = {old}
     while frontier:
         frontier = {after for before, after in steps if before in frontier} - reached
         reached |= frontier
-    return new in reached
+    return YES if new in reached else NO if answers.get(change.blobs) == NO else None
 
 
-def was_refused(state: State, change: Change) -> bool:
-    return _answers(state, change.path).get(change.blobs) == NO
-
-
-def _answers(state: State, path: str) -> dict[tuple[str, str], str]:
-    history = state[DECISIONS_BY_PATH].get(path)
-    latest_answers = {}
-    for decision in map(state[CLOSED_DECISIONS].get, history.decisions if history else ()):
-        if decision and (blobs := decision.about.get("changes", {}).get(path)):
-            latest_answers[blobs[0], blobs[1]] = decision.answer
-    return latest_answers
+def answers_about(state: State, key: str, signers: "Signers | None") -> list[Decision]:
+    """Those that count, oldest first. By the signed time, so that no old yes is put last."""
+    history = state[DECISIONS_BY_PATH].get(key)
+    closed = filter(None, map(state[CLOSED_DECISIONS].get, history.decisions if history else ()))
+    counted = [decision for decision in closed if counts(decision, signers)]
+    return sorted(counted, key=lambda decision: decision.signature.at) if signers else counted

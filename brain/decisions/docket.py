@@ -21,8 +21,10 @@ from brain.decisions.model import (
     YES,
     Decision,
     PathHistory,
+    Signature,
 )
 from brain.ledger.operations import Turn
+from brain.ledger.state import State
 
 LIFETIME = DAY
 DEFERRAL = 4 * HOUR
@@ -61,16 +63,20 @@ def ask(turn: Turn, question: Question, asked_by: str) -> Decision:
     return decision
 
 
-def answer(turn: Turn, decision_id: str, word: str, answered_by: str) -> Decision:
-    decision = _find_open(turn, decision_id.strip().lower())
-    choice = _choose(decision, word)
+def answer(
+    turn: Turn, decision_id: str, word: str, answered_by: str, signature: Signature
+) -> Decision:
+    """The signature is only kept here. Whoever relies on the answer checks it."""
+    decision = find_open(turn.state, decision_id)
+    choice = choose(decision, word)
     if choice == DEFER:
         later = turn.now + DEFERRAL
         decision = decision._replace(deferred_until=later, expires_at=later + LIFETIME)
         turn.state[OPEN_DECISIONS].put(decision.id, decision)
         turn.log("decision.deferred", f"{answered_by} deferred {decision.id}", id=decision.id)
         return decision
-    decision = close(turn, decision._replace(answer=choice, answered_by=answered_by), ANSWERED)
+    decision = decision._replace(answer=choice, answered_by=answered_by, signature=signature)
+    decision = close(turn, decision, ANSWERED)
     if decision.kind == CHANGE:
         for path in decision.about["changes"]:
             earlier = turn.state[DECISIONS_BY_PATH].get(path) or PathHistory(())
@@ -97,17 +103,18 @@ def outcome_of(decision: Decision) -> str:
     return "expired unanswered" if decision.state == EXPIRED else "no longer applies"
 
 
-def _find_open(turn: Turn, decision_id: str) -> Decision:
-    if decision := turn.state[OPEN_DECISIONS].get(decision_id):
+def find_open(state: State, typed: str) -> Decision:
+    decision_id = typed.strip().lower()
+    if decision := state[OPEN_DECISIONS].get(decision_id):
         return decision
     hint = "`brain status` lists the open decisions."
-    if closed := turn.state[CLOSED_DECISIONS].get(decision_id):
+    if closed := state[CLOSED_DECISIONS].get(decision_id):
         raise Refused("decision-closed", f"{decision_id} {outcome_of(closed)}", hint)
-    guess = did_you_mean(decision_id, (d.id for d in turn.state[OPEN_DECISIONS].values()))
+    guess = did_you_mean(decision_id, (d.id for d in state[OPEN_DECISIONS].values()))
     raise BadInput("unknown-decision", f"there is no decision {decision_id}", guess + hint)
 
 
-def _choose(decision: Decision, word: str) -> str:
+def choose(decision: Decision, word: str) -> str:
     typed = unaccented(word).strip()
     for candidate in (typed, _SYNONYMS.get(typed)):
         for option in decision.options:

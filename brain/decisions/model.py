@@ -13,6 +13,11 @@ CHANGE = "change"
 QUESTION_KINDS = ("question", "architecture", "cost", "third-party", "unknown-pattern")
 
 
+class Signature(NamedTuple):
+    text: str = ""
+    at: float = 0.0
+
+
 class Decision(NamedTuple):
     id: str
     kind: str
@@ -33,6 +38,7 @@ class Decision(NamedTuple):
     answer: str = ""
     answered_by: str = ""
     closed_at: float = 0.0
+    signature: Signature = Signature()
 
 
 class PathHistory(NamedTuple):

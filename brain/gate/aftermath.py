@@ -9,7 +9,7 @@ from brain.core.errors import BrainError
 from brain.core.findings import INFO, WARNING, Finding
 from brain.core.text import quoted
 from brain.gate.committing import FOLLOW_UP, workspace_at_head
-from brain.gate.file_rules import check_entry
+from brain.gate.entry_rule import EntryRule
 from brain.gate.invariants import Classifier
 from brain.gate.proposal import Arrival
 from brain.git.repository import Repository
@@ -53,11 +53,12 @@ def after_merge(repo: Repository, *, squashed: bool) -> list[Finding]:
 def _audit_arrivals(workspace: Workspace, before: str | None, *, staged: bool) -> list[Finding]:
     arrival = Arrival(workspace.repo, before, staged=staged)
     classifier = Classifier(workspace.repo, workspace.policy, before, [])
+    entries = EntryRule(arrival, classifier, workspace.policy, lambda: workspace.signers)
     hint = "Do not rely on it until a human has reviewed it with `brain revalidate`."
     return [
         finding._replace(severity=WARNING, hint=hint)
         for change in arrival.changes
-        for finding in check_entry(arrival, classifier, change)
+        for finding in entries.check(change)
     ]
 
 

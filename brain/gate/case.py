@@ -1,12 +1,15 @@
 """Everything that a verdict depends on."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain.claims.lookup import ClaimLookup
 from brain.core.policy import Policy
 from brain.gate.proposal import Proposal
 from brain.ledger.state import State
+
+if TYPE_CHECKING:
+    from brain.git.signers import Signers
 
 
 class Case(NamedTuple):
@@ -17,7 +20,8 @@ class Case(NamedTuple):
     now: float
     session: str
     worktree: str
-    # Callables, since most commits need neither and each costs a read.
+    # Callables, since most commits need none and each costs a read.
     default_tip: Callable[[], str | None]
     unlabelled_mode: Callable[[], str]
     """The mode that a commit with no known session is judged by."""
+    signers: Callable[[], "Signers | None"]

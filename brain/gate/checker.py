@@ -9,9 +9,10 @@ from brain.core.findings import Finding
 from brain.core.policy import Policy
 from brain.gate.case import Case
 from brain.gate.claim_rule import ClaimRule
-from brain.gate.file_rules import POLICY_PATHS, check_entry, check_policy
+from brain.gate.entry_rule import EntryRule
 from brain.gate.invariants import Classifier
 from brain.gate.permission_rule import check_permissions
+from brain.gate.policy_rule import POLICY_PATHS, check_policy
 from brain.gate.proposal import Proposal
 from brain.git import policies
 from brain.ledger.state import State
@@ -28,6 +29,7 @@ def open_case(workspace: Workspace, proposal: Proposal, state: State) -> Case:
         workspace.identity.worktree,
         workspace.upstream.tip,
         lambda: workspace.current_mode(state),
+        lambda: workspace.signers,
     )
 
 
@@ -35,14 +37,17 @@ def check(case: Case) -> list[Finding]:
     proposal = case.proposal
     claims = ClaimRule(case)
     classifier = Classifier(proposal.repo, case.policy, proposal.judge, proposal.default_tips)
+    entries = EntryRule(proposal, classifier, case.policy, case.signers)
     findings: list[Finding] = []
     for change in _not_from_default_branch(proposal, proposal.changes):
         findings += claims.check(change)
         if case.policy.require_claims:
             findings += claims.check_required(change)
-        findings += check_entry(proposal, classifier, change)
+        findings += entries.check(change)
+        findings += entries.check_signers(change)
         findings += check_policy(proposal, change)
-        findings += check_permissions(case, classifier, claims, change)
+        invariant = classifier.why_invariant(change) or entries.why_invariant(change)
+        findings += check_permissions(case, classifier, claims, change, invariant)
     for change in _not_from_default_branch(proposal, proposal.overruled()):
         findings += claims.check(change)
     return findings

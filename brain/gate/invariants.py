@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from brain.context.layout import is_entry_path
+from brain.context.layout import is_native
 from brain.core.changes import Change
 from brain.core.errors import BadInput
 from brain.core.filetypes import INVARIANT, declared_type
 from brain.core.policy import BRAIN_FOLDERS, DEFAULT_FOLDER, POLICY_FILE, SIGNERS_FILE, Policy
 from brain.core.scopes import Scope, ScopeIndex, is_markdown
-from brain.git import diffs
+from brain.git import diffs, policies
 from brain.git.repository import Repository
 
 _PACK = "guardian"
@@ -26,7 +26,7 @@ class Classifier:
 
     @cached_property
     def brain_folders(self) -> list[str]:
-        return self._folders_in(self._commit) or [DEFAULT_FOLDER]
+        return policies.folders_in_commit(self._repo, self._commit) or [DEFAULT_FOLDER]
 
     def file_type(self, path: str) -> str | None:
         data = self._markdown(path)
@@ -36,7 +36,7 @@ class Classifier:
         def exists(sibling: str) -> bool:
             return self._repo.objects.file(self._commit, sibling) is not None
 
-        return any(is_entry_path(path, f, exists) for f in self.brain_folders) and exists(path)
+        return any(is_native(path, f, exists) for f in self.brain_folders) and exists(path)
 
     def why_invariant(self, change: Change) -> str | None:
         """Adding a file is free, except for the signers and a pack that already governs."""
@@ -68,7 +68,8 @@ class Classifier:
             if name in (POLICY_FILE, SIGNERS_FILE) or name.startswith(f"{_PACK}/"):
                 top = folder + name.partition("/")[0]
                 if any(
-                    folder in self._folders_in(tip) and self._repo.objects.version(tip, top)
+                    folder in policies.folders_in_commit(self._repo, tip)
+                    and self._repo.objects.version(tip, top)
                     for tip in self._default_tips
                 ):
                     return True
@@ -78,7 +79,7 @@ class Classifier:
         if not (data := self.is_entry(path) and self._markdown(path)):
             return False
 
-        from brain.context.entries import Document
+        from brain.context.native import Document
 
         try:
             return Document(data, path).matter.text("mutability").lower() == INVARIANT
@@ -88,6 +89,3 @@ class Classifier:
     def _markdown(self, path: str) -> bytes | None:
         version = self._repo.objects.file(self._commit, path) if is_markdown(path) else None
         return self._repo.objects.read(version.oid) if version and version.is_file else None
-
-    def _folders_in(self, commit: str | None) -> list[str]:
-        return [f for f in BRAIN_FOLDERS if self._repo.objects.file(commit, f + POLICY_FILE)]

@@ -12,10 +12,10 @@ from brain.gate.invariants import Classifier
 
 
 def check_permissions(
-    case: Case, classifier: Classifier, claims: ClaimRule, change: Change
+    case: Case, classifier: Classifier, claims: ClaimRule, change: Change, reason: str | None
 ) -> Iterator[Finding]:
+    """`reason` says why the file is an Invariant, if it is one."""
     path = change.path
-    reason = classifier.why_invariant(change)
     needs_yes = ("invariant-unapproved", f"this is an Invariant ({reason})") if reason else None
     file_type = classifier.file_type(path) if case.policy.modes else None
     for commit in case.proposal.commits_changing(path) if file_type else ():
@@ -38,12 +38,15 @@ def check_permissions(
 
 
 def _require_yes(case: Case, change: Change, code: str, why: str) -> Iterator[Finding]:
-    from brain.decisions.approvals import is_approved, was_refused
+    from brain.decisions.approvals import answer_to
+    from brain.decisions.model import NO, YES
 
-    if is_approved(case.state, change):
+    if (answer := answer_to(case.state, change, case.signers())) == YES:
         return
     message, hint = f"{why}, and no human has approved this exact change", _ask(case, change.path)
-    if was_refused(case.state, change):
+    if answer is None and answer_to(case.state, change, None) == YES:
+        message = f"{why}, and the yes in the ledger is not signed by a listed key"
+    elif answer == NO:
         message, hint = f"{why}, and a human said no to this change", "Undo the change."
     yield Finding(code, ERROR, message, hint, change.path)
 

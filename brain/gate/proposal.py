@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from brain.core import clock
 from brain.core.changes import Change, Version
@@ -9,6 +10,9 @@ from brain.core.errors import CannotEvaluate
 from brain.git import diffs, graph, merges
 from brain.git.graph import Commit
 from brain.git.repository import Repository
+
+if TYPE_CHECKING:
+    from brain.git.files import CommitFiles
 
 STAGED = ""
 """The id of the commit being made."""
@@ -22,7 +26,7 @@ class Proposal:
     changes: list[Change]
     default_tips: list[str]
     """Commits of the default branch. A path that equals one of theirs passes every rule."""
-    lands: bool
+    lands = False
     """Whether it goes onto the default branch."""
     ref = ""
     """How to name it to `approve --ref`; empty for staged content."""
@@ -30,9 +34,21 @@ class Proposal:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
 
-    def result(self, path: str) -> Version | None:
+    @property
+    def onto(self) -> str | None:
+        """What lands meets the default branch as it is now, with any seal that it has gained."""
+        return self.judge if self.lands else self.base
+
+    @cached_property
+    def files(self) -> "CommitFiles":
+        """As they would be afterwards."""
+        from brain.git.files import CommitFiles
+
+        return CommitFiles(self.repo, self.onto, self.changes)
+
+    def outcome(self, path: str) -> Version | None:
         change = self._by_path.get(path)
-        return change.new if change else self.repo.objects.file(self.base, path)
+        return change.new if change else self.repo.objects.file(self.onto, path)
 
     def commits_changing(self, path: str) -> list[Commit]:
         """A merge only counts where it differs from what git would have made."""

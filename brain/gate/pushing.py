@@ -10,13 +10,12 @@ from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.errors import Denied
 from brain.core.findings import WARNING, Finding, has_error
-from brain.core.policy import Policy
 from brain.gate.checker import check, open_case
 from brain.gate.committing import workspace_at_head
 from brain.gate.proposal import Branch
-from brain.git import graph, policies
+from brain.git import graph
 from brain.git.repository import Repository
-from brain.git.upstream import Upstream
+from brain.git.upstream import trusted_policy
 
 _BY_HAND = Finding(
     "ledger-pushed",
@@ -33,7 +32,7 @@ class PushedRef(NamedTuple):
 
 
 def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
-    workspace = _trusted_workspace(repo)
+    workspace = Workspace(repo, trusted_policy(repo, workspace_at_head(repo).policy))
     ledger_ref = f"refs/heads/{workspace.policy.ledger_branch}"
     pushed = [
         (ref, tip)
@@ -59,16 +58,6 @@ def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
         if lands and not has_error(findings):
             _record(workspace, Survey(workspace).squashes_in(tip, _claims(workspace)))
     return list(dict.fromkeys(findings))
-
-
-def _trusted_workspace(repo: Repository) -> Workspace:
-    """HEAD names the default branch, and is believed only if that branch's own policy agrees."""
-    at_head = workspace_at_head(repo)
-    for upstream in (at_head.upstream, Upstream(repo, Policy())):
-        tip = upstream.tip()
-        if tip and (policy := policies.policy_or_defaults(repo, tip)).default_branch:
-            return Workspace(repo, policy)
-    return at_head
 
 
 def _sync(workspace: Workspace) -> list[Finding]:

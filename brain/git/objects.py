@@ -28,10 +28,17 @@ class Objects:
             raise _missing(oid)
         return self._body(header)
 
+    def content(self, version: Version) -> bytes:
+        """A submodule has none but its commit id."""
+        return version.oid.encode() if version.mode == "160000" else self.read(version.oid)
+
+    def size(self, oid: str) -> int:
+        header = self._ask("info", oid)
+        return header[1] if header else 0
+
     def read_markdown(self, oid: str, path: str) -> bytes:
         """Like `read`, but refuses an oversized file before loading it."""
-        header = self._ask("info", oid)
-        limits.check_size(header[1] if header else 0, limits.MARKDOWN_BYTES, "the file", path)
+        limits.check_size(self.size(oid), limits.MARKDOWN_BYTES, "the file", path)
         return self.read(oid)
 
     def tree(self, oid: str) -> dict[str, Version]:

@@ -10,7 +10,14 @@ from typing import TypeVar
 from brain import __version__
 from brain.core.errors import BadInput
 from brain.core.files import read_bytes, write_atomically
-from brain.core.policy import LOCAL_FILE, POLICY_FILE, LocalSettings, Policy, find_brain_folder
+from brain.core.policy import (
+    BRAIN_FOLDERS,
+    LOCAL_FILE,
+    POLICY_FILE,
+    LocalSettings,
+    Policy,
+    find_brain_folder,
+)
 from brain.core.records import from_json, to_json
 from brain.git.repository import Repository
 
@@ -19,6 +26,11 @@ T = TypeVar("T")
 
 def folder_in_commit(repo: Repository, commit: str | None) -> str | None:
     return find_brain_folder(lambda path: repo.objects.file(commit, path) is not None)
+
+
+def folders_in_commit(repo: Repository, commit: str | None) -> list[str]:
+    """More than one is an error, which only reading the policy reports."""
+    return [f for f in BRAIN_FOLDERS if repo.objects.file(commit, f + POLICY_FILE)]
 
 
 def folder_in_work_tree(repo: Repository) -> str | None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from brain.core.errors import BadInput
 from brain.core.policy import POLICY_FILE, Policy
-from brain.git import graph
+from brain.git import graph, policies
 from brain.git.repository import FETCHED, Repository
 
 if TYPE_CHECKING:
@@ -83,3 +83,12 @@ class Upstream:
         """The caller holds the clone's lock: parallel fetches into one ref fail."""
         if remote := self.remote():
             self._just_fetched = remote.fetch(self.branch)
+
+
+def trusted_policy(repo: Repository, claimed: Policy) -> Policy:
+    """The default branch's own policy. A checkout could name any branch, so it is asked last."""
+    for upstream in (Upstream(repo, Policy()), Upstream(repo, claimed)):
+        if policies.folders_in_commit(repo, tip := upstream.tip()):
+            policy = policies.policy_or_defaults(repo, tip)
+            return policy._replace(default_branch=policy.default_branch or upstream.branch)
+    return claimed

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from brain.claims import syncing
 from brain.claims.rules.joining import TABLES
 from brain.claims.workspace import Workspace
-from brain.context.audit import audit, findings_of
+from brain.context.shelf import Shelf
 from brain.core.errors import BrainError
 from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.policy import POLICY_FILE
@@ -107,4 +107,4 @@ def _describe_bot(workspace: Workspace) -> str:
 
 
 def _check_entries(workspace: Workspace) -> list[Finding]:
-    return findings_of(audit(workspace.repo.root, workspace.entries_folder))
+    return Shelf(workspace).audit()[1]

@@ -46,6 +46,7 @@ jobs:
           telegram-token: ${{ secrets.BRAIN_TELEGRAM_TOKEN }}
           telegram-chat-id: ${{ secrets.BRAIN_TELEGRAM_CHAT_ID }}
           telegram-users: ${{ secrets.BRAIN_TELEGRAM_USERS }}
+          signing-key: ${{ secrets.BRAIN_SIGNING_KEY }}
 """
 
 

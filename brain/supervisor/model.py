@@ -4,6 +4,7 @@ import zlib
 from typing import Any, NamedTuple
 
 from brain.claims.model import Mark
+from brain.decisions.model import Signature
 from brain.ledger.state import Table
 
 # Marks
@@ -15,6 +16,8 @@ MIGRATED_CHAT = "telegram-chat"
 """A group's old id and its new one."""
 
 ANSWER, STATUS, HELP = "answer", "status", "help"
+UNSIGNABLE = "cannot-sign"
+"""An answer that the supervisor has no listed key for."""
 
 
 class Conflict(NamedTuple):
@@ -40,6 +43,7 @@ class Request(NamedTuple):
     by: str = ""
     decision: str = ""
     word: str = ""
+    signature: Signature = Signature()
 
 
 class Receipt(NamedTuple):

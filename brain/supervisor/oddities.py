@@ -1,6 +1,6 @@
 """The supervisor acts alone only on patterns that it knows. Anything else goes to a human."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from brain.claims.model import CLAIMS, HELD, LANDING, SIGNAL_TYPES, SIGNALS, WAITING, WRITE, Mark
@@ -8,7 +8,9 @@ from brain.claims.rules.board import SYSTEM, Board
 from brain.decisions import docket
 from brain.decisions.docket import Question
 from brain.decisions.model import CLOSED_DECISIONS, OPEN_DECISIONS, WITHDRAWN, YES
-from brain.ledger.state import Table
+from brain.decisions.signatures import counts
+from brain.git.signers import Signers
+from brain.ledger.state import State, Table
 from brain.supervisor.model import ODDITIES
 
 
@@ -18,16 +20,26 @@ class Oddity(NamedTuple):
     description: str
 
 
-def escalate_oddities(board: Board) -> None:
+def confirmed_removals(state: State, signers: Signers | None) -> list[str]:
+    """The decisions whose yes counts. Checking a signature takes a process, so no rule does it."""
+    return [
+        closed.id
+        for key, mark in state[ODDITIES].items()
+        if (closed := state[CLOSED_DECISIONS].get(mark.value))
+        and (closed.answer, closed.about) == (YES, {"record": key})
+        and counts(closed, signers)
+    ]
+
+
+def escalate_oddities(board: Board, confirmed: Collection[str]) -> None:
     """Each is asked about once. A yes removes the record."""
     asked = board.state[ODDITIES]
     present = {oddity.key: oddity for oddity in _find(board)}
     for key, mark in asked.items():
-        closed = board.state[CLOSED_DECISIONS].get(mark.value)
-        if key in present and closed and closed.answer == YES:
+        if key in present and mark.value in confirmed:
             oddity = present.pop(key)
             board.state[oddity.table].delete(key)
-            board.turn.log("record.removed", f"Removed {key}, as {closed.id} allowed", id=key)
+            board.turn.log("record.removed", f"Removed {key}, as {mark.value} allowed", id=key)
         if key not in present:
             asked.delete(key)
             if moot := board.state[OPEN_DECISIONS].get(mark.value):

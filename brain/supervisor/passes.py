@@ -12,7 +12,9 @@ from brain.core.errors import BadInput, BrainError
 from brain.core.events import Event
 from brain.core.findings import WARNING, Finding
 from brain.core.records import Json, from_json
+from brain.decisions import docket
 from brain.decisions.model import OPEN_DECISIONS
+from brain.decisions.signatures import sign_answer
 from brain.git import policies
 from brain.git.repository import Repository
 from brain.ledger.operations import Turn, decide
@@ -20,7 +22,8 @@ from brain.ledger.state import State
 from brain.supervisor import rules
 from brain.supervisor.courier import Courier, follow_migration, migration_of, unannounced_events
 from brain.supervisor.messages import Message, due_messages
-from brain.supervisor.model import Request
+from brain.supervisor.model import ANSWER, RECEIPTS, UNSIGNABLE, Request
+from brain.supervisor.oddities import confirmed_removals
 from brain.supervisor.prediction import Line, gather_branches, predict_conflicts
 from brain.supervisor.settings import CHAT, NOBODY_MAY_ANSWER, USERS, load_settings
 from brain.supervisor.state_page import state_page
@@ -108,6 +111,7 @@ class Pass:
             "conflicts": predict_conflicts(workspace.repo, default, lines) if tip else [],
             "progress": progress,
             "abandoned": abandoned,
+            "confirmed": confirmed_removals(workspace.ledger.read(), syncing.signers(workspace)),
         }
 
     def _updates(self, after: int | None) -> list[Json]:
@@ -131,11 +135,28 @@ class Pass:
             hint = f"Only those listed in {USERS} may answer."
             self._result.findings.append(Finding("not-allowed", WARNING, message, hint))
         try:
-            return read_requests(updates, audience, state)
+            return [self._signed(r, state) for r in read_requests(updates, audience, state)]
         except TelegramError as error:
             self._fail(error)
             self._bot = None  # so that these updates are not confirmed
             return []
+
+    def _signed(self, request: Request, state: State) -> Request:
+        """An answer that the rules will turn down, or have seen, needs no signature."""
+        decision = state[OPEN_DECISIONS].get(request.decision)
+        if request.kind != ANSWER or decision is None or state[RECEIPTS].get(request.key):
+            return request
+        try:
+            choice = docket.choose(decision, request.word)
+        except BadInput:
+            return request
+        try:
+            repo, signers = self._workspace.repo, syncing.signers(self._workspace)
+            signature = sign_answer(repo, signers, decision, choice, request.by)
+        except BrainError as error:
+            self._fail(error)
+            return request._replace(kind=UNSIGNABLE)
+        return request._replace(signature=signature)
 
     def _write(self, requests: list[Request], facts: Json) -> None:
         migration = migration_of(self._bot) if self._bot else ""

@@ -26,6 +26,10 @@ _PHRASES = {
     "already-expired": ("{id} expired before this answer.", "{id} a expiré avant cette réponse."),
     "already-withdrawn": ("{id} no longer applies.", "{id} n'a plus lieu d'être."),
     "not-an-option": ("{id} takes one of: {detail}.", "{id} attend une réponse parmi : {detail}."),
+    "cannot-sign": (
+        "{id} is still open: the supervisor has no listed key to sign your answer with.",
+        "{id} reste ouverte : le superviseur n'a pas de clé autorisée pour signer ta réponse.",
+    ),
     "no-such-question": (
         "This repository has no question {id}.",
         "Ce dépôt n'a pas de question {id}.",

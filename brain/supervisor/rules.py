@@ -10,8 +10,8 @@ from brain.claims.rules.settling import settle
 from brain.claims.wording import listed
 from brain.core.clock import DAY, HOUR, utc
 from brain.core.errors import BadInput, Refused
-from brain.core.records import Json, from_json
-from brain.decisions.model import ANSWERED, CLOSED_DECISIONS, OPEN_DECISIONS
+from brain.core.records import Json, from_json, to_json
+from brain.decisions.model import ANSWERED, CLOSED_DECISIONS, OPEN_DECISIONS, Signature
 from brain.ledger.operations import Turn
 from brain.supervisor.model import (
     ANNOUNCED,
@@ -44,13 +44,14 @@ def _supervise(
     conflicts: Sequence[Json],
     requests: Sequence[Json],
     migration: str = "",
+    confirmed: Sequence[str] = (),
 ) -> Json:
     _set_mark(board, MIGRATED_CHAT, migration)
     settle(board)
     for request in requests:
         _apply_request(board, from_json(Request, request))
     _record_conflicts(board, [from_json(Conflict, conflict) for conflict in conflicts])
-    escalate_oddities(board)
+    escalate_oddities(board, confirmed)
     settle(board)
     _record_run(board, language)
     return {"events": board.turn.events}
@@ -60,12 +61,14 @@ def _apply_request(board: Board, request: Request) -> None:
     if board.state[RECEIPTS].get(request.key):
         return
     result, detail = _answer(board, request) if request.kind == ANSWER else (request.kind, "")
-    board.state[RECEIPTS].put(request.key, Receipt(request, result, board.now, detail))
+    receipt = Receipt(request._replace(signature=Signature()), result, board.now, detail)
+    board.state[RECEIPTS].put(request.key, receipt)
 
 
 def _answer(board: Board, request: Request) -> tuple[str, str]:
+    said = (request.decision, request.word, request.by, to_json(request.signature))
     try:
-        decision = questions.answer(board, request.decision, request.word, request.by)["decision"]
+        decision = questions.answer(board, *said)["decision"]
     except (Refused, BadInput):
         if still_open := board.state[OPEN_DECISIONS].get(request.decision):
             return "not-an-option", ", ".join(still_open.options)

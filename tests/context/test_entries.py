@@ -1,7 +1,9 @@
 import pytest
 
-from brain.context.entries import Document, inspect
-from brain.context.layout import is_entry_path
+from brain.context.layout import is_native
+from brain.context.library import Library
+from brain.context.native import Document
+from tests.context.loose_files import LooseFiles
 from tests.world import entry
 
 DATE = "2026-01-02"
@@ -11,8 +13,12 @@ def stamp(text):
     return Document(text if isinstance(text, bytes) else text.encode(), "e.md").stamped(DATE)
 
 
+def inspect(data):
+    return Library(LooseFiles({"e.md": data}), "", lambda: None).inspect_native("e.md")
+
+
 def status(data):
-    return inspect("e.md", lambda: data).status
+    return inspect(data).status
 
 
 def test_the_hash_is_fixed_by_the_format():
@@ -90,7 +96,7 @@ def test_sloppy_front_matter_loads():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_invalid_entries_say_why(data, words):
-    found = inspect("e.md", lambda: data)
+    found = inspect(data)
     assert found.status == "invalid"
     assert words in found.problem
 
@@ -108,4 +114,4 @@ def test_invalid_entries_say_why(data, words):
     ],
 )
 def test_which_files_are_entries(path, expected):
-    assert is_entry_path(path, ".brain/", {".brain/Skills/pdf/SKILL.md"}.__contains__) is expected
+    assert is_native(path, ".brain/", {".brain/Skills/pdf/SKILL.md"}.__contains__) is expected

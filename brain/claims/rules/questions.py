@@ -11,7 +11,7 @@ from brain.core.records import Json, from_json
 from brain.core.text import quoted
 from brain.decisions import docket
 from brain.decisions.docket import Question
-from brain.decisions.model import ANSWERED, CHANGE, YES, Decision
+from brain.decisions.model import ANSWERED, CHANGE, YES, Decision, Signature
 
 
 def ask(board: Board, question: Json) -> Json:
@@ -19,13 +19,16 @@ def ask(board: Board, question: Json) -> Json:
     return {"decision": docket.ask(board.turn, from_json(Question, question), board.caller.name)}
 
 
-def approve(board: Board, question: Json, by: str) -> Json:
-    return answer(board, ask(board, question)["decision"].id, YES, by)
+def approve(board: Board, question: Json, by: str, signature: Json) -> Json:
+    return answer(board, ask(board, question)["decision"].id, YES, by, signature)
 
 
-def answer(board: Board, decision_id: str, word: str, by: str) -> Json:
+def answer(
+    board: Board, decision_id: str, word: str, by: str, signature: Json | None = None
+) -> Json:
     settle(board)  # a question that has expired, or no longer applies, takes no answer
-    decision = docket.answer(board.turn, decision_id, word, by)
+    signed = from_json(Signature, signature or {})
+    decision = docket.answer(board.turn, decision_id, word, by, signed)
     if decision.state == ANSWERED:
         if decision.kind in disputes.KINDS:
             disputes.apply_answer(board, decision)
@@ -47,14 +50,19 @@ def change_question(
     )
 
 
+def announcements(decision: Decision) -> tuple[str, str]:
+    """What the asker is told of an answer, and what everyone is if an Invariant changes."""
+    return (
+        f"{decision.id} {docket.outcome_of(decision)}: {quoted(decision.question)}",
+        f"An Invariant changes: {listed(decision.about.get('invariants', ()))}, approved by "
+        f"{decision.answered_by}. Read it again once it is on the default branch.",
+    )
+
+
 def _announce(board: Board, decision: Decision) -> None:
+    (to_asker, to_everyone), details = announcements(decision), {"decision": decision.id}
     asker = decision.about["waiter"] if decision.kind in disputes.KINDS else decision.asked_by
     if asker != board.caller.name or board.sessions.get(asker):
-        message = f"{decision.id} {docket.outcome_of(decision)}: {quoted(decision.question)}"
-        board.signal("INFO", asker, message, details={"decision": decision.id})
+        board.signal("INFO", asker, to_asker, details=details)
     if decision.answer == YES and (paths := decision.about.get("invariants")):
-        message = (
-            f"An Invariant changes: {listed(paths)}, approved by {decision.answered_by}. "
-            "Read it again once it is on the default branch."
-        )
-        board.signal("INFO", EVERYONE, message, about=paths[0], details={"decision": decision.id})
+        board.signal("INFO", EVERYONE, to_everyone, about=paths[0], details=details)

@@ -1,18 +1,18 @@
 """import"""
 
-import os
 from argparse import Namespace
 
 from brain.claims.index_file import IndexFile
 from brain.claims.view import GENERATED
 from brain.claims.workspace import Workspace
-from brain.cli.report import Report
-from brain.core import clock, files, limits
+from brain.cli.commands.sources import read_source
+from brain.core import clock
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.findings import has_error
 from brain.core.paths import typed_scope
 from brain.core.text import counted
+from brain.tools.report import Report
 
 
 def import_index(args: Namespace) -> Report:
@@ -32,10 +32,7 @@ def import_index(args: Namespace) -> Report:
 
 
 def _read(path: str) -> str:
-    if not os.path.isfile(path):
-        raise BadInput("no-such-file", "this is not a file", "Check the path.", path=path)
-    limits.check_size(os.path.getsize(path), limits.MARKDOWN_BYTES, "the file", path)
-    text = decode(files.read_bytes(path) or b"", path).text
+    text = decode(read_source(path), path).text
     if text.startswith(GENERATED):
         message = "git-brain generated this file from the ledger, so there is nothing to import"
         raise BadInput("not-an-index", message, "Name the hand-kept one.", path=path)

@@ -8,7 +8,6 @@ from pathlib import Path
 from brain.claims import syncing
 from brain.claims.workspace import Workspace
 from brain.cli import output
-from brain.cli.report import Report, Table
 from brain.core.errors import BrainError
 from brain.core.findings import INFO, WARNING, Finding, has_error
 from brain.core.text import counted
@@ -16,6 +15,7 @@ from brain.git.repository import Repository
 from brain.setup import installation, workflows
 from brain.setup.brain_folder import write_brain_folder
 from brain.setup.demo import Stage, Step, play
+from brain.tools.report import Report, Table
 
 _NO_WORKFLOW = Finding(
     "no-workflow",

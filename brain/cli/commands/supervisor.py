@@ -7,9 +7,7 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from brain.claims.workspace import Workspace
-from brain.cli import output, shapes
-from brain.cli.commands import inputs
-from brain.cli.report import Report, failure_report
+from brain.cli import output
 from brain.core import clock
 from brain.core.errors import BadInput, explain
 from brain.core.findings import WARNING
@@ -19,6 +17,8 @@ from brain.supervisor.passes import Pass, Result
 from brain.supervisor.phrases import phrase
 from brain.supervisor.settings import CHAT, TOKEN, load_settings
 from brain.supervisor.telegram import Bot
+from brain.tools import inputs, shapes
+from brain.tools.report import Report, failure_report
 
 _SUMMARY_LIMIT = 1_000_000
 

@@ -1,7 +1,10 @@
-"""claim, release, renew"""
+"""Taking, keeping and giving up claims."""
 
-from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NotRequired
+
+from typing_extensions import TypedDict
 
 from brain.claims import claiming, syncing
 from brain.claims.claiming import Request, Standing
@@ -9,10 +12,8 @@ from brain.claims.model import READ, WRITE, Claim, live_claims
 from brain.claims.rules.requests import CONTEST, QUEUE, REFUSE
 from brain.claims.wording import describe_obstacle, scopes_of
 from brain.claims.workspace import Workspace
-from brain.cli import shapes
-from brain.cli.commands import inputs
-from brain.cli.report import Report
 from brain.core import clock
+from brain.core.errors import BadInput
 from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.records import from_json
 from brain.core.scopes import Scope
@@ -21,6 +22,9 @@ from brain.decisions.model import OPEN_DECISIONS
 from brain.gate.invariants import Classifier
 from brain.ledger.operations import Outcome
 from brain.setup.hook_checks import is_guarded
+from brain.tools import inputs, shapes
+from brain.tools.registry import Input, tool
+from brain.tools.report import Report
 
 _UNGUARDED = Finding(
     "hooks-missing",
@@ -30,17 +34,75 @@ _UNGUARDED = Finding(
 )
 
 
-def claim(args: Namespace) -> Report:
-    workspace = Workspace.open()
-    patience = 0.0 if args.wait is None else clock.parse_duration(args.wait)
+class Claimed(TypedDict):
+    session: str
+    claims: list[shapes.ClaimJson]
+    blockers: list[shapes.ClaimJson]
+    decisions: NotRequired[list[shapes.DecisionJson]]
+
+
+class Released(TypedDict):
+    released: list[str]
+    landing: list[shapes.ClaimJson]
+
+
+class Renewed(TypedDict):
+    claims: list[shapes.ClaimJson]
+
+
+@dataclass
+class ClaimScopes(Input):
+    scopes: list[str]
+    """Files, folders, globs, `.`, or sections such as docs/plan.md#Backend."""
+    intent: str = ""
+    """Why; other sessions see it."""
+    ttl: str | None = None
+    """Such as 90m; at most 8h."""
+    mode: str | None = None
+    read: bool = False
+    """Announce reading, which blocks nobody."""
+    queue: bool = False
+    """If taken, queue and return."""
+    wait: str | None = None
+    """If taken, wait this long for it."""
+    contest: bool = False
+    """If taken, have it arbitrated."""
+    offline: bool = False
+    """If the remote is unreachable, claim provisionally."""
+
+    def __post_init__(self) -> None:
+        if not self.scopes or self.queue + self.contest + (self.wait is not None) > 1:
+            hint = "Name a scope, and at most one of queue, wait and contest."
+            raise BadInput("usage", "this is not one request for some scopes", hint)
+
+
+@dataclass
+class Release(Input):
+    scopes: list[str] = field(default_factory=list)
+    """By default, all of the session's."""
+    now: bool = False
+    """Do not wait for its commits to land."""
+    session: str = ""
+    """Release another session's claims; it is told."""
+
+
+@dataclass
+class Renew(Input):
+    ttl: str | None = None
+
+
+@tool("claims.claim", Claimed, writes=True)
+def claim(workspace: Workspace, given: ClaimScopes) -> Report:
+    """Claim scopes before editing them, all or none. Ok only if they are held."""
+    patience = 0.0 if given.wait is None else clock.parse_duration(given.wait)
     request = Request(
-        inputs.scopes(workspace, args.scopes),
-        ttl=workspace.policy.claim_ttl if args.ttl is None else inputs.ttl(args.ttl),
-        access=READ if args.read else WRITE,
-        if_taken=CONTEST if args.contest else QUEUE if args.queue or patience else REFUSE,
-        mode=inputs.mode(workspace, args.mode),
-        intent=inputs.text(args.intent, "the intent"),
-        offline=args.offline,
+        inputs.scopes(workspace, given.scopes),
+        ttl=workspace.policy.claim_ttl if given.ttl is None else inputs.ttl(given.ttl),
+        access=READ if given.read else WRITE,
+        if_taken=CONTEST if given.contest else QUEUE if given.queue or patience else REFUSE,
+        mode=inputs.mode(workspace, given.mode),
+        intent=inputs.text(given.intent, "the intent"),
+        offline=given.offline,
     )
 
     def find_invariants(scopes: Sequence[Scope]) -> list[str]:
@@ -71,13 +133,14 @@ def claim(args: Namespace) -> Report:
     return report._replace(data=data, findings=findings)
 
 
-def release(args: Namespace) -> Report:
-    workspace = Workspace.open()
-    scopes = [scope.text for scope in inputs.scopes(workspace, args.scopes)]
+@tool("claims.release", Released, writes=True)
+def release(workspace: Workspace, given: Release) -> Report:
+    """Release claims. One with commits keeps others out until those land."""
+    scopes = [scope.text for scope in inputs.scopes(workspace, given.scopes)]
     syncing.sync_if_reachable(workspace)
-    if args.session and args.session != workspace.identity.session:
+    if given.session and given.session != workspace.identity.session:
         claims = live_claims(workspace.ledger.read(), clock.now())
-        progress = syncing.observe(workspace, [c for c in claims if c.session == args.session])
+        progress = syncing.observe(workspace, [c for c in claims if c.session == given.session])
     else:
         progress = syncing.own_progress(workspace)
     outcome = workspace.write(
@@ -85,8 +148,8 @@ def release(args: Namespace) -> Report:
         can_wait=True,
         progress=progress,
         scopes=scopes,
-        now=args.now,
-        session=args.session,
+        now=given.now,
+        session=given.session,
     )
     return released(workspace, outcome, otherwise="There was nothing to release.")
 
@@ -102,18 +165,19 @@ def released(workspace: Workspace, outcome: Outcome, *, otherwise: str = "") -> 
             f"Landing: {scopes_of(landing)}. Others stay out until its commits are on "
             f"{workspace.upstream.branch}; `brain release --now{whose}` frees it sooner."
         ]
-    data = {"released": [c.scope for c in freed], "landing": shapes.claims_json(landing)}
+    data = Released(released=[c.scope for c in freed], landing=shapes.claims_json(landing))
     return Report(data, body or list(filter(None, [otherwise])), outcome.findings)
 
 
-def renew(args: Namespace) -> Report:
-    workspace = Workspace.open()
-    ttl = 0 if args.ttl is None else inputs.ttl(args.ttl)
+@tool("claims.renew", Renewed, writes=True)
+def renew(workspace: Workspace, given: Renew) -> Report:
+    """Give this session's claims their full time again."""
+    ttl = 0 if given.ttl is None else inputs.ttl(given.ttl)
     progress = syncing.own_progress(workspace)
     outcome = workspace.write("renew", can_wait=True, progress=progress, ttl=ttl)
     claims = _claims_in(outcome, "claims")
     table = shapes.claims_table("Renewed", claims, workspace.identity.session)
-    return Report({"claims": shapes.claims_json(claims)}, [table], outcome.findings)
+    return Report(Renewed(claims=shapes.claims_json(claims)), [table], outcome.findings)
 
 
 def _claims_in(outcome: Outcome, key: str) -> list[Claim]:

@@ -1,43 +1,78 @@
-"""start, end, handoff"""
+"""Starting and ending a session, and handing its claims to another."""
 
-from argparse import Namespace
+from dataclasses import dataclass
+
+from typing_extensions import TypedDict
 
 from brain.claims import syncing
 from brain.claims.claiming import tentative_session
 from brain.claims.model import Claim, Session
 from brain.claims.wording import scopes_of
 from brain.claims.workspace import Workspace
-from brain.cli import shapes
-from brain.cli.commands import inputs
-from brain.cli.commands.claims import released
-from brain.cli.report import Report
 from brain.core.findings import WARNING, Finding
 from brain.core.records import Json, from_json
 from brain.git import diffs, graph
+from brain.tools import inputs, shapes
+from brain.tools.claims import Released, released
+from brain.tools.registry import Input, tool
+from brain.tools.report import Report
 
 _MOST_COMMITS = 50
 _MOST_FILES = 200
 
 
-def start(args: Namespace) -> Report:
-    workspace = Workspace.open()
+class Started(shapes.SessionJson):
+    session: str
+
+
+class Ended(Released):
+    session: str | None
+
+
+class HandedOff(TypedDict):
+    to: str
+    claims: list[shapes.ClaimJson]
+    branch: str
+    commits: list[str]
+    files: list[str]
+
+
+@dataclass
+class Start(Input):
+    mode: str | None = None
+    role: str = ""
+    mission: str = ""
+    intent: str = ""
+
+
+@dataclass
+class HandOff(Input):
+    session: str
+    """The live session that gets the claims."""
+    note: str = ""
+
+
+@tool("sessions.start", Started, writes=True)
+def start(workspace: Workspace, given: Start) -> Report:
+    """Start a session, or update this worktree's. A first claim starts one too."""
     details = {
-        name: inputs.text(getattr(args, name), f"the {name}")
+        name: inputs.text(getattr(given, name), f"the {name}")
         for name in ("role", "mission", "intent")
     }
-    mode = inputs.mode(workspace, args.mode)
-    with tentative_session(workspace, args.intent):
+    mode = inputs.mode(workspace, given.mode)
+    with tentative_session(workspace, given.intent):
         outcome = workspace.write("start", can_wait=True, mode=mode, **details)
     session = from_json(Session, outcome.data["session"])
     return Report(
-        {"session": session.id, **shapes.session_json(session)},
+        Started(session=session.id, **shapes.session_json(session)),
         [f"Session {session.id} is live, in mode {session.mode}."],
         [*workspace.policy.warnings, *outcome.findings],
     )
 
 
-def end(args: Namespace) -> Report:
-    workspace = Workspace.open()
+@tool("sessions.end", Ended, writes=True)
+def end(workspace: Workspace, given: inputs.Nothing) -> Report:
+    """Release this session's claims and end it."""
     if not (session := workspace.identity.session):
         return Report(
             {"session": None, "released": [], "landing": []}, ["There is no session here."]
@@ -51,11 +86,12 @@ def end(args: Namespace) -> Report:
     )
 
 
-def handoff(args: Namespace) -> Report:
+@tool("sessions.handoff", HandedOff, writes=True)
+def handoff(workspace: Workspace, given: HandOff) -> Report:
+    """Give this session's claims to another, with a note, the branch and its commits."""
     from brain.git.history import read_log
 
-    workspace = Workspace.open()
-    note = inputs.text(args.note, "the note")
+    note = inputs.text(given.note, "the note")
     syncing.sync(workspace)
     progress = syncing.own_progress(workspace)
     repo, head, branch = workspace.repo, workspace.repo.head(), workspace.repo.branch()
@@ -67,7 +103,7 @@ def handoff(args: Namespace) -> Report:
         "commits": [f"{entry.oid} {entry.subject[:100]}" for entry in log],
         "files": [change.path for change in changes[:_MOST_FILES]],
     }
-    outcome = workspace.write("handoff", progress=progress, to=args.session, note=note, **work)
+    outcome = workspace.write("handoff", progress=progress, to=given.session, note=note, **work)
     claims = [from_json(Claim, stored) for stored in outcome.data["claims"]]
     findings = list(outcome.findings)
     remote = workspace.upstream.remote_name
@@ -75,7 +111,7 @@ def handoff(args: Namespace) -> Report:
         message = "these commits are not pushed, so another clone cannot get them"
         findings.append(Finding("not-pushed", WARNING, message, f"Run `git push {remote} HEAD`."))
     return Report(
-        {"to": args.session, "claims": shapes.claims_json(claims), **work},
-        [f"Handed {scopes_of(claims)} to {args.session}."],
+        {"to": given.session, "claims": shapes.claims_json(claims), **work},
+        [f"Handed {scopes_of(claims)} to {given.session}."],
         findings,
     )

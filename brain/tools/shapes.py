@@ -1,17 +1,83 @@
 """Records as `--json` and tables show them. The JSON keys are a promise to programs."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from typing_extensions import TypedDict
 
 from brain.claims.model import READ, Claim, Session, Signal
-from brain.cli.report import Table
 from brain.core import clock
 from brain.core.events import Event
-from brain.core.records import Json
 from brain.core.text import one_line, quoted
 from brain.decisions.model import Decision
+from brain.tools.report import Table
 
 
-def claim_json(claim: Claim, now: float) -> Json:
+class ClaimJson(TypedDict):
+    session: str
+    scope: str
+    state: str
+    access: str
+    provisional: bool
+    intent: str
+    since: str
+    expires_at: str
+    branches: list[str]
+
+
+class SessionJson(TypedDict):
+    id: str
+    mode: str
+    role: str
+    mission: str
+    intent: str
+    instance: str
+    branch: str
+    started_at: str
+
+
+class DecisionJson(TypedDict):
+    id: str
+    kind: str
+    state: str
+    question: str
+    context: str
+    impact: str
+    excerpt: str
+    options: list[str]
+    digest: str
+    asked_by: str
+    asked_at: str
+    expires_at: str
+    deferred_until: str | None
+    answer: str | None
+    answered_by: str | None
+
+
+SignalJson = TypedDict(
+    "SignalJson",
+    {
+        "id": str,
+        "type": str,
+        "from": str,
+        "to": str,
+        "message": str,
+        "about": str | None,
+        "sent_at": str,
+        "details": dict[str, Any],
+    },
+)
+
+
+class EventJson(TypedDict):
+    type: str
+    at: str
+    by: str
+    summary: str
+    data: dict[str, Any]
+
+
+def claim_json(claim: Claim, now: float) -> ClaimJson:
     return {
         "session": claim.session,
         "scope": claim.scope,
@@ -25,31 +91,36 @@ def claim_json(claim: Claim, now: float) -> Json:
     }
 
 
-def claims_json(claims: Sequence[Claim]) -> list[Json]:
+def claims_json(claims: Sequence[Claim]) -> list[ClaimJson]:
     now = clock.now()
     return [claim_json(claim, now) for claim in claims]
 
 
-def session_json(session: Session) -> Json:
-    named = ("id", "mode", "role", "mission", "intent", "instance", "branch")
-    started = {"started_at": clock.iso(session.started_at)}
-    return {name: getattr(session, name) for name in named} | started
+def session_json(session: Session) -> SessionJson:
+    return {
+        "id": session.id,
+        "mode": session.mode,
+        "role": session.role,
+        "mission": session.mission,
+        "intent": session.intent,
+        "instance": session.instance,
+        "branch": session.branch,
+        "started_at": clock.iso(session.started_at),
+    }
 
 
-def decision_json(decision: Decision) -> Json:
-    named = (
-        "id",
-        "kind",
-        "state",
-        "question",
-        "context",
-        "impact",
-        "excerpt",
-        "options",
-        "digest",
-        "asked_by",
-    )
-    return {name: getattr(decision, name) for name in named} | {
+def decision_json(decision: Decision) -> DecisionJson:
+    return {
+        "id": decision.id,
+        "kind": decision.kind,
+        "state": decision.state,
+        "question": decision.question,
+        "context": decision.context,
+        "impact": decision.impact,
+        "excerpt": decision.excerpt,
+        "options": list(decision.options),
+        "digest": decision.digest,
+        "asked_by": decision.asked_by,
         "asked_at": clock.iso(decision.asked_at),
         "expires_at": clock.iso(decision.expires_at),
         "deferred_until": clock.iso(decision.deferred_until) if decision.deferred_until else None,
@@ -58,7 +129,7 @@ def decision_json(decision: Decision) -> Json:
     }
 
 
-def signal_json(signal: Signal) -> Json:
+def signal_json(signal: Signal) -> SignalJson:
     return {
         "id": signal.id,
         "type": signal.type,
@@ -71,8 +142,9 @@ def signal_json(signal: Signal) -> Json:
     }
 
 
-def event_json(event: Event) -> Json:
-    return event._asdict() | {"at": clock.iso(event.at), "data": dict(event.data)}
+def event_json(event: Event) -> EventJson:
+    at, data = clock.iso(event.at), dict(event.data)
+    return {"type": event.type, "at": at, "by": event.by, "summary": event.summary, "data": data}
 
 
 def claims_table(title: str, claims: Sequence[Claim], own_session: str) -> Table:

@@ -1,4 +1,4 @@
-"""What a command has to say, before it is rendered for a person or a program."""
+"""What an operation has to say, before it is rendered for a person or a program."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from brain.core.errors import explain
 from brain.core.findings import Finding
-from brain.core.records import EMPTY
+from brain.core.records import EMPTY, Json
 
 
 class Table(NamedTuple):
@@ -15,13 +15,23 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
+class Verbatim(NamedTuple):
+    """Text for a program or a clipboard. Only a terminal gets it without its controls."""
+
+    text: str
+
+
 class Report(NamedTuple):
     data: Mapping[str, Any] = EMPTY
-    body: Sequence[str | Table] = ()
+    body: Sequence[str | Table | Verbatim] = ()
     findings: Sequence[Finding] = ()
     exit_code: int = 0
     findings_are_the_result: bool = False
     """Then they go to standard output, not to standard error."""
+
+    def as_json(self) -> Json:
+        findings = [finding._asdict() for finding in self.findings]
+        return {"ok": self.exit_code == 0, **self.data, "findings": findings}
 
 
 def failure_report(error: Exception) -> Report:

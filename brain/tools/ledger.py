@@ -1,26 +1,84 @@
-"""status, who, log, sync"""
+"""Looking at the ledger, and bringing it up to date."""
 
-from argparse import Namespace
+from dataclasses import dataclass
 from itertools import islice
+
+from typing_extensions import TypedDict
 
 from brain.claims import syncing
 from brain.claims.model import MARKS, SESSIONS, SIGNALS, SUPERVISOR_RUN, Session, live_claims
 from brain.claims.wording import listed
 from brain.claims.workspace import Workspace
-from brain.cli import shapes
-from brain.cli.commands import inputs
-from brain.cli.report import Report, Table
 from brain.core import clock
 from brain.core.findings import Finding
 from brain.core.scopes import ScopeIndex
 from brain.core.text import counted, quoted
 from brain.decisions.model import open_decisions
 from brain.supervisor.model import CONFLICTS
+from brain.tools import inputs, shapes
+from brain.tools.registry import Input, tool
+from brain.tools.report import Report, Table
 
 
-def status(args: Namespace) -> Report:
-    workspace = Workspace.open()
-    findings = [*workspace.policy.warnings, *workspace.local.warnings, *_refresh(workspace, args)]
+class ConflictJson(TypedDict):
+    branches: tuple[str, ...]
+    sessions: tuple[str, ...]
+    files: tuple[str, ...]
+
+
+class SupervisorJson(TypedDict):
+    last_run: str | None
+
+
+class Status(TypedDict):
+    session: str | None
+    claims: list[shapes.ClaimJson]
+    sessions: list[shapes.SessionJson]
+    decisions: list[shapes.DecisionJson]
+    conflicts: list[ConflictJson]
+    unread_signals: int
+    outbox: int
+    supervisor: SupervisorJson
+
+
+class PathClaims(TypedDict):
+    path: str
+    claims: list[shapes.ClaimJson]
+
+
+class Holders(TypedDict):
+    paths: list[PathClaims]
+
+
+class Events(TypedDict):
+    events: list[shapes.EventJson]
+
+
+class Synced(TypedDict):
+    sent: int
+    claim_count: int
+
+
+@dataclass(kw_only=True)
+class Look(Input):
+    no_sync: bool = False
+    """Do not contact the remote."""
+
+
+@dataclass
+class Who(Look):
+    paths: list[str]
+
+
+@dataclass
+class Log(Look):
+    limit: int = 50
+
+
+@tool("ledger.status", Status)
+def status(workspace: Workspace, given: Look) -> Report:
+    """Show the sessions, their claims, and the questions that wait for a human."""
+    findings = [*workspace.policy.warnings, *workspace.local.warnings, *_refresh(workspace, given)]
     state, now, caller = workspace.ledger.read(), clock.now(), workspace.caller()
     claims = live_claims(state, now)
     sessions = sorted(state[SESSIONS].values(), key=lambda session: session.started_at)
@@ -50,7 +108,7 @@ def status(args: Namespace) -> Report:
             "Waiting for a human",
             *(t for d in decisions for t in shapes.decision_lines(d)),
         ]
-    data = {
+    data: Status = {
         "session": caller.session or None,
         "claims": [shapes.claim_json(claim, now) for claim in claims],
         "sessions": [shapes.session_json(session) for session in sessions],
@@ -65,10 +123,11 @@ def status(args: Namespace) -> Report:
     return Report(data, body, findings)
 
 
-def who(args: Namespace) -> Report:
-    workspace = Workspace.open()
-    scopes = inputs.scopes(workspace, args.paths)
-    findings = _refresh(workspace, args)
+@tool("ledger.who", Holders)
+def who(workspace: Workspace, given: Who) -> Report:
+    """Show who has claimed these paths."""
+    scopes = inputs.scopes(workspace, given.paths)
+    findings = _refresh(workspace, given)
     index = ScopeIndex((c.area, c) for c in live_claims(workspace.ledger.read(), clock.now()))
     found = {scope.text: index.overlapping(scope) for scope in scopes}
     session = workspace.identity.session
@@ -82,18 +141,20 @@ def who(args: Namespace) -> Report:
     )
 
 
-def log(args: Namespace) -> Report:
-    workspace = Workspace.open()
-    findings = _refresh(workspace, args)
+@tool("ledger.log", Events)
+def log(workspace: Workspace, given: Log) -> Report:
+    """Show what happened, newest first."""
+    findings = _refresh(workspace, given)
     workspace.ledger.read()  # refuses a corrupt or newer ledger
-    events = list(islice(workspace.ledger.events(), args.limit))
+    events = list(islice(workspace.ledger.events(), inputs.count(given.limit)))
     rows = [(clock.utc(event.at), event.type, event.summary) for event in events]
     body = Table("", ("When", "Event", "What"), rows) if rows else "Nothing has happened yet."
     return Report({"events": [shapes.event_json(event) for event in events]}, [body], findings)
 
 
-def sync(args: Namespace) -> Report:
-    workspace = Workspace.open()
+@tool("ledger.sync", Synced, writes=True)
+def sync(workspace: Workspace, given: inputs.Nothing) -> Report:
+    """Send the outbox, fetch the ledger, and free the claims whose work has landed."""
     waiting = workspace.ledger.outbox_size()
     findings = syncing.sync(workspace)
     claims = len(live_claims(workspace.ledger.read(), clock.now()))
@@ -104,8 +165,8 @@ def sync(args: Namespace) -> Report:
     return Report({"sent": waiting, "claim_count": claims}, [body], findings)
 
 
-def _refresh(workspace: Workspace, args: Namespace) -> list[Finding]:
-    return [] if args.no_sync else syncing.sync_if_reachable(workspace)
+def _refresh(workspace: Workspace, given: Look) -> list[Finding]:
+    return [] if given.no_sync else syncing.sync_if_reachable(workspace)
 
 
 def _whereabouts(workspace: Workspace) -> str:

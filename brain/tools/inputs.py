@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 from brain.claims.workspace import Workspace
 from brain.core import clock, limits
@@ -11,6 +13,13 @@ from brain.core.findings import WARNING, Finding
 from brain.core.paths import typed_scope
 from brain.core.policy import MAX_TTL
 from brain.core.scopes import Scope
+from brain.core.text import did_you_mean
+from brain.tools.registry import Input
+
+
+@dataclass
+class Nothing(Input):
+    pass
 
 
 def scopes(workspace: Workspace, typed: Iterable[str]) -> list[Scope]:
@@ -42,6 +51,19 @@ def ttl(typed: str) -> float:
 
 def mode(workspace: Workspace, typed: str | None) -> str:
     return "" if typed is None else workspace.policy.known_mode(typed)
+
+
+def choice(typed: str, options: Collection[str], what: str) -> str:
+    if typed not in options:
+        hint = f"{did_you_mean(typed, options)}Use one of: {', '.join(options)}."
+        raise BadInput("usage", f"there is no {what} {typed}", hint)
+    return typed
+
+
+def count(typed: int) -> int:
+    if typed < 1:
+        raise BadInput("usage", f"the limit cannot be {typed}", "Use a whole number above 0.")
+    return min(typed, sys.maxsize)
 
 
 def text(typed: str, what: str, *, required: bool = False) -> str:

@@ -1,0 +1,21 @@
+"""Files that are named on the command line."""
+
+import sys
+
+from brain.core import limits
+from brain.core.errors import BadInput
+
+
+def read_source(path: str) -> bytes:
+    """`-` is standard input. A pipe will do too."""
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(limits.MARKDOWN_BYTES + 1)
+        else:
+            with open(path, "rb") as file:
+                data = file.read(limits.MARKDOWN_BYTES + 1)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        raise BadInput("no-such-file", "this is not a file", "Check the path.", path=path) from None
+    if len(data) > limits.MARKDOWN_BYTES:
+        raise BadInput("too-large", "this is over the limit of 2 MiB", "Split it.", path=path)
+    return data

@@ -1,0 +1,55 @@
+"""Other tools' instruction files. They are read leniently, and never rewritten."""
+
+import re
+
+from brain.context.entries import Content
+from brain.context.layout import is_skill
+from brain.core.encoding import decode
+from brain.core.errors import BadInput
+from brain.core.findings import WARNING, Finding
+from brain.core.frontmatter import locate_front_matter, read_front_matter
+from brain.core.text import unix_newlines
+
+_LONGEST_NAME = 200
+
+
+def read_foreign(data: bytes, path: str) -> tuple[Content, list[Finding]]:
+    """Raises BadInput only for what is not text, or is past a limit."""
+    text = unix_newlines(decode(data, path).text)
+    lines = text.split("\n")
+    span = locate_front_matter(lines)
+    body = "\n".join(lines[span[1] + 1 :]) if span else text
+    content, notes = Content(text=text, body=body), []
+    name = description = ""
+    try:
+        if matter := read_front_matter(lines, path):
+            name, description = matter.text("name"), matter.text("description")
+            content = content.labelled(matter)
+        if is_skill(path) and not description:
+            notes.append(_note("this skill has no `description` in a front matter", path, 1))
+    except BadInput as error:
+        if error.finding.code == "too-large":
+            raise
+        block = "\n".join(lines[: span[1]]) if span else ""
+        name, description = (_guess(field, block) for field in ("name", "description"))
+        problem = f"its front matter was read loosely: {error.finding.message}"
+        notes.append(_note(problem, path, error.finding.line))
+    folder = path.split("/")[-2:-1]
+    name = (" ".join(name.split())[:_LONGEST_NAME] or "".join(folder)) if is_skill(path) else ""
+    return content._replace(id=name or path, description=description or _first_line(body)), notes
+
+
+def _guess(field: str, block: str) -> str:
+    """The field's line, and the indented ones after it."""
+    match = re.search(rf"(?im)^{field}[ \t]*:[ \t]*[|>]?[+-]?(.*(?:\n[ \t]+.*)*)", block)
+    return " ".join(match[1].split()).strip("\"'") if match else ""
+
+
+def _first_line(body: str) -> str:
+    match = re.search(r"\w.{0,199}", body)
+    return match[0].strip() if match else ""
+
+
+def _note(message: str, path: str, line: int | None) -> Finding:
+    hint = "It is used all the same; other tools may skip it until that is corrected."
+    return Finding("odd-front-matter", WARNING, message, hint, path, line)

@@ -1,0 +1,38 @@
+"""A new list of signers must be readable, and must not leave signed entries without a signer."""
+
+from collections.abc import Iterator
+
+from brain.claims.wording import listed
+from brain.context.entries import TRUSTED
+from brain.context.layout import is_foreign
+from brain.context.library import Library
+from brain.core.errors import BadInput
+from brain.core.findings import ERROR, WARNING, Finding
+from brain.git.signers import Signers
+
+
+def check_new_signers(library: Library, path: str) -> Iterator[Finding]:
+    try:
+        proposed = Signers(library.files.read_markdown(path), path)
+    except BadInput as error:
+        yield error.finding
+        return
+    if problems := list(proposed.problems(path)):
+        yield from problems
+        return
+    afterwards = Library(library.files, library.folder, lambda: proposed)
+    orphans = [
+        entry
+        for entry in library.files.beneath("")
+        if (library.is_native(entry) or is_foreign(entry))
+        and afterwards.inspect(entry).status != TRUSTED
+        and library.inspect(entry).status == TRUSTED
+    ]
+    if orphans and library.signers:
+        message = f"this removes the key that signed {listed(orphans)}"
+        hint = "First have a human who stays listed run `brain revalidate --resign`."
+        yield Finding("seals-orphaned", ERROR, message, hint, path)
+    elif orphans:
+        message = f"once this lands, {listed(orphans)} will be tampered until signed"
+        hint = "A listed human signs them with `brain revalidate --all`."
+        yield Finding("seals-unsigned", WARNING, message, hint, path)

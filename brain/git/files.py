@@ -1,0 +1,99 @@
+"""A repository's files by path, read the same way from a commit or from the work tree."""
+
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+
+from brain.core import limits
+from brain.core.changes import Change, Version
+from brain.git.process import to_text
+from brain.git.repository import Repository
+
+REGULAR, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+_MOST_LINKS = 40
+
+
+class Files(ABC):
+    @abstractmethod
+    def mode(self, path: str) -> str:
+        """As git records it; empty for a folder, and for what is absent."""
+
+    @abstractmethod
+    def size(self, path: str) -> int: ...
+
+    @abstractmethod
+    def read(self, path: str) -> bytes:
+        """A file's content, a link's target, or a submodule's commit id."""
+
+    @abstractmethod
+    def beneath(self, folder: str) -> list[str]:
+        """Sorted. `folder` is empty, or ends with a slash."""
+
+    def is_tracked(self, path: str) -> bool:
+        return True
+
+    def exists(self, path: str) -> bool:
+        return bool(self.mode(path))
+
+    def is_file(self, path: str) -> bool:
+        return self.mode(path) in (REGULAR, EXECUTABLE)
+
+    def read_markdown(self, path: str) -> bytes:
+        """Like `read`, but refuses an oversized file before loading it."""
+        limits.check_size(self.size(path), limits.MARKDOWN_BYTES, "the file", path)
+        return self.read(path)
+
+    def resolve(self, path: str) -> str | None:
+        """The file that links lead to. None if they leave the repository, dangle or loop."""
+        here, ahead, followed = "", path.split("/"), 0
+        while ahead:
+            here = posixpath.normpath(posixpath.join(here, ahead.pop(0)))
+            if here.partition("/")[0].lower() in ("..", ".git"):
+                return None
+            if self.mode(here) == LINK:
+                target, followed = to_text(self.read(here)), followed + 1
+                if target.startswith("/") or followed > _MOST_LINKS:
+                    return None
+                here, ahead = posixpath.dirname(here), [*target.split("/"), *ahead]
+        return here if self.is_file(here) else None
+
+
+class CommitFiles(Files):
+    def __init__(
+        self, repo: Repository, commit: str | None, changes: Iterable[Change] = ()
+    ) -> None:
+        """The commit, with the changes laid over it."""
+        self._objects = repo.objects
+        self._commit = commit
+        self._changed = {change.path: change.new for change in changes}
+
+    def version(self, path: str) -> Version | None:
+        if path in self._changed:
+            return self._changed[path]
+        return self._objects.file(self._commit, path)
+
+    def mode(self, path: str) -> str:
+        version = self.version(path)
+        return version.mode if version else ""
+
+    def size(self, path: str) -> int:
+        version = self.version(path)
+        return self._objects.size(version.oid) if version else 0
+
+    def read(self, path: str) -> bytes:
+        version = self.version(path)
+        return self._objects.content(version) if version else b""
+
+    def beneath(self, folder: str) -> list[str]:
+        top = self._objects.version(self._commit, folder[:-1]) if folder else None
+        root = (top.oid if top and top.is_folder else None) if folder else self._commit
+        changed = (path for path in self._changed if path.startswith(folder))
+        found = {*(self._walk(root, folder) if root else ()), *changed}
+        return sorted(path for path in found if self._changed.get(path, True))
+
+    def _walk(self, tree: str, folder: str) -> Iterator[str]:
+        for name, version in self._objects.tree(tree).items():
+            if version.is_folder:
+                yield from self._walk(version.oid, f"{folder}{name}/")
+            else:
+                yield folder + name

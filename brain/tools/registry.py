@@ -1,0 +1,68 @@
+"""Each operation is declared once: a name, a typed input and output, and a function."""
+
+import importlib
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+from brain.claims.workspace import Workspace
+from brain.core.errors import BadInput
+from brain.core.text import did_you_mean
+from brain.tools.report import Report
+
+_MODULES = ("claims", "context", "decisions", "ledger", "sessions", "signals")
+"""A tool's name starts with its module's, which is imported only when needed."""
+
+Handler = TypeVar("Handler", bound=Callable[[Workspace, Any], Report])
+
+
+class Input:
+    """The base of each tool's input, a dataclass. Only JSON input needs pydantic to check it."""
+
+    __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "use_attribute_docstrings": True}
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    input: type[Any]
+    output: type[Any]
+    writes: bool
+    handler: Callable[[Workspace, Any], Report]
+
+    def run(self, given: object) -> Report:
+        return self.handler(Workspace.open(), given)
+
+    def call(self, arguments: Mapping[str, Any]) -> Report:
+        from brain.core.validation import shaped
+
+        hint = f"`brain --manifest` has the input schema of {self.name}."
+        return self.run(shaped(self.input, arguments, hint))
+
+
+_TOOLS: dict[str, Tool] = {}
+
+
+def tool(name: str, output: type[Any], *, writes: bool = False) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        description = " ".join((handler.__doc__ or "").split())
+        given = handler.__annotations__["given"]
+        _TOOLS[name] = Tool(name, description, given, output, writes, handler)
+        return handler
+
+    return register
+
+
+def find_tool(name: str) -> Tool:
+    if (module := name.partition(".")[0]) in _MODULES:
+        importlib.import_module(f"brain.tools.{module}")
+    if name not in _TOOLS:
+        guess = did_you_mean(name, (each.name for each in all_tools()))
+        hint = f"{guess}`brain --manifest` lists the tools."
+        raise BadInput("unknown-tool", f"there is no tool {name}", hint)
+    return _TOOLS[name]
+
+
+def all_tools() -> list[Tool]:
+    for module in _MODULES:
+        importlib.import_module(f"brain.tools.{module}")
+    return [_TOOLS[name] for name in sorted(_TOOLS)]
