@@ -1,0 +1,220 @@
+"""The SQLite file that holds each entry's words and vector. All of it can be made again."""
+
+import contextlib
+import hashlib
+import math
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from brain.context.search.terms import index_terms, spaced
+
+IN_MEMORY = ":memory:"
+
+# Raise it with any change to the tables, to the terms or to the passage.
+_FORMAT = 1
+_TABLES = (
+    # No digest: a file that was read and must not be indexed.
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, path BLOB UNIQUE, version BLOB, digest BLOB)",
+    "CREATE VIRTUAL TABLE words USING fts5"
+    "(name, description, keywords, body, passage UNINDEXED, tokenize='porter ascii')",
+    "CREATE TABLE vectors (model BLOB, digest BLOB, vector BLOB, UNIQUE (model, digest))",
+)
+_BM25 = "SELECT rowid, bm25(words, 1.0, 0.5, 0.5, 0.25) FROM words WHERE words MATCH ?"
+_PREFIX_WEIGHT = 0.5
+_SHORTEST_PREFIX = 4
+_BODY_CHARACTERS = 200_000
+_PASSAGE_CHARACTERS = 2_000
+_SPARE_VECTORS = 2_000
+_LOCK_SECONDS = 5
+
+
+class Searchable(NamedTuple):
+    name: str
+    description: str
+    body: str
+    keywords: str = ""
+
+
+class Row(NamedTuple):
+    path: str
+    version: str
+    columns: tuple[str, str, str, str, str] | None
+
+    @classmethod
+    def of(cls, path: str, version: str, entry: Searchable | None) -> "Row":
+        if entry is None:
+            return cls(path, version, None)
+        body = entry.body[:_BODY_CHARACTERS]
+        passage = f"{spaced(entry.name)}: {entry.description} {body}"[:_PASSAGE_CHARACTERS]
+        columns = (
+            index_terms(entry.name),
+            index_terms(entry.description),
+            index_terms(entry.keywords),
+            index_terms(body),
+            passage.encode(errors="replace").decode(),
+        )
+        return cls(path, version, columns)
+
+
+class Matches(NamedTuple):
+    scores: dict[int, float]
+    whole_word: set[int]
+
+
+class Index:
+    """Any method raises sqlite3.Error if the file is damaged, locked or of another format."""
+
+    def __init__(self, file: str) -> None:
+        self._db = sqlite3.connect(file, timeout=_LOCK_SECONDS, isolation_level=None)
+
+    def prepare(self) -> None:
+        self._db.execute("PRAGMA synchronous = OFF")
+        if self._format() == _FORMAT:
+            return
+        with self._transaction("IMMEDIATE"):
+            if self._format() == _FORMAT:  # another process was faster
+                return
+            if self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise sqlite3.DatabaseError("the index has another format")
+            for table in _TABLES:
+                self._db.execute(table)
+            self._db.execute(f"PRAGMA user_version = {_FORMAT}")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def snapshot(self) -> contextlib.AbstractContextManager[None]:
+        """Reads inside it agree with each other, whatever another process writes."""
+        return self._transaction("DEFERRED")
+
+    def keep_current(self, versions: Mapping[str, str]) -> list[str]:
+        """Drop the entries that are gone, and list those to read."""
+        stored = dict(self._db.execute("SELECT path, version FROM entries"))
+        stale = [
+            path
+            for path, version in versions.items()
+            if stored.pop(_blob(path), None) != _blob(version)
+        ]
+        if stored:
+            with self._transaction("IMMEDIATE"):
+                for path in stored:
+                    self._drop(path)
+        return sorted(stale)
+
+    def store(self, rows: Sequence[Row]) -> None:
+        with self._transaction("IMMEDIATE"):
+            for path, version, columns in rows:
+                self._drop(_blob(path))
+                digest = hashlib.sha256(columns[-1].encode()).digest() if columns else None
+                number = self._db.execute(
+                    "INSERT INTO entries VALUES (NULL, ?, ?, ?)",
+                    (_blob(path), _blob(version), digest),
+                ).lastrowid
+                if columns:
+                    self._db.execute(
+                        "INSERT INTO words (rowid, name, description, keywords, body, passage)"
+                        " VALUES (?, ?, ?, ?, ?, ?)",
+                        (number, *columns),
+                    )
+
+    def paths(self) -> dict[int, str]:
+        rows = self._db.execute("SELECT id, path FROM entries WHERE digest NOT NULL")
+        try:
+            return {number: path.decode(errors="surrogatepass") for number, path in rows}
+        except (AttributeError, UnicodeDecodeError) as error:
+            raise sqlite3.DatabaseError("a path is damaged") from error
+
+    def match(self, terms: Iterable[str], total: int) -> Matches:
+        """BM25 among `total` entries. A longer word counts for less: auth, authentication."""
+        scores: dict[int, float] = {}
+        whole_word: set[int] = set()
+        for term in terms:
+            exact = self._db.execute(_BM25, (f'"{term}"',)).fetchall()
+            whole_word.update(number for number, _ in exact)
+            _add(scores, exact, _rescaling(len(exact), total))
+            if len(term.removesuffix("s")) >= _SHORTEST_PREFIX:
+                longer = self._db.execute(_BM25, (f'"{term}"* NOT "{term}"',)).fetchall()
+                _add(scores, longer, _PREFIX_WEIGHT * _rescaling(len(exact) + len(longer), total))
+        return Matches(scores, whole_word)
+
+    def without_vector(self, model: bytes) -> list[str]:
+        rows = self._db.execute(
+            "SELECT id FROM entries WHERE digest NOT NULL AND NOT EXISTS"
+            " (SELECT 1 FROM vectors WHERE model = ? AND digest = entries.digest)",
+            (model,),
+        ).fetchall()
+        paths = self.paths() if rows else {}
+        return [paths[number] for (number,) in rows if number in paths]
+
+    def passage(self, path: str) -> tuple[bytes, str] | None:
+        """The text to embed, after its digest."""
+        rows = self._db.execute(
+            "SELECT digest, passage FROM entries JOIN words ON words.rowid = id WHERE path = ?",
+            (_blob(path),),
+        ).fetchall()
+        return rows[0] if rows else None
+
+    def store_vectors(self, model: bytes, by_digest: Mapping[bytes, bytes]) -> None:
+        with self._transaction("IMMEDIATE"):
+            self._db.executemany(
+                "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
+                [(model, digest, vector) for digest, vector in by_digest.items()],
+            )
+
+    def prune_vectors(self) -> None:
+        """The newest unused ones stay, for a return to the previous branch."""
+        self._db.execute(
+            "DELETE FROM vectors WHERE rowid IN (SELECT rowid FROM vectors WHERE digest NOT IN"
+            " (SELECT digest FROM entries WHERE digest NOT NULL)"
+            " ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            (_SPARE_VECTORS,),
+        )
+
+    def vectors(self, model: bytes, size: int) -> Iterator[list[tuple[int, bytes]]]:
+        """In batches, so that memory does not grow with the number of entries."""
+        rows = self._db.execute(
+            "SELECT id, vector FROM entries CROSS JOIN vectors"
+            " ON model = ? AND vectors.digest = entries.digest",
+            (model,),
+        )
+        while batch := rows.fetchmany(512):
+            if any(not isinstance(vector, bytes) or len(vector) != size for _, vector in batch):
+                raise sqlite3.DatabaseError("a vector is damaged")
+            yield batch
+
+    def _format(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _drop(self, path: bytes) -> None:
+        for (number,) in self._db.execute(
+            "SELECT id FROM entries WHERE path = ?", (path,)
+        ).fetchall():
+            self._db.execute("DELETE FROM words WHERE rowid = ?", (number,))
+            self._db.execute("DELETE FROM entries WHERE id = ?", (number,))
+
+    @contextlib.contextmanager
+    def _transaction(self, kind: str) -> Iterator[None]:
+        self._db.execute(f"BEGIN {kind}")
+        with self._db:
+            yield
+
+
+def _blob(text: str) -> bytes:
+    """SQLite refuses as text a file name that is not UTF-8."""
+    return text.encode(errors="surrogatepass")
+
+
+def _rescaling(matching: int, total: int) -> float:
+    """From FTS5's score, which is negative, to one whose rarity weight never vanishes.
+
+    FTS5 gives next to no weight to a word that half of the entries have, which in a small
+    repository is any word.
+    """
+    odds = (max(total - matching, 0) + 0.5) / (matching + 0.5)
+    return -math.log1p(odds) / (math.log(odds) if odds > 1 else 1e-6)
+
+
+def _add(scores: dict[int, float], rows: Iterable[tuple[int, float]], weight: float) -> None:
+    for number, score in rows:
+        scores[number] = scores.get(number, 0.0) + weight * score
