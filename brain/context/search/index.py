@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import math
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ _TABLES = (
 _BM25 = "SELECT rowid, bm25(words, 1.0, 0.5, 0.5, 0.25) FROM words WHERE words MATCH ?"
 _PREFIX_WEIGHT = 0.5
 _SHORTEST_PREFIX = 4
+_WEIGHT_STEP = 1.2
 _BODY_CHARACTERS = 200_000
 _PASSAGE_CHARACTERS = 2_000
 _SPARE_VECTORS = 2_000
@@ -127,16 +129,27 @@ class Index:
 
     def match(self, terms: Iterable[str], total: int) -> Matches:
         """BM25 among `total` entries. A longer word counts for less: auth, authentication."""
-        scores: dict[int, float] = {}
-        whole_word: set[int] = set()
+        # Terms of the same weight share a query, as the cost is per entry returned.
+        exact: dict[float, list[str]] = defaultdict(list)
+        longer: dict[str, float] = {}
         for term in terms:
-            exact = self._db.execute(_BM25, (f'"{term}"',)).fetchall()
-            whole_word.update(number for number, _ in exact)
-            _add(scores, exact, _rescaling(len(exact), total))
-            if len(term.removesuffix("s")) >= _SHORTEST_PREFIX:
-                longer = self._db.execute(_BM25, (f'"{term}"* NOT "{term}"',)).fetchall()
-                _add(scores, longer, _PREFIX_WEIGHT * _rescaling(len(exact) + len(longer), total))
-        return Matches(scores, whole_word)
+            word = f'"{term}"'
+            if count := self._count(word):
+                exact[_rescaling(count, total)].append(word)
+            if len(term.removesuffix("s")) >= _SHORTEST_PREFIX and (
+                (with_longer := self._count(f"{word}*")) > count
+            ):
+                longer[f"{word}* NOT {word}"] = _PREFIX_WEIGHT * _rescaling(with_longer, total)
+
+        scores: dict[int, float] = defaultdict(float)
+        for weight, words in exact.items():
+            for number, score in self._db.execute(_BM25, (" OR ".join(words),)):
+                scores[number] += weight * score
+        whole_word = set(scores)
+        for expression, weight in longer.items():
+            for number, score in self._db.execute(_BM25, (expression,)):
+                scores[number] += weight * score
+        return Matches(dict(scores), whole_word)
 
     def without_vector(self, model: bytes) -> list[str]:
         rows = self._db.execute(
@@ -183,6 +196,10 @@ class Index:
                 raise sqlite3.DatabaseError("a vector is damaged")
             yield batch
 
+    def _count(self, expression: str) -> int:
+        query = "SELECT count(*) FROM words WHERE words MATCH ?"
+        return int(self._db.execute(query, (expression,)).fetchone()[0])
+
     def _format(self) -> int:
         return int(self._db.execute("PRAGMA user_version").fetchone()[0])
 
@@ -209,12 +226,8 @@ def _rescaling(matching: int, total: int) -> float:
     """From FTS5's score, which is negative, to one whose rarity weight never vanishes.
 
     FTS5 gives next to no weight to a word that half of the entries have, which in a small
-    repository is any word.
+    repository is any word. The factor comes in steps, so that many terms have the same.
     """
     odds = (max(total - matching, 0) + 0.5) / (matching + 0.5)
-    return -math.log1p(odds) / (math.log(odds) if odds > 1 else 1e-6)
-
-
-def _add(scores: dict[int, float], rows: Iterable[tuple[int, float]], weight: float) -> None:
-    for number, score in rows:
-        scores[number] = scores.get(number, 0.0) + weight * score
+    factor = math.log1p(odds) / (math.log(odds) if odds > 1 else 1e-6)
+    return -(_WEIGHT_STEP ** round(math.log(factor, _WEIGHT_STEP)))
