@@ -150,8 +150,9 @@ def execute(file, statement):
         lambda file: execute(file, "PRAGMA user_version = 0"),
         lambda file: execute(file, "DROP TABLE words"),
         lambda file: execute(file, "UPDATE words_data SET block = x'ffffffff' WHERE id > 10"),
+        lambda file: file.write_bytes(file.read_bytes().replace(b"words_idx", b"w\xf5rds_idx", 1)),
     ],
-    ids=["garbage", "truncated", "other format", "no table", "bad postings"],
+    ids=["garbage", "truncated", "other format", "no table", "bad postings", "bad schema"],
 )
 def test_a_damaged_cache_is_rebuilt(file, damage):
     expected = load(file, PAIR).rank("security")

@@ -71,7 +71,10 @@ class Index:
         self._db = sqlite3.connect(file, timeout=_LOCK_SECONDS, isolation_level=None)
 
     def prepare(self) -> None:
-        self._db.execute("PRAGMA synchronous = OFF")
+        try:
+            self._db.execute("PRAGMA synchronous = OFF")
+        except UnicodeDecodeError as error:  # SQLite's message quotes the damaged bytes
+            raise sqlite3.DatabaseError("the schema is damaged") from error
         if self._format() == _FORMAT:
             return
         with self._transaction("IMMEDIATE"):
@@ -143,11 +146,11 @@ class Index:
 
         scores: dict[int, float] = defaultdict(float)
         for weight, words in exact.items():
-            for number, score in self._db.execute(_BM25, (" OR ".join(words),)):
+            for number, score in self._bm25(" OR ".join(words)):
                 scores[number] += weight * score
         whole_word = set(scores)
         for expression, weight in longer.items():
-            for number, score in self._db.execute(_BM25, (expression,)):
+            for number, score in self._bm25(expression):
                 scores[number] += weight * score
         return Matches(dict(scores), whole_word)
 
@@ -195,6 +198,12 @@ class Index:
             if any(not isinstance(vector, bytes) or len(vector) != size for _, vector in batch):
                 raise sqlite3.DatabaseError("a vector is damaged")
             yield batch
+
+    def _bm25(self, expression: str) -> list[tuple[int, float]]:
+        rows = self._db.execute(_BM25, (expression,)).fetchall()
+        if not all(score for _, score in rows):
+            raise sqlite3.DatabaseError("the word counts are damaged")
+        return rows
 
     def _count(self, expression: str) -> int:
         query = "SELECT count(*) FROM words WHERE words MATCH ?"
