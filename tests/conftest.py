@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.keys import Key, enrol
 from tests.world import PROJECT, World
 
 SHIPPED = ("actions", "brain", "hooks", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
@@ -60,3 +61,11 @@ def source(world):
         "HOME": os.environ["HOME"],
     }
     return source
+
+
+@pytest.fixture
+def owner(world, a):
+    """The key of the one signer, who is listed on the default branch."""
+    key = Key(world, "owner")
+    enrol(a, key.line())
+    return key

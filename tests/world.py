@@ -138,6 +138,14 @@ class Checkout:
     def inbox(self):
         return self.brain("inbox", "--json").json["signals"]
 
+    def audit(self, code=0):
+        """Each entry's status, by path."""
+        entries = self.brain("audit", "--json", code=code).json["entries"]
+        return {entry["path"]: entry["status"] for entry in entries}
+
+    def call(self, tool, code=0, **arguments):
+        return self.brain("call", tool, json.dumps(arguments), code=code).json
+
     def events(self):
         return [event["type"] for event in self.brain("log", "--json").json["events"]]
 

@@ -80,7 +80,11 @@ def own_progress(workspace: Workspace) -> list[Progress]:
 
 def signers(workspace: Workspace) -> "Signers | None":
     """A clone of one branch first has to learn what the default branch says."""
-    if workspace.upstream.remote_name and workspace.upstream.tip() is None:
+    upstream = workspace.upstream
+    if upstream.is_hearsay() and not workspace.ledger.outage:
+        with contextlib.suppress(Unreachable, Denied), locked(workspace.repo):
+            upstream.ask_remote()
+    if upstream.remote_name and upstream.tip() is None:
         fetch_default_branch(workspace)
     return workspace.signers
 

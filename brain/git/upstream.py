@@ -1,8 +1,10 @@
 """Where work ends up: the remote, and its default branch as this clone last saw it."""
 
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from brain.core import files
 from brain.core.errors import BadInput
 from brain.core.policy import POLICY_FILE, Policy
 from brain.git import graph, policies
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from brain.git.remote import Remote
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
+_DECLARED = "default-branch"
 
 
 class Upstream:
@@ -45,18 +48,33 @@ class Upstream:
         """The default branch's name: as recorded, or else the best guess."""
         if self._policy.default_branch:
             return self._policy.default_branch
-        tracked = f"refs/remotes/{self.remote_name}/"
-        declared = self._repo.symbolic_ref(f"{tracked}HEAD").removeprefix(tracked)
-        if declared and declared != self._policy.ledger_branch:
-            return declared
-        for namespace in (tracked, "refs/heads/"):
-            for name in _USUAL_NAMES:
-                if self._repo.objects.commit(namespace + name):
-                    return name
+        if known := self._branch_by_remote() or self._usual_name_in("refs/heads/"):
+            return known
         main_head = self._repo.git.attempt(
             "symbolic-ref", "--quiet", "--short", "HEAD", env={"GIT_DIR": self._repo.common_dir}
         )
         return main_head.text or "main"
+
+    def is_hearsay(self) -> bool:
+        """A clone of one branch has only that branch's word for which is the default."""
+        return bool(self.remote_name and not self._branch_by_remote())
+
+    def ask_remote(self) -> None:
+        """The caller holds the clone's lock."""
+        if remote := self.remote():
+            name = remote.default_branch()
+            if name and name != self._policy.ledger_branch and remote.fetch(name):
+                files.write_atomically(self._repo.clone_file(_DECLARED), os.fsencode(name))
+
+    def _branch_by_remote(self) -> str:
+        tracked = f"refs/remotes/{self.remote_name}/"
+        declared = self._repo.symbolic_ref(f"{tracked}HEAD").removeprefix(tracked)
+        if declared and declared != self._policy.ledger_branch:
+            return declared
+        return files.read_line(self._repo.clone_file(_DECLARED)) or self._usual_name_in(tracked)
+
+    def _usual_name_in(self, namespace: str) -> str:
+        return next((n for n in _USUAL_NAMES if self._repo.objects.commit(namespace + n)), "")
 
     def _known_tips(self) -> list[str]:
         """The user's fetches and ours each give one. With no remote, the local branch does."""

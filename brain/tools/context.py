@@ -89,7 +89,9 @@ def audit(workspace: Workspace, given: inputs.Nothing) -> Report:
     count = Counter(entry.status for entry in entries)
     summary = (
         f"Checked {counted(len(entries), 'entry', 'entries')}: {count[TAMPERED]} tampered, "
-        f"{count[INVALID]} invalid" + f", {count[UNVERIFIED]} never sealed" * (UNVERIFIED in count) + "."
+        f"{count[INVALID]} invalid"
+        + f", {count[UNVERIFIED]} never sealed" * (UNVERIFIED in count)
+        + "."
     )
     rows = [(entry.status, entry.id or "", entry.path) for entry in entries]
     return Report(

@@ -6,7 +6,8 @@ from tests.terminal import on_terminal
 from tests.world import POLICY
 
 COMMANDS = """init install uninstall doctor demo sync log status who import start end claim release
-renew handoff signal inbox ask answer approve revalidate audit supervise notify""".split()  # noqa: SIM905
+renew handoff signal inbox ask answer approve revalidate audit supervise notify scan distribute
+call""".split()  # noqa: SIM905
 FINDING_KEYS = {"code", "severity", "path", "line", "message", "hint"}
 
 

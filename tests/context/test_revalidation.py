@@ -25,7 +25,7 @@ def test_an_edit_is_refused_until_it_is_revalidated(a):
     assert statuses(a) == {MEMORY: "trusted"}
     a.stage(a.replace(MEMORY, "main", "anywhere"))
     assert statuses(a, code=1) == {MEMORY: "tampered"}
-    assert f"Ask a human to review the file and run `brain revalidate {MEMORY}`" in a.refused(
+    assert f"Ask a human to review it and run `brain revalidate {MEMORY}`" in a.refused(
         "commit", "-m", "x"
     )
     a.inside(".brain").brain("revalidate", "Memory/deploys.md")
@@ -82,7 +82,7 @@ def test_with_no_path_it_shows_each_difference_and_asks(a):
         a.replace(MEMORY, "main", "any\u202ewhere") | {other: entry(id="other")}, "--no-verify"
     )
     a.brain("revalidate", code=2)
-    shown = on_terminal(a, "brain", "revalidate", typed="n\ny\n")
+    shown = on_terminal(a, "brain", "revalidate", "--allow-hidden", typed="n\ny\n")
     assert "-Deploy from main." in shown
     assert "+Deploy from any\\u202ewhere." in shown
     assert statuses(a, code=1) == {MEMORY: "tampered", other: "trusted"}

@@ -9,6 +9,7 @@ from brain.core.clock import DAY, HOUR
 from brain.supervisor import rules
 from brain.supervisor.messages import due_messages
 from brain.supervisor.model import Escalation
+from brain.supervisor.oddities import confirmed_removals
 from brain.supervisor.state_page import state_page
 from brain.supervisor.updates import Audience, read_requests
 from tests.simulator import Simulator
@@ -19,7 +20,8 @@ class Supervised(Simulator):
 
     def run_pass(self):
         """The kinds of the decisions that it asks."""
-        self.do("", "supervise", language="en", conflicts=[], requests=[])
+        confirmed = confirmed_removals(self.state, None)
+        self.do("", "supervise", language="en", conflicts=[], requests=[], confirmed=confirmed)
         due = {message.subject for message in due_messages(self.state, [], self.now, "en", "1")}
         asked = [decision for decision in self.decisions() if decision.id in due]
         sent = {d.id: Escalation((1,), self.now, d.deferred_until) for d in asked}

@@ -105,7 +105,9 @@ def demo(args: Namespace) -> Report:
 def _first_sync(workspace: Workspace) -> list[Finding]:
     """The hooks are in place by now, so trouble with the ledger is only a warning."""
     try:
-        return [*workspace.policy.warnings, *syncing.sync_if_reachable(workspace)]
+        findings = [*workspace.policy.warnings, *syncing.sync_if_reachable(workspace)]
+        syncing.signers(workspace)  # a commit cannot ask the remote for them
+        return findings
     except BrainError as error:
         return [error.finding._replace(severity=WARNING)]
 

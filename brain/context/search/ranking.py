@@ -181,7 +181,7 @@ class Search:
                 "model-unavailable",
                 WARNING,
                 f"searched by words alone, as the model {self._model} cannot be used: {cause}",
-                f'{step}, or set the model to "{NO_MODEL}".',
+                f"{step}, or set BRAIN_MODEL or `context.model` to {NO_MODEL}.",
             )
         )
 
