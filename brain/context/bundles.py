@@ -9,7 +9,7 @@ from typing import NamedTuple
 from brain.context.entries import INVALID, TAMPERED, TRUSTED, UNVERIFIED, Entry
 from brain.context.hidden import HIDDEN_TEXT
 from brain.context.nodes import Node
-from brain.core.text import fold
+from brain.core.text import unaccented
 
 Find = Callable[[str], Iterable[tuple[Entry, float]]]
 
@@ -90,9 +90,13 @@ def _refusal(node: Node, entry: Entry) -> Exclusion | None:
         return Exclusion(entry, entry.status, entry.problem)
     if not is_fit_to_read(entry):
         return Exclusion(entry, HIDDEN_TEXT, "it holds hidden text that nobody has vouched for")
-    if content.roles and fold(node.role or "") not in content.roles:
+    if content.roles and unaccented(node.role or "") not in content.roles:
         return Exclusion(entry, "role", f"it is only for: {', '.join(content.roles)}")
-    if node.domains and content.domains and not {*map(fold, node.domains)} & {*content.domains}:
+    if (
+        node.domains
+        and content.domains
+        and not {*map(unaccented, node.domains)} & {*content.domains}
+    ):
         return Exclusion(entry, "domain", f"its domain is: {', '.join(content.domains)}")
     return None
 

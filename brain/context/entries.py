@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from brain.core.findings import Finding
 from brain.core.frontmatter import FrontMatter
-from brain.core.text import fold, shell_words
+from brain.core.text import shell_words, unaccented
 
 TRUSTED, REFERENCE, UNVERIFIED = "trusted", "reference", "unverified"
 TAMPERED, INVALID = "tampered", "invalid"
@@ -72,4 +72,4 @@ def _labels(matter: FrontMatter, *names: str) -> tuple[str, ...]:
     values = [matter.fields[name].plain() for name in names if name in matter.fields]
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]
     words = (word for item in items if isinstance(item, str) for word in re.split("[,;]", item))
-    return tuple(fold(word.strip()) for word in words if word.strip())
+    return tuple(unaccented(word.strip()) for word in words if word.strip())
