@@ -20,6 +20,8 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: write # to push the ledger's branch
+      actions: write # to start a pull request's check again
+      pull-requests: read # to find the open ones
     steps:
       - uses: actions/checkout@v7
         with:

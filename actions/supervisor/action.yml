@@ -19,6 +19,12 @@ inputs:
   signing-key:
     description: The private SSH key that signs answers. Needed once there is an allowed_signers.
     default: ""
+  github-token:
+    description: To start pull requests' checks again. Needs `actions` write and `pull-requests` read.
+    default: ${{ github.token }}
+  add-ons:
+    description: Packages that declare events which the pack binds, as pip takes them, one a line.
+    default: ""
 
 runs:
   using: composite
@@ -29,9 +35,12 @@ runs:
       shell: bash
       env:
         SOURCE: ${{ github.action_path }}/../..
+        ADD_ONS: ${{ inputs.add-ons }}
       run: |
-        python3 -I -m venv "$RUNNER_TEMP/git-brain"
-        "$RUNNER_TEMP/git-brain/bin/python" -I -m pip install --quiet --disable-pip-version-check "$SOURCE"
+        cd "$RUNNER_TEMP"
+        printf '%s\n' "$ADD_ONS" >git-brain-add-ons.txt
+        python3 -I -m venv git-brain
+        git-brain/bin/python -I -m pip install --quiet --disable-pip-version-check "$SOURCE" -r git-brain-add-ons.txt
 
     - name: Supervise
       shell: bash
@@ -41,6 +50,7 @@ runs:
         BRAIN_TELEGRAM_USERS: ${{ inputs.telegram-users || env.BRAIN_TELEGRAM_USERS }}
         BRAIN_TELEGRAM_API: ${{ inputs.telegram-api || env.BRAIN_TELEGRAM_API }}
         BRAIN_SIGNING_KEY: ${{ inputs.signing-key || env.BRAIN_SIGNING_KEY }}
+        GITHUB_TOKEN: ${{ inputs.github-token }}
       # The log quotes sessions' text, which must not be taken for workflow commands.
       run: |
         resume=$(python3 -I -c 'import secrets; print(secrets.token_hex(16))')

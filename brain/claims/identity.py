@@ -48,6 +48,12 @@ class Identity:
             return session
         return files.write_line_once(self._session_file, session)
 
+    def remember_mission(self, mission: str) -> None:
+        """For the commit trailer, which a shell script writes without reading the ledger."""
+        if mission and is_session_id(mission):
+            record = f"{self.session}\n{mission}\n".encode()
+            files.write_atomically(self._repo.worktree_file("mission"), record)
+
     def forget_session(self, session: str) -> None:
         if files.read_line(self._session_file) == session:
             files.remove(self._session_file)

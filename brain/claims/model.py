@@ -20,6 +20,10 @@ LANDING_LIMIT = 72 * HOUR
 SIGNAL_TYPES = ("READY_FOR_REVIEW", "REVIEWED", "BLOCKED_ON", "HANDOFF", "CHECKPOINT", "INFO")
 EVERYONE = "all"
 
+SOLO, LEADER, WORKER = "solo_agent", "team_leader", "team_worker"
+ROLES = (SOLO, LEADER, WORKER, "team_qa", "team_observer")
+"""Those that a pack knows. Without a pack, a role is any text."""
+
 LAST_LANDING = "landed"
 """A mark: the default branch's tip when work was last seen to land."""
 SUPERVISOR_RUN = "supervisor"
@@ -54,6 +58,11 @@ class Session(NamedTuple):
     mission: str = ""
     intent: str = ""
     ended_at: float = 0.0
+    led_at: float = 0.0
+    """When it last acted as its mission's leader."""
+    tasks: tuple[str, ...] = ()
+    """Keys of GRANTS."""
+    task_scopes: tuple[str, ...] = ()
 
 
 class Work(NamedTuple):
@@ -170,6 +179,21 @@ class Handoff(NamedTuple):
     files: tuple[str, ...] = ()
 
 
+class Grant(NamedTuple):
+    """A task given to a session. Editing its document afterwards widens nothing."""
+
+    mission: str
+    task: str
+    session: str
+    scopes: tuple[str, ...]
+    blob: str
+    at: float = 0.0
+
+    @property
+    def key(self) -> str:
+        return f"{self.mission}/{self.task}"
+
+
 class Mark(NamedTuple):
     at: float
     value: str = ""
@@ -182,6 +206,9 @@ MARKS = Table("live/marks", Mark)
 ENDED_SESSIONS = Table("archive/sessions", Session)
 HANDOFFS = Table("archive/handoffs", Handoff)
 IMPORTED_ROWS = Table("archive/imports", Mark)
+GRANTS = Table("archive/tasks", Grant)
+FIRED = Table("archive/fired", Mark)
+"""What a pack's bindings have reacted to, so that each reacts once."""
 
 
 def live_claims(state: State, now: float) -> list[Claim]:

@@ -7,6 +7,7 @@ from brain.core.errors import BadInput, explain
 from brain.core.findings import ERROR, Finding, has_error, labelled_lines, runnable_from
 from brain.gate.committing import check_commit
 from brain.git.repository import Repository
+from brain.tools.vocabulary import vocabulary
 
 _MOST_FINDINGS = 20
 _REFUSABLE = {"pre-commit": "commit", "pre-merge-commit": "merge", "pre-push": "push"}
@@ -33,7 +34,7 @@ def main() -> int:
 
 def _run(hook: str, arguments: list[str]) -> list[Finding]:
     if hook in ("pre-commit", "pre-merge-commit"):
-        return check_commit(Repository())
+        return check_commit(Repository(), vocabulary)
 
     from brain.cli import later_hooks
 

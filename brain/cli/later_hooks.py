@@ -9,6 +9,7 @@ from brain.core.errors import CannotEvaluate
 from brain.core.findings import Finding
 from brain.git.process import detached_environment, to_text
 from brain.git.repository import Repository
+from brain.tools.vocabulary import vocabulary
 
 
 def _pre_push(arguments: list[str]) -> list[Finding]:
@@ -22,7 +23,7 @@ def _pre_push(arguments: list[str]) -> list[Finding]:
         local = os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
         tip = os.environ.get("PRE_COMMIT_TO_REF") or local
         refs = [PushedRef(local, tip, os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or "refs/heads/")]
-    return check_push(Repository(), refs)
+    return check_push(Repository(), refs, vocabulary)
 
 
 def _post_commit(arguments: list[str]) -> list[Finding]:

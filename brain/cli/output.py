@@ -2,22 +2,30 @@
 
 import json
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, TextIO
 
-from brain.core.findings import labelled_lines
+from brain.core.errors import explain
+from brain.core.findings import WARNING, Finding, labelled_lines
 from brain.core.text import one_line, without_controls
-from brain.tools.report import Report, Table, Verbatim
+from brain.tools.report import Labelled, Report, Table, Verbatim
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+_SUMMARY_LIMIT = 1_000_000
 _STYLES = {
     "error": "bold red",
     "warning": "yellow",
     "info": "cyan",
     "next": "bold",
     "ok": "green",
+    "pass": "green",
+    "passed": "green",
+    "current": "bold cyan",
+    "fail": "red",
+    "relaxes": "yellow",
     "held": "green",
     "waiting": "yellow",
     "landing": "cyan",
@@ -31,7 +39,7 @@ _STYLES = {
 
 
 def print_json(report: Report, indent: int | None = 2) -> None:
-    print(json.dumps(report.as_json(), indent=indent), flush=True)
+    print(json.dumps(report.as_json(), indent=indent).replace("##[", "#\\u0023["), flush=True)
 
 
 def print_text(report: Report) -> None:
@@ -42,6 +50,8 @@ def print_text(report: Report) -> None:
             _print_table(block)
         elif isinstance(block, Verbatim):
             _print_verbatim(block.text)
+        elif isinstance(block, Labelled):
+            say(block.text, label=block.label, style=_STYLES.get(block.state, ""))
         else:
             say(block)
     stream = sys.stdout if report.findings_are_the_result else sys.stderr
@@ -53,6 +63,8 @@ def say(text: str, *, label: str = "", style: str = "", stream: TextIO | None = 
     """The style goes to the label if there is one. Text is never read as markup."""
     stream = stream or sys.stdout
     text = without_controls(text)
+    if os.environ.get("GITHUB_ACTIONS"):  # its log would take these for commands
+        text = re.sub(r"(?m)^(\s*):(?=:)", r"\1: ", text).replace("##[", "## [")
     if console := _console(stream):
         from rich.text import Text
 
@@ -60,6 +72,17 @@ def say(text: str, *, label: str = "", style: str = "", stream: TextIO | None = 
         console.print(styled, soft_wrap=True)
     else:
         print(label + text, file=stream, flush=True)
+
+
+def add_to_job_summary(page: str) -> list[Finding]:
+    """On GitHub. The work is done by now, so a failure here is only a warning."""
+    try:
+        if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with open(path, "ab") as file:
+                file.write(page.encode()[:_SUMMARY_LIMIT])
+    except OSError as error:
+        return [explain(error).finding._replace(severity=WARNING)]
+    return []
 
 
 def _print_verbatim(text: str) -> None:

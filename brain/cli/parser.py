@@ -13,6 +13,7 @@ Keep AI coding agents that share a repository out of each other's work.
 New here? Try `brain demo`, then `brain init` in your repository."""
 _EXIT_CODES = "exit codes: 0 done, 1 a rule said no, 2 bad usage or input, 3 could not evaluate"
 _SCOPE = "a file, a folder, a glob, `.`, or a section such as docs/plan.md#Backend"
+_MISSION = "default: the session's, or the one that the branch's commits name"
 
 
 class Parser(argparse.ArgumentParser):
@@ -43,6 +44,11 @@ class _Commands:
         _add_json(parser)
         return parser
 
+    def group(self, name: str, summary: str) -> "_Commands":
+        parser = self.add(name, "tools.need_command", summary)
+        parser.set_defaults(group=parser)
+        return _Commands(parser)
+
     def add_tool(self, name: str, tool: str, summary: str) -> Parser:
         """Its options are named like the fields of the tool's input."""
         parser = self.add(name, "tools.run", summary)
@@ -69,7 +75,18 @@ def build_parser() -> Parser:
     )
     _add_json(parser)
     commands = _Commands(parser)
-    for add_group in (_setup, _claims, _overview, _signals, _decisions, _supervisor, _context):
+    for add_group in (
+        _setup,
+        _claims,
+        _overview,
+        _signals,
+        _decisions,
+        _supervisor,
+        _context,
+        _guardian,
+        _missions,
+        _lab,
+    ):
         add_group(commands)
     return parser
 
@@ -96,7 +113,7 @@ def _setup(commands: _Commands) -> None:
     demo = commands.add("demo", "setup.demo", "watch two agents share a temporary repository")
     demo.add_argument("--keep", action="store_true", help="leave the folder, to explore it")
     init = commands.add(
-        "init", "setup.init", "write the brain folder and workflow; install the hooks"
+        "init", "setup.init", "write the brain folder and workflows; install the hooks"
     )
     init.add_argument(
         "--actions-from", metavar="OWNER/REPO@REF", help="git-brain's repository on GitHub"
@@ -252,4 +269,77 @@ def _context(commands: _Commands) -> None:
     call.add_argument("tool", metavar="TOOL")
     call.add_argument(
         "arguments", nargs="?", metavar="JSON", help="an object; - for standard input"
+    )
+
+
+def _guardian(commands: _Commands) -> None:
+    check = commands.add("check", "check.check", "say whether a change may land, as CI does")
+    check.add_argument("--base", required=True, metavar="REF", help="what it would land on")
+    check.add_argument("--head", default="HEAD", metavar="REF", help="the change (default HEAD)")
+    check.add_argument("--mission", metavar="ID", help="default: those that its commits name")
+    check.add_argument("--sarif", metavar="FILE", help="also write the findings there, as SARIF")
+
+    guardian = commands.group("guardian", "write, validate and compare the guardian pack")
+    init = guardian.add("init", "guardian.init", "write a starter pack")
+    init.add_argument(
+        "name", nargs="?", metavar="NAME", default="light", help="light (default) or standard"
+    )
+    _validate(guardian)
+    diff = guardian.add_tool(
+        "diff", "mission_guardian.diff", "show what the pack here grants or removes"
+    )
+    diff.add_argument("ref", metavar="REF", help="the commit to compare with")
+
+
+def _validate(commands: _Commands) -> None:
+    validate = commands.add("validate", "guardian.validate", "list every finding about a pack")
+    validate.add_argument(
+        "folder", nargs="?", metavar="PACK_FOLDER", help="default: this repository's"
+    )
+    validate.add_argument("--strict", action="store_true", help="warnings count as errors")
+
+
+def _missions(commands: _Commands) -> None:
+    mission = commands.group("mission", "take a mission through its pack's gates")
+    new = mission.add_tool("new", "mission.new", "write a mission's first documents")
+    new.add_argument("mission", metavar="ID")
+    add = mission.add_tool("add", "mission.add", "write one more document from its template")
+    add.add_argument("document", metavar="DOCUMENT", help="such as task, report or qa")
+    add.add_argument("name", nargs="?", metavar="NAME", help="the task's id")
+    status = mission.add_tool(
+        "status", "mission_control.read_flowmap", "show the mode, the gates and the next step"
+    )
+    submit = mission.add_tool("submit", "mission.submit", "open the cards that are due")
+    submit.add_argument("--again", action="store_true", help="also those that were turned down")
+    packet = mission.add_tool("packet", "mission_control.read_packet", "print what a role is told")
+    packet.add_argument("--role", metavar="R", help="default: the session's, or solo_agent")
+    packet.add_argument("--task", metavar="TASK", help="the task to choose context for")
+    dispatch = mission.add_tool("dispatch", "task.dispatch", "as leader, give a task to a session")
+    dispatch.add_argument("--to", required=True, metavar="SESSION")
+    take = mission.add_tool("take", "task.take", "as a solo agent, take a task")
+    for parser in (status, submit, packet):
+        parser.add_argument("mission", nargs="?", metavar="ID", help=_MISSION)
+    for parser in (status, packet):
+        parser.add_argument("--no-sync", action="store_true", help="do not contact the remote")
+    for parser in (dispatch, take):
+        parser.add_argument("task", metavar="TASK", help="the `id` of its document")
+    for parser in (add, dispatch, take):
+        parser.add_argument("--mission", metavar="ID", help=_MISSION)
+
+
+def _lab(commands: _Commands) -> None:
+    lab = commands.group("lab", "try the work tree's pack on events and scenarios")
+    lab.add_tool("registry", "lab.registry", "list the events, and who declares them")
+    stream = lab.add_tool("stream", "lab.stream", "show the events of this branch and the ledger")
+    stream.add_argument("-n", "--limit", type=_positive, metavar="N", help="default 50 of each")
+    inspect = lab.add("inspect", "guardian.inspect", "say why each binding matches an event or not")
+    inspect.add_argument("event", metavar="EVENT_JSON", help="the JSON itself, a file, or -")
+    _validate(lab)
+    scenarios = lab.add("scenarios", "guardian.scenarios", "dry-run, save or replay scenarios")
+    scenarios.add_argument("action", nargs="?", choices=("run", "save", "replay"), default="replay")
+    scenarios.add_argument(
+        "words",
+        nargs="*",
+        metavar="ARGUMENT",
+        help="run SCENARIO, or save NAME [SCENARIO]: a saved one's name, a file, or JSON",
     )

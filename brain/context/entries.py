@@ -55,7 +55,9 @@ class Entry(NamedTuple):
 
     def finding(self, severity: str) -> Finding:
         command = f"`brain revalidate {shell_words(self.path)}`"
-        hint = f"Ask a human to review it and run {command}, then stage the result"
+        hint = (
+            f"Ask a human to review it and run {command}, then stage all that it wrote, seals too"
+        )
         hint += "." if self.status == UNVERIFIED else "; or undo the change."
         if self.status == INVALID:
             hint = f"Correct the file, then ask a human to review it and run {command}."

@@ -19,8 +19,11 @@ _FLAGS = "|".join(
 _SUSPECTS = re.compile(
     f"{_FLAGS}|(?P<tag>[\U000e0000-\U000e007f]+)|(?P<bidi>[\u202a-\u202e\u2066-\u2069]+)"
     f"|(?P<run>[{_ZERO_WIDTH}]{{2,}})"
+    # One between each letter and the next carries as much as a run does.
+    f"|(?P<spread>(?:[{_ZERO_WIDTH}][ -~]{{1,3}}){{6,}})"
 )
 _KINDS = {"tag": "tag character", "bidi": "bidi control", "run": "zero-width character"}
+_KINDS["spread"] = _KINDS["run"]
 
 
 def find_hidden_text(text: str, path: str) -> list[Finding]:
@@ -30,9 +33,10 @@ def find_hidden_text(text: str, path: str) -> list[Finding]:
     line, position = 1, 0
     for match in () if text.isascii() else _suspects(text):
         line, position = line + text.count("\n", position, match.start()), match.start()
-        points = [f"U+{ord(char):04X}" for char in dict.fromkeys(match[0])]
+        unseen = [char for char in match[0] if not char.isascii()]
+        points = [f"U+{ord(char):04X}" for char in dict.fromkeys(unseen)]
         shown = " ".join(points[:6]) + " ..." * (len(points) > 6)
-        count, kind = len(match[0]), _KINDS[str(match.lastgroup)]
+        count, kind = len(unseen), _KINDS[str(match.lastgroup)]
         message = f"hidden text: {count} {kind}{'s' * (count > 1)} ({shown})"
         findings.setdefault(line, Finding(HIDDEN_TEXT, WARNING, message, hint, path, line))
         if len(findings) == _MOST_FINDINGS:

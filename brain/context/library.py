@@ -3,6 +3,7 @@
 Each file is read once, so the text that an entry carries is the text that was verified.
 """
 
+import posixpath
 from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -29,6 +30,7 @@ from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.text import unix_newlines
 from brain.git.files import LINK, Files
+from brain.git.process import to_text
 
 if TYPE_CHECKING:
     from brain.git.signers import Signers
@@ -80,7 +82,9 @@ class Library:
         except (BadInput, OSError) as error:
             return _invalid(path, error)
         entry = document.verify()
-        entry = entry._replace(notes=tuple(find_hidden_text(entry.content.text, path)))
+        entry = entry._replace(
+            notes=(*find_hidden_text(entry.content.text, path), *document.misspellings())
+        )
         if entry.status != TRUSTED or self.signers is None:
             return entry
         try:
@@ -119,6 +123,15 @@ class Library:
             data = self.files.read_markdown(each) if each == path else self.files.read(each)
             fingerprints[name] = seals.fingerprint(self.files.mode(each), data)
             notes += _hidden_text_in(data, each)
+            if (
+                each != path
+                and self.files.mode(each) == LINK
+                and _leaves(folder_of(path), each, data)
+            ):
+                message = (
+                    "this link leaves its skill: a seal covers where it points, not what is there"
+                )
+                notes.append(Finding("not-covered", WARNING, message, "Move the file in.", each))
             own = data if each == path else own
         return Cover(fingerprints, own, notes)
 
@@ -176,6 +189,11 @@ class Library:
         problem = f"it links to {target.path}, which is {target.status}: {target.problem}"
         status = TAMPERED if link.is_enforced else target.status
         return link._replace(status=status, problem=problem)
+
+
+def _leaves(folder: str, link: str, target: bytes) -> bool:
+    path = posixpath.normpath(posixpath.join(folder_of(link), to_text(target)))
+    return path.startswith(("/", "../")) or not f"{path}/".startswith(folder)
 
 
 def _hidden_text_in(data: bytes, path: str) -> list[Finding]:

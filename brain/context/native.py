@@ -7,10 +7,13 @@ from brain.context.entries import Content, Entry, status_at_tier
 from brain.core import limits
 from brain.core.encoding import TextFile, decode
 from brain.core.errors import BadInput
+from brain.core.findings import WARNING, Finding
 from brain.core.frontmatter import FrontMatter, read_front_matter
+from brain.core.text import near_miss
 
 DATE_FIELD, HASH_FIELD = "last_verified", "content_hash"
 
+_KNOWN_FIELDS = ("trust_tier", "mutability", "id", "description", DATE_FIELD, HASH_FIELD)
 _DATE = r"(\d{4}-\d\d-\d\d([T ][\d:.]{5,15}(Z|[+-][\d:]{2,5})?)?)?"
 # A stamp's line: its key, its value, and any comment after it.
 _STAMP_LINE = r"""(\s*["']?\w+["']?\s*:)\s*("[^"]*"|'[^']*'|[^#]*?)(\s+#.*|\s*)"""
@@ -63,6 +66,22 @@ class Document:
         if not re.fullmatch(_DATE, self.matter.text(DATE_FIELD)):
             return entry.tampered(f"{DATE_FIELD} is not a date", self.line_of(DATE_FIELD))
         return entry
+
+    def misspellings(self) -> list[Finding]:
+        """A tier or a mutability under another spelling would silently be the default."""
+        return [
+            Finding(
+                "unknown-key",
+                WARNING,
+                f"`{name}` has no effect",
+                f"Did you mean `{meant}`?",
+                self.path,
+                node.line,
+            )
+            for name, node in self.matter.fields.items()
+            if name not in _KNOWN_FIELDS
+            and (meant := near_miss(name, _KNOWN_FIELDS[:2], cutoff=0.85))
+        ]
 
     def stamped(self, date: str) -> bytes:
         """The same bytes, with the date and the hash written in."""

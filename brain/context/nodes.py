@@ -53,8 +53,9 @@ def read_nodes(data: bytes, path: str) -> tuple[list[Node], list[Finding]]:
     top: tuple[str, ...] = ()
     if isinstance(value, dict) and "nodes" in (value := _keyed(value.items(), path)):
         value, top = value["nodes"], ("nodes",)
-    listed = value if isinstance(value, list) else []
-    value = [_keyed(n.items(), path) if isinstance(n, dict) else n for n in listed] or value
+    if not isinstance(value, list):
+        raise BadInput("bad-input", "this is not a list of nodes", _HINT, path=path)
+    value = [_keyed(node.items(), path) if isinstance(node, dict) else node for node in value]
     nodes = shaped(
         list[Node], value, _HINT, path=path, line_of=lambda p: tree and tree.line_of([*top, *p])
     )

@@ -20,7 +20,7 @@ from brain.context.library import Library
 from brain.core import files
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding
-from brain.core.policy import SIGNERS_FILE
+from brain.core.policy import PACK_FOLDER, SIGNERS_FILE
 from brain.core.progress import track
 from brain.git import policies
 from brain.git.signers import Signers, pinned_signers
@@ -50,7 +50,10 @@ class Shelf:
 
     def holds(self, path: str) -> bool:
         library = self.library
-        is_entry = library.is_native(path) or is_foreign(path) or library.is_sealed(path)
+        is_layer = path.startswith(self.folder + PACK_FOLDER) and path.lower().endswith(".md")
+        is_entry = (
+            is_layer or library.is_native(path) or is_foreign(path) or library.is_sealed(path)
+        )
         return is_entry and self.files.exists(path)
 
     def audit(self, library: Library | None = None) -> tuple[list[Entry], list[Finding]]:

@@ -25,6 +25,10 @@ class Change(NamedTuple):
     new: Version | None
 
     @property
+    def kind(self) -> str:
+        return "added" if not self.old else "modified" if self.new else "deleted"
+
+    @property
     def blobs(self) -> tuple[str, str]:
         """The old and new object ids, empty where the path is absent."""
         return (self.old.oid if self.old else "", self.new.oid if self.new else "")

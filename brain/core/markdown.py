@@ -11,7 +11,8 @@ _WIDEST_CELL = 300
 
 
 def escape(text: str) -> str:
-    escaped = re.sub(r"([\\`*_\[\]|~$])", r"\\\1", one_line(text))
+    """An underscore inside a word marks nothing, and is left for whoever reads the source."""
+    escaped = re.sub(r"([\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", one_line(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 

@@ -13,6 +13,7 @@ POLICY_FILE = "brain-compose.yml"
 LOCAL_FILE = "brain-compose.local.yml"
 SIGNERS_FILE = "allowed_signers"
 SECRETS_FILE = "MYSECRETS"
+PACK_FOLDER = "guardian/"
 DEFAULT_FOLDER = ".brain/"
 BRAIN_FOLDERS = (DEFAULT_FOLDER, "brain/", "")
 DEFAULT_MODE = "prod"

@@ -1,5 +1,6 @@
 """Whether a human said yes to a change. A yes is bound to path, old blob and new blob."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from brain.core.changes import Change
@@ -15,7 +16,7 @@ def answer_to(state: State, change: Change, signers: "Signers | None") -> str | 
     """Steps approved one commit at a time add up to their branch's net change."""
     answers = {
         tuple(decision.about["changes"][change.path]): decision.answer
-        for decision in answers_about(state, change.path, signers)
+        for decision in that_count(history_of(state, change.path), signers)
         if change.path in decision.about.get("changes", ())
     }
     steps = [step for step, answer in answers.items() if answer == YES]
@@ -28,9 +29,14 @@ def answer_to(state: State, change: Change, signers: "Signers | None") -> str | 
     return YES if new in reached else NO if answers.get(change.blobs) == NO else None
 
 
-def answers_about(state: State, key: str, signers: "Signers | None") -> list[Decision]:
-    """Those that count, oldest first. By the signed time, so that no old yes is put last."""
+def history_of(state: State, key: str) -> list[Decision]:
     history = state[DECISIONS_BY_PATH].get(key)
-    closed = filter(None, map(state[CLOSED_DECISIONS].get, history.decisions if history else ()))
-    counted = [decision for decision in closed if counts(decision, signers)]
+    return list(
+        filter(None, map(state[CLOSED_DECISIONS].get, history.decisions if history else ()))
+    )
+
+
+def that_count(decisions: Iterable[Decision], signers: "Signers | None") -> list[Decision]:
+    """Oldest first. By the signed time, so that no old yes is put last."""
+    counted = [decision for decision in decisions if counts(decision, signers)]
     return sorted(counted, key=lambda decision: decision.signature.at) if signers else counted

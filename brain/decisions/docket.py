@@ -11,6 +11,7 @@ from brain.core.records import EMPTY, to_json
 from brain.core.text import did_you_mean, unaccented
 from brain.decisions.model import (
     ANSWERED,
+    CARD,
     CHANGE,
     CLOSED_DECISIONS,
     DECISIONS_BY_PATH,
@@ -22,6 +23,7 @@ from brain.decisions.model import (
     Decision,
     PathHistory,
     Signature,
+    card_key,
 )
 from brain.ledger.operations import Turn
 from brain.ledger.state import State
@@ -38,6 +40,7 @@ class Question(NamedTuple):
     context: str = ""
     impact: str = ""
     excerpt: str = ""
+    options: tuple[str, ...] = (YES, NO, DEFER)
 
     @property
     def digest(self) -> str:
@@ -77,10 +80,15 @@ def answer(
         return decision
     decision = decision._replace(answer=choice, answered_by=answered_by, signature=signature)
     decision = close(turn, decision, ANSWERED)
-    if decision.kind == CHANGE:
-        for path in decision.about["changes"]:
-            earlier = turn.state[DECISIONS_BY_PATH].get(path) or PathHistory(())
-            turn.state[DECISIONS_BY_PATH].put(path, PathHistory((*earlier.decisions, decision.id)))
+    keys = list(decision.about["changes"]) if decision.kind == CHANGE else []
+    if decision.kind == CARD:
+        mission, card = decision.about["mission"], decision.about["card"]
+        keys = [card_key(mission, card)]
+        summary = f"{answered_by} answered {choice} to the card {card}"
+        turn.log("card.answered", summary, mission=mission, card=card, answer=choice)
+    for key in keys:
+        earlier = turn.state[DECISIONS_BY_PATH].get(key) or PathHistory(())
+        turn.state[DECISIONS_BY_PATH].put(key, PathHistory((*earlier.decisions, decision.id)))
     return decision
 
 
@@ -120,5 +128,9 @@ def choose(decision: Decision, word: str) -> str:
         for option in decision.options:
             if unaccented(option) == candidate:
                 return option
+    # A card's first option accepts. With one other, a plain yes or no is not ambiguous.
+    plain, own = _SYNONYMS.get(typed, typed), [o for o in decision.options if o != DEFER]
+    if decision.kind == CARD and len(own) == 2 and plain in (YES, NO):
+        return own[plain == NO]
     hint = f"Answer with one of: {', '.join(decision.options)}."
     raise BadInput("unknown-answer", f"{word!r} does not answer {decision.id}", hint)

@@ -15,13 +15,21 @@ _WIDEST_LINE = 160
 
 
 def excerpt_of(repo: Repository, changes: Sequence[Change]) -> str:
-    lines = [line for change in changes for line in _diff(repo, change)]
+    return excerpt_from(
+        [line for change in changes[:_MOST_LINES] for line in _diff(repo, change)],
+        len(changes) - _MOST_LINES,
+    )
+
+
+def excerpt_from(lines: Sequence[str], files_left: int = 0) -> str:
     shown = [
         visible(line[:_WIDEST_LINE]) + "…" * (len(line) > _WIDEST_LINE)
         for line in lines[:_MOST_LINES]
     ]
     if len(lines) > _MOST_LINES:
         shown.append(f"({counted(len(lines) - _MOST_LINES, 'more line')})")
+    if files_left > 0:
+        shown.append(f"(and {counted(files_left, 'more file')})")
     return "\n".join(shown)
 
 
@@ -38,4 +46,7 @@ def _diff(repo: Repository, change: Change) -> Iterator[str]:
 def _lines(repo: Repository, path: str, version: Version | None) -> list[str]:
     if version is None or not version.is_file:
         return [f"{version.mode} {version.oid}"] if version else []
-    return decode(repo.objects.read_markdown(version.oid, path)).text.splitlines()
+    text = decode(repo.objects.read_markdown(version.oid, path)).text
+    if "PRIVATE KEY-----" in text:  # the excerpt is pushed, and stays in the ledger's history
+        raise BadInput("private-key", "it holds a private key")
+    return text.splitlines()

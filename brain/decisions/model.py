@@ -9,7 +9,7 @@ from brain.ledger.state import State, Table
 YES, NO, DEFER = "yes", "no", "defer"
 OPEN, ANSWERED, EXPIRED, WITHDRAWN = "open", "answered", "expired", "withdrawn"
 
-CHANGE = "change"
+CHANGE, CARD = "change", "card"
 QUESTION_KINDS = ("question", "architecture", "cost", "third-party", "unknown-pattern")
 
 
@@ -42,7 +42,7 @@ class Decision(NamedTuple):
 
 
 class PathHistory(NamedTuple):
-    """The answered decisions about changing one path, oldest first."""
+    """The answered decisions about changing one path, or about one card, oldest first."""
 
     decisions: tuple[str, ...]
 
@@ -50,6 +50,11 @@ class PathHistory(NamedTuple):
 OPEN_DECISIONS = Table("live/decisions", Decision)
 CLOSED_DECISIONS = Table("archive/decisions", Decision)
 DECISIONS_BY_PATH = Table("archive/approvals", PathHistory)
+
+
+def card_key(mission: str, card: str) -> str:
+    """In DECISIONS_BY_PATH, where no path starts with a slash."""
+    return f"/{mission}/{card}"
 
 
 def open_decisions(state: State) -> list[Decision]:

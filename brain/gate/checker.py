@@ -1,5 +1,7 @@
 """The one checker behind every hook. It reads git objects, never the work tree."""
 
+from typing import TYPE_CHECKING
+
 from brain.claims.lookup import ClaimLookup
 from brain.claims.workspace import Workspace
 from brain.core import clock
@@ -12,13 +14,16 @@ from brain.gate.claim_rule import ClaimRule
 from brain.gate.entry_rule import EntryRule
 from brain.gate.invariants import Classifier
 from brain.gate.permission_rule import check_permissions
-from brain.gate.policy_rule import POLICY_PATHS, check_policy
+from brain.gate.policy_rule import POLICY_PATHS, check_pack, check_policy
 from brain.gate.proposal import Proposal
 from brain.git import policies
 from brain.ledger.state import State
 
+if TYPE_CHECKING:
+    from brain.guardian.summary import Lexicon
 
-def open_case(workspace: Workspace, proposal: Proposal, state: State) -> Case:
+
+def open_case(workspace: Workspace, proposal: Proposal, state: State, lexicon: "Lexicon") -> Case:
     return Case(
         proposal,
         _judging_policy(proposal),
@@ -30,6 +35,7 @@ def open_case(workspace: Workspace, proposal: Proposal, state: State) -> Case:
         workspace.upstream.tip,
         lambda: workspace.current_mode(state),
         lambda: workspace.signers,
+        lexicon,
     )
 
 
@@ -39,7 +45,8 @@ def check(case: Case) -> list[Finding]:
     classifier = Classifier(proposal.repo, case.policy, proposal.judge, proposal.default_tips)
     entries = EntryRule(proposal, classifier, case.policy, case.signers)
     findings: list[Finding] = []
-    for change in _not_from_default_branch(proposal, proposal.changes):
+    changes = _not_from_default_branch(proposal, proposal.changes)
+    for change in changes:
         findings += claims.check(change)
         if case.policy.require_claims:
             findings += claims.check_required(change)
@@ -50,7 +57,11 @@ def check(case: Case) -> list[Finding]:
         findings += check_permissions(case, classifier, claims, change, invariant)
     for change in _not_from_default_branch(proposal, proposal.overruled()):
         findings += claims.check(change)
-    return findings
+    if policies.has_pack(proposal.repo, proposal.judge):
+        from brain.gate.role_rule import check_roles
+
+        findings += check_roles(case, classifier.brain_folders[0], changes)
+    return findings + check_pack(proposal, changes, case.lexicon)
 
 
 def _not_from_default_branch(proposal: Proposal, changes: list[Change]) -> list[Change]:

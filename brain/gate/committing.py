@@ -1,6 +1,7 @@
 """The gate at commit time. Nothing here waits for the network or for a lock."""
 
 import os
+from typing import TYPE_CHECKING
 
 from brain.claims.model import DETACHED, HELD, WRITE, Claim
 from brain.claims.workspace import Workspace
@@ -12,6 +13,9 @@ from brain.gate.proposal import StagedCommit
 from brain.git import policies
 from brain.git.repository import Repository
 
+if TYPE_CHECKING:
+    from brain.guardian.summary import Lexicon
+
 FOLLOW_UP = "follow-up"
 """A file that tells post-commit it has work to do. Without it, that hook starts no Python."""
 
@@ -20,7 +24,7 @@ def workspace_at_head(repo: Repository) -> Workspace:
     return Workspace(repo, policies.policy_or_defaults(repo, repo.head()))
 
 
-def check_commit(repo: Repository) -> list[Finding]:
+def check_commit(repo: Repository, lexicon: "Lexicon") -> list[Finding]:
     workspace = workspace_at_head(repo)
     upstream, branch = workspace.upstream, repo.branch()
     proposal = StagedCommit(
@@ -29,7 +33,7 @@ def check_commit(repo: Repository) -> list[Finding]:
         upstream.tip_seen_by_user(),
         lands=branch == upstream.branch,
     )
-    case = open_case(workspace, proposal, workspace.ledger.read())
+    case = open_case(workspace, proposal, workspace.ledger.read(), lexicon)
     findings = check(case)
     if not has_error(findings):
         is_merge = bool(proposal.merge_heads) or os.path.exists(f"{repo.git_dir}/SQUASH_MSG")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from brain.context import layout
 from brain.core.changes import Change
 from brain.core.errors import BadInput
-from brain.core.findings import ERROR, Finding
+from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.policy import BRAIN_FOLDERS, POLICY_FILE, SIGNERS_FILE, Policy
 from brain.gate.invariants import Classifier
 from brain.gate.proposal import Proposal
@@ -37,6 +37,17 @@ class EntryRule:
     def check(self, change: Change) -> Iterator[Finding]:
         if self._is_native(change.path) and change.path not in self._checked:
             yield from self._inspect(change.path, as_native=True)
+        if (
+            change.new is None
+            and self._has_seals
+            and self._exists(layout.seal_path(self._folder, change.path))
+        ):
+            hint = (
+                "If the file has moved, it is no longer sealed: have a human revalidate it there."
+            )
+            yield Finding(
+                "orphan-seal", WARNING, "this is gone, and its seal stays", hint, change.path
+            )
         for path in self._others_touched(change):
             if path not in self._checked:
                 yield from self._inspect(path, as_native=self._library.is_native(path))

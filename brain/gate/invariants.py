@@ -7,12 +7,17 @@ from brain.context.layout import is_native
 from brain.core.changes import Change
 from brain.core.errors import BadInput
 from brain.core.filetypes import INVARIANT, declared_type
-from brain.core.policy import BRAIN_FOLDERS, DEFAULT_FOLDER, POLICY_FILE, SIGNERS_FILE, Policy
+from brain.core.policy import (
+    BRAIN_FOLDERS,
+    DEFAULT_FOLDER,
+    PACK_FOLDER,
+    POLICY_FILE,
+    SIGNERS_FILE,
+    Policy,
+)
 from brain.core.scopes import Scope, ScopeIndex, is_markdown
 from brain.git import diffs, policies
 from brain.git.repository import Repository
-
-_PACK = "guardian"
 
 
 class Classifier:
@@ -65,7 +70,7 @@ class Classifier:
     def _governs(self, path: str) -> bool:
         for folder in (f for f in BRAIN_FOLDERS if path.startswith(f)):
             name = path[len(folder) :]
-            if name in (POLICY_FILE, SIGNERS_FILE) or name.startswith(f"{_PACK}/"):
+            if name in (POLICY_FILE, SIGNERS_FILE) or name.startswith(PACK_FOLDER):
                 top = folder + name.partition("/")[0]
                 if any(
                     folder in policies.folders_in_commit(self._repo, tip)

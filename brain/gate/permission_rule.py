@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from brain.claims.model import find_session
 from brain.core.changes import Change
 from brain.core.findings import ERROR, Finding
+from brain.core.policy import BRAIN_FOLDERS, SIGNERS_FILE
 from brain.core.text import shell_words
 from brain.gate.case import Case
 from brain.gate.claim_rule import ClaimRule
@@ -41,11 +42,14 @@ def _require_yes(case: Case, change: Change, code: str, why: str) -> Iterator[Fi
     from brain.decisions.approvals import answer_to
     from brain.decisions.model import NO, YES
 
-    if (answer := answer_to(case.state, change, case.signers())) == YES:
+    signers, needed = case.signers(), "a listed key"
+    if signers and change.path in (folder + SIGNERS_FILE for folder in BRAIN_FOLDERS):
+        signers, needed = signers.sealers(), "a listed key that may also seal"
+    if (answer := answer_to(case.state, change, signers)) == YES:
         return
     message, hint = f"{why}, and no human has approved this exact change", _ask(case, change.path)
     if answer is None and answer_to(case.state, change, None) == YES:
-        message = f"{why}, and the yes in the ledger is not signed by a listed key"
+        message = f"{why}, and the yes in the ledger is not signed by {needed}"
     elif answer == NO:
         message, hint = f"{why}, and a human said no to this change", "Undo the change."
     yield Finding(code, ERROR, message, hint, change.path)

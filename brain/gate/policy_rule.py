@@ -1,13 +1,23 @@
-"""A changed policy must be readable."""
+"""A changed policy must be readable, and a changed pack valid."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from brain.core.changes import Change
 from brain.core.errors import BadInput
-from brain.core.findings import Finding
-from brain.core.policy import BRAIN_FOLDERS, POLICY_FILE, find_brain_folder
+from brain.core.findings import ERROR, Finding
+from brain.core.policy import (
+    BRAIN_FOLDERS,
+    DEFAULT_FOLDER,
+    PACK_FOLDER,
+    POLICY_FILE,
+    find_brain_folder,
+)
 from brain.gate.proposal import Proposal
 from brain.git import policies
+
+if TYPE_CHECKING:
+    from brain.guardian.summary import Lexicon
 
 POLICY_PATHS = tuple(folder + POLICY_FILE for folder in BRAIN_FOLDERS)
 
@@ -22,3 +32,21 @@ def check_policy(proposal: Proposal, change: Change) -> Iterator[Finding]:
         yield from policies.policy_from(repo, data, change.path).warnings
     except BadInput as error:
         yield error.finding
+
+
+def check_pack(proposal: Proposal, changes: list[Change], lexicon: "Lexicon") -> list[Finding]:
+    if not any(PACK_FOLDER in change.path for change in changes):
+        return []
+    folder = folder_afterwards(proposal)
+    if not any(change.path.startswith(folder + PACK_FOLDER) for change in changes):
+        return []
+
+    from brain.guardian.packs import find_pack
+
+    loaded = find_pack(proposal.files, folder, lexicon()).loaded
+    return [finding for finding in loaded.findings if finding.severity == ERROR] if loaded else []
+
+
+def folder_afterwards(proposal: Proposal) -> str:
+    present = (folder for folder in BRAIN_FOLDERS if proposal.outcome(folder + POLICY_FILE))
+    return next(present, DEFAULT_FOLDER)

@@ -54,6 +54,10 @@ class Proposal:
         """A merge only counts where it differs from what git would have made."""
         return self._commits_by_path.get(path, [])
 
+    @cached_property
+    def commits(self) -> list[Commit]:
+        return self._commits()
+
     def overruled(self) -> list[Change]:
         """Incoming changes that a merge drops, which the net change cannot show."""
         return []
@@ -79,7 +83,7 @@ class Proposal:
     @cached_property
     def _commits_by_path(self) -> dict[str, list[Commit]]:
         by_path: dict[str, list[Commit]] = {}
-        for commit in self._commits():
+        for commit in self.commits:
             for path in commit.changes:
                 by_path.setdefault(path, []).append(commit)
         return by_path

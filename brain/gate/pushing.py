@@ -13,9 +13,10 @@ from brain.core.findings import WARNING, Finding, has_error
 from brain.gate.checker import check, open_case
 from brain.gate.committing import workspace_at_head
 from brain.gate.proposal import Branch
-from brain.git import graph
+from brain.git import graph, policies
 from brain.git.repository import Repository
 from brain.git.upstream import trusted_policy
+from brain.guardian.summary import Lexicon
 
 _BY_HAND = Finding(
     "ledger-pushed",
@@ -31,7 +32,7 @@ class PushedRef(NamedTuple):
     remote_name: str
 
 
-def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
+def check_push(repo: Repository, refs: Sequence[PushedRef], lexicon: Lexicon) -> list[Finding]:
     workspace = Workspace(repo, trusted_policy(repo, workspace_at_head(repo).policy))
     ledger_ref = f"refs/heads/{workspace.policy.ledger_branch}"
     pushed = [
@@ -54,7 +55,12 @@ def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
         lands = ref.remote_name == f"refs/heads/{workspace.upstream.branch}"
         name = ref.local_name.removeprefix("refs/heads/")
         proposal = Branch(repo, tip, workspace.upstream.tip(), name, lands=lands)
-        findings += check(open_case(workspace, proposal, workspace.ledger.read()))
+        findings += check(open_case(workspace, proposal, workspace.ledger.read(), lexicon))
+        is_governed = policies.has_pack(repo, proposal.judge)
+        if is_governed and ref.remote_name.startswith("refs/heads/") and not has_error(findings):
+            from brain.gate.guarding import guard_push
+
+            findings += guard_push(workspace, proposal, lexicon)
         if lands and not has_error(findings):
             _record(workspace, Survey(workspace).squashes_in(tip, _claims(workspace)))
     return list(dict.fromkeys(findings))

@@ -28,11 +28,14 @@ def check_new_signers(library: Library, path: str) -> Iterator[Finding]:
         and afterwards.inspect(entry).status != TRUSTED
         and library.inspect(entry).status == TRUSTED
     ]
-    if orphans and library.signers:
+    if orphans and library.signers and library.signers.keys() - proposed.keys():
         message = f"this removes the key that signed {listed(orphans)}"
-        hint = "First have a human who stays listed run `brain revalidate --resign`."
+        hint = (
+            "If you still trust what it signed, a human who stays listed runs `brain revalidate "
+            '--resign`. If it was stolen, keep its line and add valid-before="20200101Z".'
+        )
         yield Finding("seals-orphaned", ERROR, message, hint, path)
     elif orphans:
         message = f"once this lands, {listed(orphans)} will be tampered until signed"
-        hint = "A listed human signs them with `brain revalidate --all`."
+        hint = "A listed human reviews and signs them with `brain revalidate`."
         yield Finding("seals-unsigned", WARNING, message, hint, path)

@@ -8,8 +8,8 @@ from brain.git.diffs import RAW_FORMAT, parse_change
 from brain.git.process import failure, to_bytes
 from brain.git.repository import Repository
 
-SESSION_TRAILER = "Brain-Session"
-_HEADER = f"%H%n%P%n%at%n%ct%n%(trailers:key={SESSION_TRAILER},valueonly,unfold)"
+_TRAILER = "%(trailers:key={},valueonly,unfold,separator=%x09)"
+_HEADER = "%n".join(["%H%n%P%n%at%n%ct", *map(_TRAILER.format, ("Brain-Session", "Brain-Mission"))])
 
 
 class Commit(NamedTuple):
@@ -20,6 +20,7 @@ class Commit(NamedTuple):
     session: str
     changes: dict[str, Change]
     """Against its parent; empty for a merge."""
+    mission: str = ""
 
 
 def is_ancestor(repo: Repository, ancestor: str, descendant: str) -> bool:
@@ -67,7 +68,7 @@ def describe(repo: Repository, oids: Sequence[str]) -> list[Commit]:
             commits[-1].changes[change.path] = change
         elif field.strip():
             oid, parents, authored, committed, *labels = field.lstrip("\n").split("\n")
-            session = next((label.strip() for label in reversed(labels) if label.strip()), "")
+            session, mission = (label.strip().rpartition("\t")[2] for label in labels[:2])
             dates = int(authored or 0), int(committed or 0)
-            commits.append(Commit(oid, tuple(parents.split()), *dates, session, {}))
+            commits.append(Commit(oid, tuple(parents.split()), *dates, session, {}, mission))
     return commits

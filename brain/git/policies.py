@@ -12,7 +12,9 @@ from brain.core.errors import BadInput
 from brain.core.files import read_bytes, write_atomically
 from brain.core.policy import (
     BRAIN_FOLDERS,
+    DEFAULT_FOLDER,
     LOCAL_FILE,
+    PACK_FOLDER,
     POLICY_FILE,
     LocalSettings,
     Policy,
@@ -31,6 +33,12 @@ def folder_in_commit(repo: Repository, commit: str | None) -> str | None:
 def folders_in_commit(repo: Repository, commit: str | None) -> list[str]:
     """More than one is an error, which only reading the policy reports."""
     return [f for f in BRAIN_FOLDERS if repo.objects.file(commit, f + POLICY_FILE)]
+
+
+def has_pack(repo: Repository, commit: str | None) -> bool:
+    """Without one, nothing of the guardian is even imported."""
+    folder = (folders_in_commit(repo, commit) or [DEFAULT_FOLDER])[0]
+    return repo.objects.version(commit, folder + PACK_FOLDER[:-1]) is not None
 
 
 def folder_in_work_tree(repo: Repository) -> str | None:

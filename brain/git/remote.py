@@ -1,7 +1,7 @@
 """Talking to a remote without prompts, hooks, or any trace in the user's own refs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from brain.core.errors import CannotEvaluate, Denied, Unreachable
 from brain.git.children import TimedOut
@@ -86,6 +86,11 @@ class Remote:
         result = self._run("fetch", *_QUIET_FETCH, amount, _ALIAS, refspec, patience=20)
         if result.code:
             raise self._failure(result)
+
+    def unshallow(self, commits: Sequence[str], branch: str) -> None:
+        """The history behind these commits; or, if the remote lacks one, behind the branch."""
+        if self._run("fetch", *_QUIET_FETCH, "--unshallow", _ALIAS, *commits, patience=20).code:
+            self.deepen(branch, None)
 
     def heads(self) -> dict[str, str]:
         lines = (

@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from brain.core import files
 from brain.core.encoding import decode_leniently
@@ -41,6 +42,15 @@ class Signers:
         if question not in self._verdicts:
             self._verdicts[question] = bool(signature) and self._verify(*question)
         return self._verdicts[question]
+
+    def sealers(self) -> "Signers":
+        """Without the keys that may only answer, which could otherwise enrol a stronger one."""
+        lines = [line for line in self.text.split("\n") if _may_seal(line)]
+        return Signers("\n".join(lines).encode(errors="replace"), self.origin)
+
+    def keys(self) -> set[str]:
+        matches = (re.fullmatch(_SIGNER, line.strip()) for line in self.text.split("\n"))
+        return {match[2] for match in matches if match and not match[0].startswith("#")}
 
     def problems(self, path: str) -> Iterator[Finding]:
         """ssh-keygen skips a line that it cannot read, which would lock its owner out."""
@@ -106,6 +116,13 @@ def pinned_signers(repo: Repository) -> Signers | None:
             "Point `git config brain.signers` at a file outside the repository, or unset it.",
         )
     return Signers(files.read_bytes(path) or b"", path)
+
+
+def _may_seal(line: str) -> bool:
+    limit = re.search(r'(?i)namespaces="([^"]*)"', line)
+    patterns = limit[1].split(",") if limit else ["*"]
+    is_denied = any(fnmatchcase(SEALS, p[1:]) for p in patterns if p.startswith("!"))
+    return not is_denied and any(fnmatchcase(SEALS, pattern) for pattern in patterns)
 
 
 def _names_a_key(line: str) -> bool:

@@ -114,3 +114,20 @@ class WorkTreeFiles(Files):
 
     def _list(self, *options: str) -> list[str]:
         return self._repo.git("ls-files", "-z", *options).text.split("\0")[:-1]
+
+
+class FolderFiles(Files):
+    """Plain files anywhere on disk, by the path that the user typed."""
+
+    def mode(self, path: str) -> str:
+        return LINK if os.path.islink(path) else REGULAR if os.path.isfile(path) else ""
+
+    def size(self, path: str) -> int:
+        return os.path.getsize(path)
+
+    def read(self, path: str) -> bytes:
+        with open(path, "rb") as opened:
+            return opened.read()
+
+    def beneath(self, folder: str) -> list[str]:
+        return sorted(os.path.join(top, n) for top, _, names in os.walk(folder) for n in names)

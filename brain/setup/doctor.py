@@ -1,6 +1,7 @@
 """Everything that has to hold for git-brain to protect a repository."""
 
 import contextlib
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -11,12 +12,14 @@ from brain.claims.workspace import Workspace
 from brain.context.shelf import Shelf
 from brain.core.errors import BrainError
 from brain.core.findings import ERROR, INFO, WARNING, Finding
-from brain.core.policy import POLICY_FILE
+from brain.core.policy import PACK_FOLDER, POLICY_FILE
 from brain.core.text import counted
 from brain.gate.committing import workspace_at_head
 from brain.git import policies
 from brain.git.repository import Repository
+from brain.guardian.summary import Lexicon
 from brain.ledger.state import State
+from brain.setup.github_checks import check_github, is_on_github
 from brain.setup.hook_checks import check_hooks
 from brain.supervisor import model as supervisor
 from brain.supervisor.bot_checks import check_bot
@@ -37,7 +40,7 @@ class Check(NamedTuple):
         return next((severity for severity in (ERROR, WARNING) if severity in severities), "ok")
 
 
-def examine(repo: Repository, *, repair: bool) -> list[Check]:
+def examine(repo: Repository, lexicon: Lexicon, *, repair: bool) -> list[Check]:
     try:
         workspace = Workspace(repo, policies.policy_in_work_tree(repo))
     except BrainError:
@@ -48,6 +51,12 @@ def examine(repo: Repository, *, repair: bool) -> list[Check]:
         ("hooks", "each one reaches git-brain", lambda: check_hooks(repo)),
         ("ledger", "readable and in sync", lambda: _check_ledger(workspace, repair)),
         ("entries", "all verify", lambda: _check_entries(workspace)),
+        ("pack", "valid, or there is none", lambda: _check_pack(workspace, lexicon)),
+        (
+            "github",
+            "the check binds" if is_on_github(workspace) else "not the remote",
+            lambda: check_github(workspace),
+        ),
         ("telegram", _describe_bot(workspace), lambda: check_bot(workspace)),
     ]
     return [Check(name, claim, _run(check)) for name, claim, check in checks]
@@ -97,6 +106,16 @@ def _check_ledger(workspace: Workspace, repair: bool) -> Iterator[Finding]:
 def _read_every_record(state: State) -> None:
     for table in (*TABLES, *supervisor.TABLES):
         state[table].values()
+
+
+def _check_pack(workspace: Workspace, lexicon: Lexicon) -> list[Finding]:
+    if not os.path.isdir(os.path.join(workspace.repo.root, workspace.entries_folder + PACK_FOLDER)):
+        return []
+
+    from brain.guardian.packs import pack_in_work_tree
+
+    loaded = pack_in_work_tree(workspace, lexicon()).loaded
+    return [finding for finding in loaded.findings if finding.severity == ERROR] if loaded else []
 
 
 def _describe_bot(workspace: Workspace) -> str:

@@ -1,4 +1,4 @@
-"""The GitHub workflow that `brain init` writes, and where it finds our actions."""
+"""The GitHub workflows that `brain init` writes, and where they find our actions."""
 
 import json
 import os
@@ -7,10 +7,14 @@ import zlib
 from importlib import metadata
 from typing import NamedTuple
 
+from brain import __version__
 from brain.core import files
 from brain.core.errors import BadInput
+from brain.core.findings import WARNING, Finding
 
 SUPERVISOR_WORKFLOW = ".github/workflows/brain-supervisor.yml"
+CHECK_WORKFLOW = ".github/workflows/brain-check.yml"
+CHECK_JOB = "brain-check"
 
 _SOURCE = r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)"
 _SUPERVISOR = """\
@@ -37,6 +41,8 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: write # to push the ledger's branch
+      actions: write # to start a pull request's check again
+      pull-requests: read # to find the open ones
     steps:
       - uses: actions/checkout@v7
         with:
@@ -48,11 +54,40 @@ jobs:
           telegram-users: ${{ secrets.BRAIN_TELEGRAM_USERS }}
           signing-key: ${{ secrets.BRAIN_SIGNING_KEY }}
 """
+_CHECK = """\
+# Written by `brain init`. Edit it freely: it is never overwritten.
+# Make the job a required check, and give this file a code owner: a pull request runs its own copy.
+name: brain check
+
+on:
+  pull_request:
+  merge_group:
+
+permissions: {}
+
+jobs:
+  <job>:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0
+          persist-credentials: true # to read the ledger's branch
+      - uses: <repository>/actions/check@<ref>
+"""
+_TEMPLATES = {SUPERVISOR_WORKFLOW: _SUPERVISOR, CHECK_WORKFLOW: _CHECK}
 
 
 class ActionSource(NamedTuple):
     repository: str
     ref: str
+
+
+# No account can have this name, so nobody can put an action of their own behind it.
+_UNKNOWN = ActionSource("SET_THE_OWNER_/git-brain", f"v{__version__}")
 
 
 def parse_source(typed: str) -> ActionSource:
@@ -75,16 +110,40 @@ def installed_source() -> ActionSource | None:
     return ActionSource(url[1], commit) if url and commit else None
 
 
-def has_workflow(root: str) -> bool:
-    return os.path.lexists(os.path.join(root, SUPERVISOR_WORKFLOW))
-
-
-def write_workflow(root: str, source: ActionSource, default_branch: str) -> None:
+def write_workflows(root: str, source: ActionSource | None, default_branch: str) -> list[str]:
+    """The paths written. In one that exists, only our own placeholder is ever replaced."""
     fields = {
         # Spread over the hour, so that our users do not all pick the same minute.
         "minute": str(7 + zlib.crc32(os.fsencode(os.path.basename(root))) % 47),
         "branch": json.dumps(re.sub(r"([+!])", r"\\\1", default_branch), ensure_ascii=False),
-        **source._asdict(),
+        "job": CHECK_JOB,
+        **(source or _UNKNOWN)._asdict(),
     }
-    text = re.sub(r"<(\w+)>", lambda match: fields[match[1]], _SUPERVISOR)
-    files.write_atomically(os.path.join(root, SUPERVISOR_WORKFLOW), text.encode())
+    written = []
+    for path, template in _TEMPLATES.items():
+        file = os.path.join(root, path)
+        if not os.path.lexists(file):
+            text = re.sub(r"<(\w+)>", lambda match: fields[match[1]], template).encode()
+        elif source and re.search(_placeholder(), present := files.read_bytes(file) or b""):
+            text = re.sub(
+                _placeholder(), rf"{source.repository}\g<1>@{source.ref}".encode(), present
+            )
+        else:
+            continue
+        files.write_atomically(file, text)
+        written.append(path)
+    return written
+
+
+def unfinished(root: str) -> list[Finding]:
+    message = "this cannot run yet: the install does not say where git-brain is on GitHub"
+    hint = "Run `brain init --actions-from OWNER/REPO@REF`, or delete it. The hooks work without."
+    return [
+        Finding("workflow-unfinished", WARNING, message, hint, path)
+        for path in _TEMPLATES
+        if re.search(_placeholder(), files.read_bytes(os.path.join(root, path)) or b"")
+    ]
+
+
+def _placeholder() -> bytes:
+    return rf"{_UNKNOWN.repository}(/actions/\w+)@\S+".encode()

@@ -14,6 +14,8 @@ ANNOUNCED = "announced"
 """The last ledger commit whose events were sent as updates, or dropped."""
 MIGRATED_CHAT = "telegram-chat"
 """A group's old id and its new one."""
+RECHECKED = "rechecked/"
+"""Before a pull request's number: the run that was started again, and for which verdict."""
 
 ANSWER, STATUS, HELP = "answer", "status", "help"
 UNSIGNABLE = "cannot-sign"

@@ -17,14 +17,17 @@ from brain.decisions.model import OPEN_DECISIONS
 from brain.decisions.signatures import sign_answer
 from brain.git import policies
 from brain.git.repository import Repository
+from brain.guardian.summary import Lexicon
 from brain.ledger.operations import Turn, decide
 from brain.ledger.state import State
 from brain.supervisor import rules
 from brain.supervisor.courier import Courier, follow_migration, migration_of, unannounced_events
+from brain.supervisor.github import GitHub
 from brain.supervisor.messages import Message, due_messages
 from brain.supervisor.model import ANSWER, RECEIPTS, UNSIGNABLE, Request
 from brain.supervisor.oddities import confirmed_removals
 from brain.supervisor.prediction import Line, gather_branches, predict_conflicts
+from brain.supervisor.rechecks import Recheck, Rechecker
 from brain.supervisor.settings import CHAT, NOBODY_MAY_ANSWER, USERS, load_settings
 from brain.supervisor.state_page import state_page
 from brain.supervisor.telegram import Bot, TelegramError
@@ -40,19 +43,24 @@ class Result:
     events: list[Event] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    rechecks: list[Recheck] = field(default_factory=list)
     open_questions: int = 0
     page: str = ""
     exit_code: int = 0
 
 
 class Pass:
-    def __init__(self, repo: Repository, pause: Callable[[float], object] = time.sleep) -> None:
+    def __init__(
+        self, repo: Repository, lexicon: Lexicon, pause: Callable[[float], object] = time.sleep
+    ) -> None:
         policy = policies.policy_in_work_tree(repo)
         self._language = policy.language
         self._workspace = Workspace(repo, policy, rules.reduce, self._render)
+        self._lexicon = lexicon
         self._pause = pause
         self._result = Result(findings=list(policy.warnings))
         self._bot = self._connect()
+        self._rechecker: Rechecker | None = None
 
     def plan(self) -> Result:
         """The rules of `run`, on a copy of the state. Nothing is written, sent or confirmed."""
@@ -68,6 +76,7 @@ class Pass:
         if self._bot:
             events = unannounced_events(workspace, state) + turn.events
             result.messages = due_messages(state, events, now, self._language, self._bot.chat)
+        self._recheck(dry_run=True)
         return self._conclude(state)
 
     def run(self) -> Result:
@@ -88,6 +97,7 @@ class Pass:
             self._result.messages = courier.sent
             if courier.findings:
                 self._fail(BrainError.of(courier.findings))
+        self._recheck(dry_run=False)
         return self._conclude(workspace.ledger.read())
 
     def _connect(self) -> Bot | None:
@@ -102,17 +112,42 @@ class Pass:
 
     def _look_at_git(self) -> Json:
         workspace = self._workspace
+        syncing.fetch_default_branch(workspace)
         lines = gather_branches(workspace, workspace.ledger.read())
         tip = workspace.upstream.tip()
         default = Line(workspace.upstream.branch, tip or "")
         progress, abandoned = syncing.observations(workspace)
         return {
+            "reactions": self._watch([*(line.tip for line in lines), *self._pull_request_heads()]),
             "language": self._language,
             "conflicts": predict_conflicts(workspace.repo, default, lines) if tip else [],
             "progress": progress,
             "abandoned": abandoned,
             "confirmed": confirmed_removals(workspace.ledger.read(), syncing.signers(workspace)),
         }
+
+    def _pull_request_heads(self) -> list[str]:
+        """Not those of forks: a stranger must not be able to ring the phone."""
+        if github := GitHub.from_environment(self._pause):
+            self._rechecker = Rechecker(self._workspace, github, self._lexicon)
+        pulls = (self._rechecker and self._rechecker.pull_requests) or []
+        present = self._workspace.repo.objects.commit
+        return [pull.head for pull in pulls if not pull.is_from_fork and present(pull.head)]
+
+    def _recheck(self, *, dry_run: bool) -> None:
+        if self._rechecker:
+            self._result.rechecks = self._rechecker.run(dry_run=dry_run)
+            self._result.findings += self._rechecker.findings
+
+    def _watch(self, tips: list[str]) -> Json:
+        if not policies.has_pack(self._workspace.repo, self._workspace.upstream.tip()):
+            return {}
+
+        from brain.supervisor.watching import watch_missions
+
+        reactions = watch_missions(self._workspace, tips, self._lexicon)
+        self._result.findings += reactions.findings
+        return reactions.arguments()
 
     def _updates(self, after: int | None) -> list[Json]:
         try:

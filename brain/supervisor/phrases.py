@@ -91,6 +91,12 @@ _PHRASES = {
         "Merge conflict ahead between {branches}: {files}",
         "Conflit de merge à venir entre {branches} : {files}",
     ),
+    "task.dispatched": (
+        "Task {task} of {mission} goes to {session}",
+        "La tâche {task} de {mission} revient à {session}",
+    ),
+    "mode.changed": ("Mission {mission} is now in {to}", "La mission {mission} passe en {to}"),
+    "binding.notified": ("{message}", "{message}"),
     "decision.expired": ("{id} expired unanswered", "{id} a expiré sans réponse"),
     "decision.withdrawn": ("{id} no longer needs an answer", "{id} n'attend plus de réponse"),
 }

@@ -46,7 +46,6 @@ def gather_branches(workspace: Workspace, state: State) -> list[Line]:
     }
     if remote:
         with locked(repo):
-            workspace.upstream.fetch()
             remote.fetch_commits(tips.values())
             remote.fetch_commits(work)
             _deepen(workspace, {*tips.values(), *work})

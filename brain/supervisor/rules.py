@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from brain.claims.model import MARKS, SUPERVISOR_RUN, Mark
 from brain.claims.rules import questions, reducer
 from brain.claims.rules.board import Board
+from brain.claims.rules.reactions import react
 from brain.claims.rules.settling import settle
 from brain.claims.wording import listed
 from brain.core.clock import DAY, HOUR, utc
@@ -21,6 +22,7 @@ from brain.supervisor.model import (
     LEASE,
     MIGRATED_CHAT,
     RECEIPTS,
+    RECHECKED,
     Conflict,
     Escalation,
     Receipt,
@@ -45,12 +47,14 @@ def _supervise(
     requests: Sequence[Json],
     migration: str = "",
     confirmed: Sequence[str] = (),
+    reactions: Json | None = None,
 ) -> Json:
     _set_mark(board, MIGRATED_CHAT, migration)
     settle(board)
     for request in requests:
         _apply_request(board, from_json(Request, request))
     _record_conflicts(board, [from_json(Conflict, conflict) for conflict in conflicts])
+    react(board, **(reactions or {}))
     escalate_oddities(board, confirmed)
     settle(board)
     _record_run(board, language)
@@ -155,6 +159,15 @@ def _record_delivery(
     return {}
 
 
+def _record_rechecks(board: Board, marks: Mapping[str, str]) -> Json:
+    for key, _ in board.state[MARKS].items():
+        if key.startswith(RECHECKED) and key not in marks:
+            board.state[MARKS].delete(key)
+    for key, value in marks.items():
+        _set_mark(board, key, value)
+    return {}
+
+
 def _set_mark(board: Board, name: str, value: str) -> None:
     present = board.state[MARKS].get(name)
     if value and not (present and present.value == value):
@@ -173,6 +186,7 @@ def _forget_old_messages(board: Board) -> None:
 
 _HANDLERS: dict[str, Callable[..., Json]] = {
     "supervise": _supervise,
+    "rechecked": _record_rechecks,
     "lease": _lease,
     "delivered": _record_delivery,
 }

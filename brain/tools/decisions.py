@@ -8,13 +8,17 @@ from brain.claims import syncing
 from brain.claims.rules.questions import change_question
 from brain.claims.workspace import Workspace
 from brain.core.errors import BadInput
+from brain.core.policy import SIGNERS_FILE
 from brain.core.records import from_json
 from brain.core.text import shell_words
 from brain.decisions.docket import Question
 from brain.decisions.excerpts import excerpt_of
 from brain.decisions.model import QUESTION_KINDS, Decision
+from brain.gate.history import find_commit
 from brain.gate.invariants import Classifier
 from brain.gate.proposal import Branch, Proposal, StagedCommit
+from brain.git.signers import Signers
+from brain.guardian.digests import change_digest, work_in
 from brain.ledger.operations import Outcome
 from brain.tools import inputs, shapes
 from brain.tools.registry import Input, tool
@@ -84,6 +88,11 @@ def about_change(workspace: Workspace, paths: list[str], ref: str | None, reason
             )
     changes = [c for c in proposal.changes if any(scope.covers(c.path) for scope in scopes)]
     classifier = Classifier(workspace.repo, workspace.policy, proposal.judge, proposal.default_tips)
+    for change in changes:
+        if change.new and change.path == classifier.brain_folders[0] + SIGNERS_FILE:
+            listed = Signers(proposal.files.read_markdown(change.path), change.path)
+            if problems := list(listed.problems(change.path)):
+                raise BadInput.of(problems[:3])
     place = f"{workspace.repo.branch() or 'a detached HEAD'}, in {workspace.caller().instance}"
     source = f"The change is on {ref}." if ref else f"The change is staged on {place}."
     return change_question(
@@ -91,6 +100,7 @@ def about_change(workspace: Workspace, paths: list[str], ref: str | None, reason
         [change.path for change in changes if classifier.why_invariant(change)],
         f"{reason} {source}".strip(),
         excerpt_of(workspace.repo, changes),
+        change_digest(work_in(proposal.changes, classifier.brain_folders[0])) if ref else "",
     )
 
 
@@ -100,12 +110,6 @@ def _proposal(workspace: Workspace, ref: str | None) -> Proposal:
         return StagedCommit(
             repo, workspace.identity.session, upstream.tip_seen_by_user(), lands=False
         )
-    tip = repo.objects.commit(ref) or repo.objects.commit(
-        f"refs/remotes/{upstream.remote_name}/{ref}"
-    )
-    if tip is None:
-        raise BadInput(
-            "unknown-ref", f"this clone has no commit {ref}", "Fetch it, then try again."
-        )
+    tip = find_commit(workspace, ref)
     syncing.fetch_default_branch(workspace)
     return Branch(repo, tip, upstream.tip(), ref, lands=False)

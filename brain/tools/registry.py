@@ -4,13 +4,37 @@ import importlib
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
+from brain.claims.model import SESSIONS
 from brain.claims.workspace import Workspace
 from brain.core.errors import BadInput
+from brain.core.findings import Finding
 from brain.core.text import did_you_mean
 from brain.tools.report import Report
 
-_MODULES = ("claims", "context", "decisions", "ledger", "sessions", "signals")
+_MODULES = (
+    "claims",
+    "context",
+    "decisions",
+    "lab",
+    "ledger",
+    "mission",
+    "mission_control",
+    "mission_guardian",
+    "sessions",
+    "signals",
+    "task",
+)
 """A tool's name starts with its module's, which is imported only when needed."""
+
+# How a pack's tool policy bears on a tool, for a session that is on a mission.
+ALWAYS = "always"
+OPEN = "open"
+"""Free, unless the pack grants it to anyone: then it is only theirs."""
+GRANTED = "granted"
+OWN_CHECK = "own-check"
+"""Granted; the tool asks the policy itself, since its input may name the mission."""
+LEADERS = "leaders"
+"""Like OWN_CHECK, and a pack may grant it to nobody but a leader."""
 
 Handler = TypeVar("Handler", bound=Callable[[Workspace, Any], Report])
 
@@ -27,10 +51,14 @@ class Tool(NamedTuple):
     input: type[Any]
     output: type[Any]
     writes: bool
+    access: str
     handler: Callable[[Workspace, Any], Report]
 
     def run(self, given: object) -> Report:
-        return self.handler(Workspace.open(), given)
+        workspace = Workspace.open()
+        warnings = self._check_policy(workspace)
+        report = self.handler(workspace, given)
+        return report._replace(findings=[*warnings, *report.findings])
 
     def call(self, arguments: Mapping[str, Any]) -> Report:
         from brain.core.validation import shaped
@@ -38,15 +66,28 @@ class Tool(NamedTuple):
         hint = f"`brain --manifest` has the input schema of {self.name}."
         return self.run(shaped(self.input, arguments, hint))
 
+    def _check_policy(self, workspace: Workspace) -> list[Finding]:
+        if self.access not in (OPEN, GRANTED) or not workspace.identity.session:
+            return []
+        session = workspace.ledger.read()[SESSIONS].get(workspace.identity.session)
+        if session is None or not session.mission:
+            return []
+
+        from brain.tools.guard import check_session
+
+        return check_session(workspace, self, session)
+
 
 _TOOLS: dict[str, Tool] = {}
 
 
-def tool(name: str, output: type[Any], *, writes: bool = False) -> Callable[[Handler], Handler]:
+def tool(
+    name: str, output: type[Any], *, writes: bool = False, access: str = OPEN
+) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         description = " ".join((handler.__doc__ or "").split())
         given = handler.__annotations__["given"]
-        _TOOLS[name] = Tool(name, description, given, output, writes, handler)
+        _TOOLS[name] = Tool(name, description, given, output, writes, access, handler)
         return handler
 
     return register

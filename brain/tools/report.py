@@ -21,9 +21,20 @@ class Verbatim(NamedTuple):
     text: str
 
 
+class Labelled(NamedTuple):
+    """A line whose label is coloured like a state, on a terminal."""
+
+    label: str
+    text: str
+    state: str
+
+
+Block = str | Table | Verbatim | Labelled
+
+
 class Report(NamedTuple):
     data: Mapping[str, Any] = EMPTY
-    body: Sequence[str | Table | Verbatim] = ()
+    body: Sequence[Block] = ()
     findings: Sequence[Finding] = ()
     exit_code: int = 0
     findings_are_the_result: bool = False

@@ -1,20 +1,22 @@
 """Starting and ending a session, and handing its claims to another."""
 
+import os
 from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
 from brain.claims import syncing
 from brain.claims.claiming import tentative_session
-from brain.claims.model import Claim, Session
+from brain.claims.model import ROLES, Claim, Session
 from brain.claims.wording import scopes_of
 from brain.claims.workspace import Workspace
 from brain.core.findings import WARNING, Finding
+from brain.core.policy import PACK_FOLDER
 from brain.core.records import Json, from_json
 from brain.git import diffs, graph
 from brain.tools import inputs, shapes
 from brain.tools.claims import Released, released
-from brain.tools.registry import Input, tool
+from brain.tools.registry import ALWAYS, Input, tool
 from brain.tools.report import Report
 
 _MOST_COMMITS = 50
@@ -52,25 +54,30 @@ class HandOff(Input):
     note: str = ""
 
 
-@tool("sessions.start", Started, writes=True)
+@tool("sessions.start", Started, writes=True, access=ALWAYS)
 def start(workspace: Workspace, given: Start) -> Report:
     """Start a session, or update this worktree's. A first claim starts one too."""
     details = {
         name: inputs.text(getattr(given, name), f"the {name}")
         for name in ("role", "mission", "intent")
     }
+    details["role"] = _role(workspace, given.role)
     mode = inputs.mode(workspace, given.mode)
     with tentative_session(workspace, given.intent):
         outcome = workspace.write("start", can_wait=True, mode=mode, **details)
     session = from_json(Session, outcome.data["session"])
+    duty = f", as {session.role}" * bool(session.role) + f" on {session.mission}" * bool(
+        session.mission
+    )
+    workspace.identity.remember_mission(session.mission)
     return Report(
         Started(session=session.id, **shapes.session_json(session)),
-        [f"Session {session.id} is live, in mode {session.mode}."],
+        [f"Session {session.id} is live, in mode {session.mode}{duty}."],
         [*workspace.policy.warnings, *outcome.findings],
     )
 
 
-@tool("sessions.end", Ended, writes=True)
+@tool("sessions.end", Ended, writes=True, access=ALWAYS)
 def end(workspace: Workspace, given: inputs.Nothing) -> Report:
     """Release this session's claims and end it."""
     if not (session := workspace.identity.session):
@@ -115,3 +122,11 @@ def handoff(workspace: Workspace, given: HandOff) -> Report:
         [f"Handed {scopes_of(claims)} to {given.session}."],
         findings,
     )
+
+
+def _role(workspace: Workspace, typed: str) -> str:
+    """Where there is a pack, a misspelt role must not escape its rules."""
+    if (name := typed.strip().lower().replace("-", "_")) in ROLES:
+        return name
+    pack = os.path.join(workspace.repo.root, workspace.entries_folder + PACK_FOLDER)
+    return inputs.choice(name, ROLES, "role") if name and os.path.isdir(pack) else typed

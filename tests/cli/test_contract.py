@@ -2,12 +2,13 @@ import re
 
 import pytest
 
+from brain.cli.main import main
 from tests.terminal import on_terminal
 from tests.world import POLICY
 
 COMMANDS = """init install uninstall doctor demo sync log status who import start end claim release
 renew handoff signal inbox ask answer approve revalidate audit supervise notify scan distribute
-call""".split()  # noqa: SIM905
+call check guardian mission lab""".split()  # noqa: SIM905
 FINDING_KEYS = {"code", "severity", "path", "line", "message", "hint"}
 
 
@@ -16,6 +17,20 @@ def test_every_command_has_help_and_json(world):
     for command in COMMANDS:
         assert re.search(rf"^ +{command}\b", listed, re.MULTILINE)
         assert "--json" in world.at(".").brain(command, "--help").out
+
+
+def test_every_subcommand_has_help_and_json(capsys):
+    groups = {
+        "guardian": "init validate diff",
+        "mission": "new add status submit packet dispatch take",
+        "lab": "registry stream inspect validate scenarios",
+    }
+    for group, commands in groups.items():
+        assert main([group]) == 2
+        for command in commands.split():
+            with pytest.raises(SystemExit):
+                main([group, command, "--help"])
+            assert "--json" in capsys.readouterr().out
 
 
 def test_git_brain_is_the_same_command(a):

@@ -210,3 +210,13 @@ def test_a_sparse_checkout_verifies_what_it_leaves_out(sealed):
     sealed.git("sparse-checkout", "set", "src")
     assert not (sealed.path / SKILL).exists()
     assert sealed.audit() == {"AGENTS.md": "trusted", SKILL: "trusted"}
+
+
+def test_what_a_seal_does_not_protect_is_said(sealed):
+    os.symlink("../../README.md", sealed.path / "skills/pdf/out")
+    sealed.write({"skills/pdf/more/SKILL.md": "---\ndescription: More\n---\n"})
+    sealed.brain("revalidate", "skills/pdf")
+    (finding,) = sealed.brain("audit", "--json").json["findings"]
+    assert (finding["code"], finding["path"]) == ("not-covered", "skills/pdf/out")
+    sealed.git("mv", "AGENTS.md", "src/AGENTS.md")
+    assert "no longer sealed" in sealed.commit({}).err

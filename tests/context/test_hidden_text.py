@@ -29,6 +29,7 @@ def test_emoji_and_ordinary_scripts_pass(text):
         ("a\u202eb", "U+202E"),
         ("a\u2066b", "U+2066"),
         ("a\u200b\u200cb", "U+200B"),
+        ("\u200b".join("run the tests"), "U+200B"),
         ("a\u200d\u200db", "U+200D"),
         ("\U0001f600\ufe01\ufe02\ufe03", "U+FE01"),
     ],

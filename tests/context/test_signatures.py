@@ -151,3 +151,28 @@ def test_each_statement_and_no_other_leads_to_the_root(statements):
     for statement, proof in zip(statements, proofs, strict=True):
         assert merkle.root_of(statement, proof) == root
         assert merkle.root_of(statement + b"-" * 9, proof) != root
+
+
+def test_revoking_leaves_what_the_key_signed_tampered(world, signed, owner):
+    keeper = Key(world, "keeper")
+    enrol(signed, owner.line() + keeper.line())
+    signed.stage({SIGNERS: owner.line('valid-before="20200101Z"') + keeper.line()})
+    keeper.at(signed).brain("approve", SIGNERS)
+    assert "will be tampered until signed" in signed.commit({}).err
+    signed.git("push", "-q")
+    assert keeper.at(signed).brain("revalidate", "--resign", "--json").json["revalidated"] == []
+
+
+def test_a_key_for_answers_cannot_enrol_a_stronger_one(world, a, owner):
+    enrol(a, owner.line('namespaces="git-brain-answer"'))
+    a.stage({SIGNERS: owner.line()})
+    owner.at(a).brain("approve", SIGNERS)
+    assert "a listed key that may also seal" in a.refused("commit", "-m", "x")
+
+
+def test_a_private_key_never_reaches_the_ledger(world, a):
+    secret = Key(world, "pasted").path.read_text()
+    a.stage({SIGNERS: secret, "notes.txt": secret})
+    assert set(a.brain("approve", SIGNERS, "--json", code=2).codes) == {"bad-signers"}
+    assert "holds a private key" in a.brain("ask", "--change", "notes.txt").out
+    assert secret.split("\n")[1] not in world.remote.git("log", "-p", "brain-ledger").out

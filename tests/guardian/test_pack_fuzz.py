@@ -1,8 +1,8 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from brain.claims.model import ROLES
 from brain.core.findings import has_error
-from brain.guardian.pack.model import ROLES
 from tests.guardian.packs import load, mutated_packs
 
 TRACKED = {"src/db/a.py": lambda: b"x = 1\n"}

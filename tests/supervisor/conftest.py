@@ -3,11 +3,19 @@ import itertools
 import pytest
 
 from tests.bot_api import BotApi
+from tests.github_api import GitHubApi
 
 
 @pytest.fixture
 def telegram():
     api = BotApi()
+    yield api
+    api.close()
+
+
+@pytest.fixture
+def github():
+    api = GitHubApi()
     yield api
     api.close()
 

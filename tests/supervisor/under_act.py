@@ -1,4 +1,4 @@
-"""Run inside a new network namespace: act, with the Bot API stand-in on that namespace's loopback.
+"""Run inside a new network namespace: act, with the two stand-ins on that namespace's loopback.
 
 act opens a socket towards a public address when it starts, so it never runs outside one.
 """
@@ -12,6 +12,7 @@ import subprocess
 import sys
 
 from tests.bot_api import BotApi
+from tests.github_api import GitHubApi
 
 SET_INTERFACE_FLAGS, UP = 0x8914, 0x1
 
@@ -19,7 +20,7 @@ if __name__ == "__main__":
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", UP))
     telegram = BotApi()
-    options = []
+    options = ["--env", f"GITHUB_API_URL={GitHubApi().url}"]
     for name, value in telegram.env.items():
         options += ["-s" if name.endswith(("TOKEN", "CHAT_ID")) else "--env", f"{name}={value}"]
     environment = os.environ | {"ACT_DISABLE_VERSION_CHECK": "1", "PYTHONPATH": ""}

@@ -3,15 +3,23 @@ import json
 import jsonschema
 import pytest
 
+from tests.guardian.missions import light_task
 from tests.world import entry
 
 NODES = [{"node_id": "n", "role": "coder", "assigned_task": "deploy", "team_id": "t"}]
 
 
 def test_every_tool_keeps_to_its_schemas(a, b):
+    a.brain("guardian", "init")
     a.write({".brain/Memory/e.md": entry(), "AGENTS.md": "Deploy.\n"})
+    a.write({f".brain/missions/{name}/task.md": light_task(name) for name in ("one", "two")})
+    heir, event = (
+        b.call("sessions.start")["session"],
+        {"type": "file.changed", "data": {"path": "a"}},
+    )
     calls = {
-        "sessions.start": {"intent": "try everything"},
+        "sessions.start": {"role": "team_leader", "mission": "one"},
+        "task.dispatch": {"task": "one", "to": heir},
         "claims.claim": {"scopes": ["src/"], "ttl": "1h"},
         "claims.renew": {},
         "signals.send": {"type": "info", "message": "hello", "to": "a"},
@@ -21,17 +29,34 @@ def test_every_tool_keeps_to_its_schemas(a, b):
         "ledger.who": {"paths": ["src/auth"], "no_sync": True},
         "ledger.log": {"limit": 3},
         "ledger.sync": {},
-        "sessions.handoff": {"session": b.call("sessions.start")["session"]},
+        "sessions.handoff": {"session": heir},
         "claims.release": {},
         "sessions.end": {},
         "context.audit": {},
         "context.scan": {"query": "deploy"},
         "context.distribute": {"nodes": NODES},
+        "task.take": {"task": "two"},
+        "mission.new": {"mission": "three"},
+        "mission.add": {"document": "task"},
+        "mission.submit": {},
+        "mission_control.read_flowmap": {},
+        "mission_control.read_packet": {"role": "team_leader"},
+        "mission_guardian.check_pack": {},
+        "mission_guardian.diff": {"ref": "HEAD"},
+        "mission_guardian.explain_events": {"event": event},
+        "lab.registry": {},
+        "lab.stream": {},
+        "lab.inspect": {"event": event},
+        "lab.dry_run": {"scenario": {"events": [event]}},
+        "lab.save": {"name": "mine", "scenario": {"changes": {"a": "added"}}},
+        "lab.replay": {},
     }
     tools = {tool["name"]: tool for tool in a.brain("--manifest").json["tools"]}
     assert set(calls) == set(tools)
     for name, arguments in calls.items():
         jsonschema.validate(arguments, tools[name]["input_schema"])
+        if name == "mission.add":
+            a.write({".brain/missions/two/task.md": None, ".brain/missions/two/notes.md": ""})
         result = a.call(name, code=int(name == "context.audit"), **arguments)
         jsonschema.validate(result, tools[name]["output_schema"])
         assert set(result) <= set(tools[name]["output_schema"]["properties"])

@@ -16,6 +16,7 @@ from brain.claims.model import (
     Progress,
     find_session,
 )
+from brain.claims.rules import leading
 from brain.claims.rules.board import Board
 from brain.claims.wording import holders_of, scopes_of
 from brain.core.errors import BadInput, Refused
@@ -72,6 +73,8 @@ def release(board: Board, scopes: Sequence[str] = (), now: bool = False, session
     caller = board.caller
     if session and session != caller.session:
         claims = _select(board, _claims_of_other(board, session), scopes, session)
+        if not scopes:
+            leading.step_down(board, session, f"{caller.name} released your claims")
         return evict(board, claims, caller.name, now=now)
     own = [c for c in board.claims() if c.belongs_to(caller.session, caller.worktree, board.now)]
     return let_go(board, _select(board, own, scopes, "this session"), now=now)

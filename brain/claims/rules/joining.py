@@ -21,6 +21,8 @@ TABLES: tuple[Table[Any], ...] = (
     model.ENDED_SESSIONS,
     model.HANDOFFS,
     model.IMPORTED_ROWS,
+    model.GRANTS,
+    model.FIRED,
     OPEN_DECISIONS,
     CLOSED_DECISIONS,
     DECISIONS_BY_PATH,

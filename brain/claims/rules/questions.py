@@ -37,13 +37,14 @@ def answer(
 
 
 def change_question(
-    changes: Json, invariants: Sequence[str], context: str, excerpt: str
+    changes: Json, invariants: Sequence[str], context: str, excerpt: str, digest: str = ""
 ) -> Question:
-    """`changes` maps each path to its old and new blob."""
+    """`changes` maps each path to its old and new blob. `digest` is of the whole branch."""
     return Question(
         CHANGE,
         f"Allow the change to {listed(changes)}?",
-        {"changes": changes, "invariants": sorted(invariants)},
+        {"changes": changes, "invariants": sorted(invariants)}
+        | ({"digest": digest} if digest else {}),
         context,
         "Yes lets exactly this content be committed and pushed.",
         excerpt,

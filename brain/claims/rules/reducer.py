@@ -3,7 +3,16 @@
 from collections.abc import Callable, Mapping
 
 from brain.claims.model import Progress
-from brain.claims.rules import holding, joining, questions, requests, sessions, signals
+from brain.claims.rules import (
+    holding,
+    joining,
+    questions,
+    reactions,
+    requests,
+    sessions,
+    signals,
+    tasks,
+)
 from brain.claims.rules.board import Board
 from brain.claims.rules.settling import settle
 from brain.core.errors import CannotEvaluate
@@ -31,6 +40,9 @@ _HANDLERS: dict[str, Callable[..., Json]] = {
     "ask": questions.ask,
     "answer": questions.answer,
     "approve": questions.approve,
+    "dispatch": tasks.dispatch,
+    "take": tasks.take,
+    "react": reactions.react,
     "import": joining.import_rows,
     JOIN: joining.join,
 }

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 from brain.claims.model import (
     ENDED_SESSIONS,
+    GRANTS,
     HANDOFFS,
     HELD,
     LAPSED,
+    LEADER,
     WAITING,
     Claim,
+    Grant,
     Handoff,
     Session,
     find_session,
 )
-from brain.claims.rules import holding
+from brain.claims.rules import holding, leading
 from brain.claims.rules.board import Board
 from brain.claims.wording import scopes_of
 from brain.core.errors import BadInput, Refused
@@ -29,7 +32,9 @@ def open_session(board: Board, **details: str) -> Session:
         earlier = find_session(board.state, caller.session)
         session = Session(caller.session, caller.default_mode, board.now)
         if earlier:
-            session = session._replace(role=earlier.role, mission=earlier.mission)
+            session = earlier._replace(
+                mode=session.mode, started_at=board.now, intent="", ended_at=0.0
+            )
             board.state[ENDED_SESSIONS].delete(earlier.id)
         board.turn.log("session.started", f"{session.id} started", session=session.id)
     session = session._replace(
@@ -42,6 +47,9 @@ def open_session(board: Board, **details: str) -> Session:
         mission=details.get("mission") or session.mission,
         intent=details.get("intent") or session.intent,
     )
+    if session.role == LEADER and session.mission:
+        leading.take_the_lead(board, session)
+        session = session._replace(led_at=board.now)
     board.sessions.put(session.id, session)
     return session
 
@@ -73,6 +81,7 @@ def hand_off(
     if not claims:
         raise Refused("nothing-to-hand-off", "this session has no claim", "See `brain status`.")
     moved = [_move(board, claim, heir) for claim in claims]
+    _move_tasks(board, board.sessions.get(sender), heir)
     scopes = tuple(claim.scope for claim in moved)
     handoff = Handoff(sender, to, board.now, scopes, note, branch, tuple(commits), tuple(files))
     board.state[HANDOFFS].put(board.turn.new_id("h", to), handoff)
@@ -81,6 +90,23 @@ def hand_off(
     details = {"scopes": scopes, "branch": branch, "commits": commits, "files": files}
     board.signal("HANDOFF", to, note or f"{summary}.", sender=sender, details=details)
     return {"claims": moved}
+
+
+def _move_tasks(board: Board, sender: Session | None, heir: Session) -> None:
+    for grant in map(board.state[GRANTS].get, sender.tasks if sender else ()):
+        if grant and grant.session == board.caller.session:
+            heir = assign(board, grant, heir)
+
+
+def assign(board: Board, grant: Grant, session: Session) -> Session:
+    board.state[GRANTS].put(grant.key, grant._replace(session=session.id, at=board.now))
+    session = session._replace(
+        mission=session.mission or grant.mission,
+        tasks=tuple(dict.fromkeys([*session.tasks, grant.key])),
+        task_scopes=tuple(dict.fromkeys([*session.task_scopes, *grant.scopes])),
+    )
+    board.sessions.put(session.id, session)
+    return session
 
 
 def _move(board: Board, claim: Claim, heir: Session) -> Claim:
@@ -110,8 +136,12 @@ def _move(board: Board, claim: Claim, heir: Session) -> Claim:
 def _find_heir(board: Board, session_id: str) -> Session:
     if session_id == board.caller.session:
         raise BadInput("bad-session", "a session cannot hand off to itself", "Name another one.")
-    if heir := board.sessions.get(session_id):
-        return heir
+    return live_session(board, session_id)
+
+
+def live_session(board: Board, session_id: str) -> Session:
+    if session := board.sessions.get(session_id):
+        return session
     guess = did_you_mean(session_id, (session.id for session in board.sessions.values()))
     raise BadInput(
         "unknown-session",

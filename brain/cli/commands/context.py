@@ -10,7 +10,7 @@ from brain.cli import output
 from brain.cli.commands.sources import read_source
 from brain.context import revalidation
 from brain.context.entries import INVALID, TAMPERED, TRUSTED, status_at_tier
-from brain.context.layout import skills_over
+from brain.context.layout import folder_of, is_skill, skills_over
 from brain.context.library import Library
 from brain.context.nodes import read_nodes
 from brain.context.revalidation import Revalidation
@@ -52,7 +52,9 @@ def revalidate(args: Namespace) -> Report:
         prepared = _review(workspace, library, prepared, can_ask="json" not in args)
     written = revalidation.apply(workspace.repo, library, prepared)
     body = [
-        f"Revalidated {one_line(each.path)}: {status_at_tier(each.seal.trust_tier)}."
+        f"Revalidated {one_line(each.path)}: {status_at_tier(each.seal.trust_tier)}"
+        + f", with the {len(each.seal.files):,} files of its folder" * (len(each.seal.files) > 1)
+        + "."
         for each in prepared[:_MOST_LINES]
     ]
     body += [f"... and {len(prepared) - _MOST_LINES:,} more."] * (len(prepared) > _MOST_LINES)
@@ -66,8 +68,9 @@ def _prepare(
     shelf: Shelf, library: Library, args: Namespace
 ) -> tuple[list[Revalidation], list[Finding]]:
     """What was named must all be sound. Of the rest, one odd file does not stop the others."""
-    choices = [_named(shelf, library, typed, args.resign) for typed in args.paths]
-    named = [path for choice in choices for path in choice]
+    named = [p for typed in args.paths for p in _named(shelf, library, typed, args.resign)]
+    repo = shelf.workspace.repo
+    typed_paths = {repository_path(typed, repo.root, repo.prefix) for typed in args.paths}
     found, findings = ([], []) if args.paths else _in_need(shelf, library, args)
     if args.resign:
         named, refused = _only_trusted(shelf, library, named)
@@ -77,7 +80,7 @@ def _prepare(
         try:
             steps = revalidation.prepare(library, path, args.tier)
         except BadInput as error:
-            if [path] in choices:
+            if path in typed_paths or (is_skill(path) and folder_of(path)[:-1] in typed_paths):
                 raise
             findings.append(error.finding._replace(severity=WARNING))
             continue
@@ -119,13 +122,15 @@ def _named(shelf: Shelf, library: Library, typed: str, even_verified: bool) -> l
     inside = [each for each in shelf.paths if scope.covers(each) and shelf.files.exists(each)]
     exists = os.path.lexists(os.path.join(repo.root, path))
     if len(inside) > 1 and not even_verified:
-        return [each for each in inside if not library.inspect(each).is_verified]
+        own = [each for each in inside if is_skill(each) and folder_of(each) == f"{path}/"]
+        return [each for each in inside if each in own or not library.inspect(each).is_verified]
     if found := inside or skills_over(path, shelf.files.exists) * exists:
         return found
+    guess = did_you_mean(typed, (os.path.relpath(each, repo.prefix or ".") for each in shelf.paths))
     raise BadInput(
         "not-an-entry",
         "this is not an entry" if exists else "there is no such file",
-        f"{did_you_mean(path, shelf.paths)}Entries are the Markdown files under "
+        f"{guess}Entries are the Markdown files under "
         f"{shelf.folder}Memory/ and {shelf.folder}Skills/, SKILL.md folders, and instruction "
         "files such as AGENTS.md.",
         path=path,

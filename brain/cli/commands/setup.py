@@ -16,19 +16,13 @@ from brain.setup import installation, workflows
 from brain.setup.brain_folder import write_brain_folder
 from brain.setup.demo import Stage, Step, play
 from brain.tools.report import Report, Table
+from brain.tools.vocabulary import vocabulary
 
-_NO_WORKFLOW = Finding(
-    "no-workflow",
-    INFO,
-    "no supervisor workflow was written: this install does not say where git-brain is on GitHub",
-    "For one, run `brain init --actions-from OWNER/REPO@REF`. Claims work without it.",
-)
 _WORKFLOW_KEPT = Finding(
     "workflow-kept",
     INFO,
-    "this workflow exists, and was left as it is",
-    "Edit its `uses:` line, or delete it and run `brain init` again.",
-    workflows.SUPERVISOR_WORKFLOW,
+    "the workflows exist, and were left as they are",
+    "Edit their `uses:` lines, or delete them and run `brain init` again.",
 )
 
 
@@ -39,13 +33,11 @@ def init(args: Namespace) -> Report:
     findings = installation.install(workspace.repo)
     written = write_brain_folder(workspace)
     workspace = Workspace.open()
-    if workflows.has_workflow(workspace.repo.root):
-        findings += [_WORKFLOW_KEPT] * bool(typed)
-    elif source:
-        workflows.write_workflow(workspace.repo.root, source, workspace.upstream.branch)
-        written.append(workflows.SUPERVISOR_WORKFLOW)
-    else:
-        findings.append(_NO_WORKFLOW)
+    made = workflows.write_workflows(workspace.repo.root, source, workspace.upstream.branch)
+    written += made
+    findings += [_WORKFLOW_KEPT] * bool(typed and not made) + workflows.unfinished(
+        workspace.repo.root
+    )
     body = [*(f"Wrote {path}" for path in written), "Installed the hooks."]
     if written:
         body.append("Commit and push these files. In every other clone, run `brain install`.")
@@ -68,7 +60,7 @@ def uninstall(args: Namespace) -> Report:
 def doctor(args: Namespace) -> Report:
     from brain.setup.doctor import examine  # here, since it brings in requests
 
-    checks = examine(Repository(), repair=args.repair)
+    checks = examine(Repository(), vocabulary, repair=args.repair)
     findings = [finding for check in checks for finding in check.findings]
     rows = [(c.name, c.result, c.claim if c.result == "ok" else "see below") for c in checks]
     return Report(

@@ -1,7 +1,8 @@
-"""Files that are named on the command line."""
+"""What a command reads from: a named file, standard input, or the repository around it."""
 
 import sys
 
+from brain.claims.workspace import Workspace
 from brain.core import limits
 from brain.core.errors import BadInput
 
@@ -19,3 +20,12 @@ def read_source(path: str) -> bytes:
     if len(data) > limits.MARKDOWN_BYTES:
         raise BadInput("too-large", "this is over the limit of 2 MiB", "Split it.", path=path)
     return data
+
+
+def workspace_if_any() -> Workspace | None:
+    try:
+        return Workspace.open()
+    except BadInput as error:
+        if error.finding.code != "no-repository":
+            raise
+        return None

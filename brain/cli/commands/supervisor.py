@@ -1,6 +1,5 @@
 """supervise, notify"""
 
-import os
 import signal
 import threading
 from argparse import Namespace
@@ -8,9 +7,9 @@ from collections.abc import Callable
 
 from brain.claims.workspace import Workspace
 from brain.cli import output
+from brain.cli.commands.sources import workspace_if_any
 from brain.core import clock
-from brain.core.errors import BadInput, explain
-from brain.core.findings import WARNING
+from brain.core.errors import BadInput
 from brain.core.text import counted, one_line, without_controls
 from brain.git.repository import Repository
 from brain.supervisor.passes import Pass, Result
@@ -19,8 +18,7 @@ from brain.supervisor.settings import CHAT, TOKEN, load_settings
 from brain.supervisor.telegram import Bot
 from brain.tools import inputs, shapes
 from brain.tools.report import Report, failure_report
-
-_SUMMARY_LIMIT = 1_000_000
+from brain.tools.vocabulary import vocabulary
 
 
 class _Stopped(Exception):
@@ -34,18 +32,14 @@ def supervise(args: Namespace) -> Report | None:
         _watch(args, clock.parse_duration(args.interval or "30s"))
         return None
     result = _one_pass(args, threading.Event().wait)
-    if (summary := os.environ.get("GITHUB_STEP_SUMMARY")) and not args.dry_run:
-        try:
-            with open(summary, "ab") as file:
-                file.write(result.page.encode()[:_SUMMARY_LIMIT])
-        except OSError as error:
-            result.findings.append(explain(error).finding._replace(severity=WARNING))
+    if not args.dry_run:
+        result.findings += output.add_to_job_summary(result.page)
     return _report(result, dry_run=args.dry_run)
 
 
 def notify(args: Namespace) -> Report:
     text = without_controls(inputs.text(args.message, "the message", required=True))
-    workspace = _workspace_if_any()
+    workspace = workspace_if_any()
     if (settings := load_settings(workspace)) is None:
         hint = f"Set {TOKEN} and {CHAT}, in the environment or in MYSECRETS."
         raise BadInput("no-telegram", "Telegram is not set up", hint)
@@ -60,17 +54,8 @@ def notify(args: Namespace) -> Report:
     return Report({"message_ids": Bot(settings).send(text, silent=not is_urgent)}, ["Sent."])
 
 
-def _workspace_if_any() -> Workspace | None:
-    try:
-        return Workspace.open()
-    except BadInput as error:
-        if error.finding.code != "no-repository":
-            raise
-        return None
-
-
 def _one_pass(args: Namespace, pause: Callable[[float], object]) -> Result:
-    current = Pass(Repository(), pause)
+    current = Pass(Repository(), vocabulary, pause)
     return current.plan() if args.dry_run else current.run()
 
 
@@ -110,12 +95,18 @@ def _report(result: Result, *, dry_run: bool) -> Report:
             f"- {verb} {message.kind}:",
             *(f"  > {line}" for line in message.text.split("\n")),
         ]
+    lines += [
+        f"- {'would start' if dry_run else 'started'} the check of pull request {each.number} "
+        f"again, since it now {'passes' if each.passes else 'fails'}"
+        for each in result.rechecks
+    ]
     heading = "Plan (nothing was changed):" if dry_run else "Done:"
     waiting = f"{counted(result.open_questions, 'question')} waiting for a human."
     data = {
         "dry_run": dry_run,
         "events": [shapes.event_json(event) for event in events],
         "messages": [{"kind": message.kind, "text": message.text} for message in result.messages],
+        "rechecks": [each._asdict() for each in result.rechecks],
         "open_decisions": result.open_questions,
     }
     body = (

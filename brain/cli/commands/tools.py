@@ -37,3 +37,7 @@ def parse_json(text: str | bytes, what: str) -> Any:
     except (ValueError, RecursionError) as error:
         hint = """Give one object, in single quotes for the shell: '{"name": "value"}'."""
         raise BadInput("bad-json", f"cannot read {what} as JSON ({error})", hint) from None
+
+
+def need_command(args: Namespace) -> None:
+    args.group.error("name one of its commands")

@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
+from brain.claims.model import LEADER, ROLES
 from brain.guardian.pack.model import (
     BUILT_IN_SUBJECTS,
     EVERY,
-    LEADER,
     REPORT,
-    ROLES,
     TASK,
     Gate,
     Pack,

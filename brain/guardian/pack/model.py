@@ -17,8 +17,6 @@ from pydantic_core import PydanticCustomError
 
 from brain.guardian.pack.predicates import LIST_OPERATORS, OPERATORS, as_text, comparable
 
-LEADER = "team_leader"
-ROLES = ("solo_agent", LEADER, "team_worker", "team_qa", "team_observer")
 SCOPE = "scope"
 EVERY = "*"
 TASK, REPORT = "task", "report"

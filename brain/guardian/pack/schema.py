@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from brain.guardian.pack.model import ROLES, Pack
+from brain.claims.model import ROLES
+from brain.guardian.pack.model import Pack
 
 
 class _Untitled(GenerateJsonSchema):

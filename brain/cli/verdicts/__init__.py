@@ -1,0 +1,1 @@
+"""A pull request's verdict, for a reviewer and for other tools."""

@@ -1,0 +1,105 @@
+"""What a change to the pack grants or removes, in terms of its effect rather than its text."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain.claims.model import ROLES
+from brain.context.seals import fingerprint
+from brain.core.errors import BadInput
+from brain.guardian import scenarios
+from brain.guardian.pack.model import Pack
+from brain.guardian.packs import Rulebook
+
+
+class Clause(NamedTuple):
+    kind: str
+    text: str
+    permits: bool
+    """A permission, as against a requirement."""
+
+
+class Difference(NamedTuple):
+    kind: str
+    change: str
+    text: str
+    relaxes: bool
+
+
+class Flip(NamedTuple):
+    scenario: str
+    changes: list[str]
+
+
+def differences(old: Rulebook | None, new: Rulebook | None) -> list[Difference]:
+    """Those that relax the pack come first."""
+    before, after = (dict.fromkeys(_clauses(each) if each else ()) for each in (old, new))
+    found = [Difference(c.kind, "removed", c.text, not c.permits) for c in before if c not in after]
+    found += [
+        Difference(c.kind, "added", c.text, c.permits and bool(old))
+        for c in after
+        if c not in before
+    ]
+    return sorted(found, key=lambda difference: not difference.relaxes)
+
+
+def flips(old: Rulebook, new: Rulebook) -> list[Flip]:
+    """The old pack's scenarios too, so that deleting or editing one hides nothing."""
+    found: dict[str, list[str]] = {}
+    for source in (old, new):
+        for name, path in scenarios.saved_scenarios(source).items():
+            with contextlib.suppress(BadInput):  # replaying reports it
+                scenario = scenarios.read_scenario(source, path)
+                before, after = (scenarios.dry_run(each, scenario).result for each in (old, new))
+                if changes := scenarios.mismatches(before, after):
+                    found.setdefault(name, changes)
+    return [Flip(name, changes) for name, changes in sorted(found.items())]
+
+
+def _clauses(rulebook: Rulebook) -> Iterator[Clause]:
+    pack = rulebook.pack
+    if pack.blocks:
+        yield Clause("status", "the pack blocks", False)
+    yield from (Clause("governs", f"{glob} is governed", False) for glob in pack.governs)
+    yield from _permissions(pack)
+    yield from (Clause("gate", f"landing needs {name}", False) for name in pack.merge)
+    for step in pack.transitions:
+        way = f"{step.source} -> {step.target}"
+        yield Clause("transition", way, True)
+        yield from (Clause("gate", f"{way} needs {name}", False) for name in step.gates)
+    definitions = {
+        "gate": pack.gates.items(),
+        "document": pack.documents.items(),
+        "card": pack.cards.items(),
+        "binding": [(binding.id, binding) for binding in pack.event_policy],
+        "layer": [(layer.file, layer) for layer in pack.layers],
+    }
+    for kind, named in definitions.items():
+        for name, definition in named:
+            terms = definition.model_dump(
+                exclude_defaults=True, exclude={"description", "id", "file"}
+            )
+            if kind == "layer":
+                terms["text"] = fingerprint("", rulebook.texts[name].encode())[1:13]
+            yield Clause(kind, f"{name} is {json.dumps(terms, ensure_ascii=False)}", False)
+
+
+def _permissions(pack: Pack) -> Iterator[Clause]:
+    yield Clause("mode", f"missions start in {pack.initial}", True)
+    for name, mode in pack.modes.items():
+        yield from [Clause("mode", f"tasks may start in {name}", True)] * mode.dispatch
+    for role in ROLES:
+        writes = (
+            pack.roles[role].write if role in pack.roles else () if pack.roles else ("anything",)
+        )
+        yield from (Clause("write", f"{role} may write {what}", True) for what in writes)
+        modes: dict[str, list[str]] = {}
+        for name in pack.modes:
+            for tool in pack.tool_policy.granted(name, role):
+                modes.setdefault(tool, []).append(name)
+        for tool, granted in modes.items():
+            places = ["every mode"] if len(granted) == len(pack.modes) else granted
+            yield from (
+                Clause("tool", f"{role} may use {tool} in {place}", True) for place in places
+            )

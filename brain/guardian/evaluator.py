@@ -1,0 +1,246 @@
+"""The one evaluator: from a pack and the facts, to the mission's mode and the state of each gate.
+
+It is pure. The mode is never stored: it is as far as the gates let one walk from `initial`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from brain.core.text import shell_words
+from brain.guardian.digests import files_digest
+from brain.guardian.documents import Written, read_documents, template_of
+from brain.guardian.facts import Facts
+from brain.guardian.pack import predicates
+from brain.guardian.pack.model import REPORT, TASK, Gate, Pack, Transition
+from brain.guardian.tasks import DONE, READY, Task, read_tasks, tasks_of
+
+PASS, WAITING, STALE, FAIL, ERROR = "pass", "waiting", "stale", "fail", "error"
+_BEST_FIRST = (PASS, WAITING, STALE, FAIL, ERROR)
+
+
+class Verdict(NamedTuple):
+    state: str
+    evidence: tuple[str, ...]
+    next: str = ""
+    documents: tuple[str, ...] = ()
+    """The kinds that are still to be written."""
+    cards: tuple[str, ...] = ()
+    """Those that a human could be asked now."""
+
+
+class Evaluation:
+    def __init__(self, pack: Pack, texts: Mapping[str, str], facts: Facts) -> None:
+        self.pack = pack
+        self.facts = facts
+        self._texts = texts
+        self._verdicts: dict[str, Verdict] = {}
+        self._documents: dict[str, list[Written]] = {}
+
+    @cached_property
+    def walked(self) -> list[str]:
+        """The modes passed through, up to the present one. A valid pack has no cycle."""
+        modes = [self.pack.initial]
+        while step := next((t for t in self.exits(modes[-1]) if self.passes(t.gates)), None):
+            modes.append(step.target)
+        return modes
+
+    @property
+    def mode(self) -> str:
+        return self.walked[-1]
+
+    @property
+    def blockers(self) -> list[str]:
+        """What holds the mission in its mode; and, if there is governed work, what keeps it out."""
+        names = [name for step in self.exits(self.mode) for name in step.gates]
+        names += self.pack.merge if self.facts.work.paths else ()
+        return [name for name in dict.fromkeys(names) if self.gate(name).state != PASS]
+
+    @property
+    def due_cards(self) -> list[str]:
+        """Nobody is asked to approve a step while its other gates fail."""
+        groups = [[*map(self.gate, step.gates)] for step in self.exits(self.mode)]
+        ready = [g for g in groups if all(v.state in (PASS, WAITING) or v.cards for v in g)]
+        ready += [[*map(self.gate, self.pack.merge)]] if self.facts.work.paths else []
+        return list(dict.fromkeys(card for group in ready for v in group for card in v.cards))
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        reports = self._read(REPORT, self.facts.landed)
+        done = {report.task for report in reports if not report.problems}
+        return read_tasks(self.documents(TASK), done, self.facts)
+
+    @cached_property
+    def current_tasks(self) -> list[Task]:
+        return tasks_of(self.facts.work, self.tasks)
+
+    @property
+    def is_dispatch_ready(self) -> bool:
+        return self.pack.modes[self.mode].dispatch and any(t.state == READY for t in self.tasks)
+
+    def exits(self, mode: str) -> list[Transition]:
+        return [step for step in self.pack.transitions if step.source == mode]
+
+    def passes(self, gates: Iterable[str]) -> bool:
+        return all(self.gate(name).state == PASS for name in gates)
+
+    def gate(self, name: str) -> Verdict:
+        if name not in self._verdicts:
+            gate = self.pack.gates[name]
+            self._verdicts[name] = getattr(self, f"_{gate.kind}_gate")(name, gate)
+        return self._verdicts[name]
+
+    def documents(self, kind: str) -> list[Written]:
+        if kind not in self._documents:
+            self._documents[kind] = self._read(kind, self.facts.files)
+        return self._documents[kind]
+
+    def subject_digest(self, card: str) -> str:
+        """Empty if there is nothing to ask about."""
+        subject, files = self.pack.cards[card].subject, self.facts.files
+        if subject == "change":
+            return self.facts.work.digest
+        if subject != "mission":
+            files = {document.path: files[document.path] for document in self.documents(subject)}
+        return files_digest(files) if files else ""
+
+    def _read(self, kind: str, files: Mapping[str, bytes]) -> list[Written]:
+        if (document := self.pack.documents.get(kind)) is None:
+            return []
+        return read_documents(document, template_of(document, self._texts), files)
+
+    def _any_gate(self, name: str, gate: Gate) -> Verdict:
+        ways = {other: self.gate(other) for other in gate.any}
+        best = min(ways.values(), key=lambda way: _BEST_FIRST.index(way.state))
+        if best.state == PASS:
+            return Verdict(
+                PASS, tuple(f"{n} passes" for n, way in ways.items() if way.state == PASS)
+            )
+        return Verdict(
+            best.state,
+            tuple(f"{other} is {way.state}" for other, way in ways.items()),
+            " Or: ".join(dict.fromkeys(way.next for way in ways.values()))[:2000],
+            tuple(dict.fromkeys(kind for way in ways.values() for kind in way.documents)),
+            tuple(dict.fromkeys(card for way in ways.values() for card in way.cards)),
+        )
+
+    def _event_gate(self, name: str, gate: Gate) -> Verdict:
+        event = next(b.event for b in self.pack.event_policy if b.id == gate.event)
+        if gate.event in self.facts.fired:
+            return Verdict(PASS, (f"the binding {gate.event} has fired",))
+        step = f"It fires on {event}; a push, or `{self._command('submit')}`, records that."
+        return Verdict(WAITING, (f"the binding {gate.event} has not fired",), step)
+
+    def _tasks_gate(self, name: str, gate: Gate) -> Verdict:
+        if not self.tasks:
+            return Verdict(FAIL, ("the mission has no task",), self._write(TASK), (TASK,))
+        if problems := tuple(problem for task in self.tasks for problem in task.problems):
+            return Verdict(FAIL, problems, "Correct the task.", (TASK,))
+        if left := tuple(f"{task.id} is {task.state}" for task in self.tasks if task.state != DONE):
+            step = "Get each task's report onto the default branch; `brain sync` then sees it."
+            return Verdict(FAIL, left, step, (REPORT,))
+        return Verdict(PASS, tuple(f"{task.id} is done" for task in self.tasks))
+
+    def _card_gate(self, name: str, gate: Gate) -> Verdict:
+        card, digest = self.pack.cards[gate.card], self.subject_digest(gate.card)
+        record, submit = self.facts.card(gate.card, digest), self._command("submit")
+        if card.subject == "change" and not digest:
+            return Verdict(FAIL, ("the branch has no change to ask about",), "Commit the work.")
+        problems = tuple(p for written in self.documents(card.subject) for p in written.problems)
+        if problems or not digest:
+            said = problems or (f"there is no {card.subject} to ask about",)
+            return Verdict(FAIL, said, f"Finish the {card.subject}, then run `{submit}`.")
+        if record.open_id:
+            answer = f"brain answer {record.open_id} {shell_words(gate.answer or card.options[0])}"
+            return Verdict(WAITING, (f"{record.open_id} is open",), f"A human runs `{answer}`.")
+        if record.answer:
+            said = (f"{record.answered_by} answered {record.answer} about this {card.subject}",)
+            if predicates.comparable(record.answer) == predicates.comparable(
+                gate.answer or card.options[0]
+            ):
+                return Verdict(PASS, said)
+            return Verdict(FAIL, said, f"Revise the {card.subject}, then run `{submit}`.")
+        state, fact = WAITING, "nobody has been asked yet"
+        if record.was_answered_before:
+            state, fact = STALE, f"the {card.subject} has changed since a human answered"
+        return Verdict(state, (fact,), f"Run `{submit}` to ask.", cards=(gate.card,))
+
+    def _document_gate(self, name: str, gate: Gate) -> Verdict:
+        documents = self.documents(gate.document)
+        groups = {"": documents}
+        # For landing, an earlier task's report says nothing about this change.
+        is_per_task = gate.document == TASK or TASK in self.pack.documents[gate.document].fields
+        if is_per_task and name in self._merge_gates and self.current_tasks:
+            groups = {t.id: [d for d in documents if d.task == t.id] for t in self.current_tasks}
+        verdicts = [self._judge_group(gate, task, group) for task, group in groups.items()]
+        return _worst(verdicts)
+
+    def _judge_group(self, gate: Gate, task: str, documents: Sequence[Written]) -> Verdict:
+        kind, digest = gate.document, self.facts.work.digest
+        if not documents:
+            place = self.pack.documents[kind].path + f", for the task {task}" * bool(task)
+            return Verdict(
+                FAIL, (f"there is no {kind} ({place})",), self._write(kind, task), (kind,)
+            )
+        if gate.fresh and not digest:
+            return Verdict(FAIL, ("the branch has no change to review",), "Commit the work.")
+        current = [d for d in documents if not gate.fresh or _reviewed(d) in ("", digest)]
+        if not current:
+            said = tuple(f"{d.path} reviewed another version of the change" for d in documents)
+            return Verdict(
+                STALE, said, f"Review it again, and write `reviewed: {digest}`.", (kind,)
+            )
+        return _worst([self._judge(gate, document) for document in current])
+
+    def _judge(self, gate: Gate, document: Written) -> Verdict:
+        path, kinds = document.path, (gate.document,)
+        fields = {name: document.fields.get(name.lower()) for name in gate.where}
+        matched = predicates.check(gate.where, fields)
+        reasons = tuple(f"{path}: {reason}" for reason in matched.reasons)
+        if not document.is_readable or matched.result == "error":
+            return Verdict(ERROR, document.problems or reasons, f"Correct {path}.", kinds)
+        if document.problems:
+            return Verdict(FAIL, document.problems, f"Finish {path}.", kinds)
+        if gate.fresh and not _reviewed(document):
+            step = f"Write `reviewed: {self.facts.work.digest}` in its front matter."
+            return Verdict(FAIL, (f"{path} does not say what it reviewed",), step, kinds)
+        if matched.result == "miss":
+            return Verdict(
+                FAIL, reasons, f"Deal with what {path} says, then have it redone.", kinds
+            )
+        if gate.independent:
+            authors = set(self.facts.authors(path)) or {""}
+            if involved := sorted(authors & {"", *self.facts.work.sessions}):
+                who = f"{involved[-1]}, which did the work" if involved[-1] else "no known session"
+                step = f"Have another session write the {gate.document}, under a new name."
+                return Verdict(FAIL, (f"{path} was written by {who}",), step, kinds)
+        return Verdict(PASS, (f"{path} is written", *reasons))
+
+    @cached_property
+    def _merge_gates(self) -> set[str]:
+        return set(with_alternatives(self.pack, self.pack.merge))
+
+    def _write(self, kind: str, name: str = "") -> str:
+        words = shell_words(kind, *[name] * bool(name))
+        return f"Run `brain mission add {words} --mission {shell_words(self.facts.mission)}`."
+
+    def _command(self, verb: str) -> str:
+        return f"brain mission {verb} {shell_words(self.facts.mission)}"
+
+
+def with_alternatives(pack: Pack, gates: Sequence[str]) -> Iterator[str]:
+    """The gates, then those that their `any` lists name, each once."""
+    found = list(dict.fromkeys(gates))
+    for name in found:
+        yield name
+        found += [other for other in dict.fromkeys(pack.gates[name].any) if other not in found]
+
+
+def _reviewed(document: Written) -> str:
+    return document.field("reviewed").lower().removeprefix("sha256:")
+
+
+def _worst(verdicts: Sequence[Verdict]) -> Verdict:
+    worst = max(verdicts, key=lambda verdict: _BEST_FIRST.index(verdict.state))
+    alike = [v for v in verdicts if (v.state == PASS) == (worst.state == PASS)]
+    return worst._replace(evidence=tuple(line for verdict in alike for line in verdict.evidence))

@@ -1,0 +1,97 @@
+"""Finding the pack among some files, and choosing the copy that governs."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from brain.claims.workspace import Workspace
+from brain.core.errors import BadInput, CannotEvaluate
+from brain.core.findings import ERROR, INFO, Finding
+from brain.core.policy import DEFAULT_FOLDER, PACK_FOLDER
+from brain.git import policies
+from brain.git.files import CommitFiles, Files
+from brain.git.repository import Repository
+from brain.git.upstream import Upstream, trusted_policy
+from brain.git.worktree import WorkTreeFiles
+from brain.guardian.layout import UNAVAILABLE
+from brain.guardian.pack.loading import Loaded, Vocabulary, load_pack
+from brain.guardian.pack.model import Pack
+
+NO_PACK = Finding(
+    "no-pack",
+    INFO,
+    "there is no guardian pack, so no mission is checked",
+    "`brain guardian init` writes one.",
+)
+
+
+class Rulebook(NamedTuple):
+    """A valid pack, and where it was read."""
+
+    pack: Pack
+    texts: Mapping[str, str]
+    files: Files
+    brain_folder: str
+
+
+class Found(NamedTuple):
+    loaded: Loaded | None
+    files: Files
+    brain_folder: str
+
+    def rulebook(self) -> Rulebook | None:
+        if self.loaded is None or self.loaded.pack is None:
+            return None
+        return Rulebook(self.loaded.pack, self.loaded.texts, self.files, self.brain_folder)
+
+    def require(self) -> Rulebook:
+        if rulebook := self.rulebook():
+            return rulebook
+        if self.loaded is None:
+            raise CannotEvaluate(UNAVAILABLE, "there is no guardian pack", NO_PACK.hint)
+        first = next(finding for finding in self.loaded.findings if finding.severity == ERROR)
+        message = f"the guardian pack is broken: {first.headline}"
+        raise CannotEvaluate(UNAVAILABLE, message, "`brain guardian validate` lists what to mend.")
+
+
+def find_pack(files: Files, brain_folder: str, vocabulary: Vocabulary) -> Found:
+    return Found(read_pack(files, brain_folder + PACK_FOLDER, vocabulary), files, brain_folder)
+
+
+def pack_in_commit(repo: Repository, commit: str | None, vocabulary: Vocabulary) -> Found:
+    folder = (policies.folders_in_commit(repo, commit) or [DEFAULT_FOLDER])[0]
+    return find_pack(CommitFiles(repo, commit), folder, vocabulary)
+
+
+def pack_in_work_tree(workspace: Workspace, vocabulary: Vocabulary) -> Found:
+    return find_pack(WorkTreeFiles(workspace.repo), workspace.entries_folder, vocabulary)
+
+
+def governing_pack(workspace: Workspace, vocabulary: Vocabulary) -> Found:
+    """The default branch's, so that editing a pack changes nothing. A first one works at once."""
+    repo = workspace.repo
+    for commit in (Upstream(repo, trusted_policy(repo, workspace.policy)).tip(), repo.head()):
+        if (found := pack_in_commit(repo, commit, vocabulary)).loaded:
+            return found
+    return pack_in_work_tree(workspace, vocabulary)
+
+
+def read_pack(
+    files: Files,
+    folder: str,
+    vocabulary: Vocabulary,
+    *,
+    tracked_in: Files | None = None,
+    strict: bool = False,
+) -> Loaded | None:
+    def read(name: str) -> bytes | None:
+        path = folder + name.removeprefix("./")
+        if files.exists(path) and not files.is_file(path):
+            raise BadInput("path-escapes", "this is a link", "Put the file itself here.", path=path)
+        return files.read_markdown(path) if files.exists(path) else None
+
+    tracked: dict[str, Callable[[], bytes]] | None = None
+    if tracked_in:
+        paths = filter(tracked_in.is_tracked, tracked_in.beneath(""))
+        tracked = {path: partial(tracked_in.read, path) for path in paths}
+    return load_pack(read, folder, vocabulary, tracked=tracked, strict=strict)

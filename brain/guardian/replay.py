@@ -1,0 +1,40 @@
+"""Running a pack's saved scenarios against what each expects."""
+
+from typing import NamedTuple
+
+from brain.core.errors import BadInput
+from brain.core.findings import ERROR, Finding
+from brain.guardian import scenarios
+from brain.guardian.packs import Rulebook
+from brain.guardian.scenarios import Expected, Scenario
+
+
+class Replayed(NamedTuple):
+    name: str
+    scenario: Scenario
+    findings: list[Finding]
+
+
+def replay(rulebook: Rulebook) -> list[Replayed]:
+    saved = scenarios.saved_scenarios(rulebook)
+    return [_replay_one(rulebook, name, path) for name, path in saved.items()]
+
+
+def _replay_one(rulebook: Rulebook, name: str, path: str) -> Replayed:
+    try:
+        scenario = scenarios.read_scenario(rulebook, path)
+    except BadInput as error:
+        return Replayed(name, Scenario(), error.findings)
+    outcome = scenarios.dry_run(rulebook, scenario)
+    problems = scenarios.mismatches(scenario.expect, outcome.result)
+    if scenario.expect == Expected():
+        problems = ["it expects nothing, so it could never fail"]
+    hint = f"Mend the pack; or, if this is meant, run `brain lab scenarios save {name}`."
+    findings = [Finding("scenario-failed", ERROR, problem, hint, path) for problem in problems]
+    # A scenario may be there to show that a binding's error blocks.
+    others = (
+        f
+        for f in outcome.findings
+        if f.code != "binding-error" or scenario.expect.lands is not False
+    )
+    return Replayed(name, scenario, [*findings, *(f._replace(path=path) for f in others)])

@@ -1,0 +1,71 @@
+"""Writing a starter pack, and documents from their templates. Nothing is overwritten."""
+
+import os
+import re
+from collections.abc import Mapping
+from importlib import resources
+from importlib.resources.abc import Traversable
+
+from brain.core import files
+from brain.core.errors import BadInput, Refused
+from brain.core.text import did_you_mean
+from brain.guardian.documents import template_of
+from brain.guardian.evaluator import with_alternatives
+from brain.guardian.layout import mission_folder
+from brain.guardian.pack.model import fill
+from brain.guardian.packs import Rulebook
+
+STARTERS = ("light", "standard")
+
+
+def starter_files(name: str) -> dict[str, bytes]:
+    def walk(folder: Traversable, prefix: str) -> dict[str, bytes]:
+        found: dict[str, bytes] = {}
+        for item in sorted(folder.iterdir(), key=lambda item: item.name):
+            path = prefix + item.name
+            found |= walk(item, f"{path}/") if item.is_dir() else {path: item.read_bytes()}
+        return found
+
+    return walk(resources.files("brain.guardian") / "starters" / name, "")
+
+
+def first_documents(rulebook: Rulebook, mission: str) -> dict[str, bytes]:
+    """Those that the first step needs. Git keeps no empty folder, so there is always one."""
+    pack = rulebook.pack
+    gates = [
+        name for step in pack.transitions if step.source == pack.initial for name in step.gates
+    ]
+    kinds = [pack.gates[name].document for name in with_alternatives(pack, gates)]
+    made: dict[str, bytes] = {}
+    for kind in list(filter(None, kinds)) or list(pack.documents)[:1]:
+        made = document(rulebook, mission, kind, mission, "") | made
+    readme = mission_folder(rulebook.brain_folder, mission) + "README.md"
+    return made or {readme: f"# {mission}\n".encode()}
+
+
+def document(
+    rulebook: Rulebook, mission: str, kind: str, name: str, digest: str
+) -> dict[str, bytes]:
+    kinds = rulebook.pack.documents
+    if kind not in kinds:
+        hint = f"{did_you_mean(kind, kinds)}The pack's documents are: {', '.join(kinds)}."
+        raise BadInput("unknown-document", f"the pack has no document {kind}", hint)
+    pattern = kinds[kind].path.replace("**/", "")
+    pattern = f"{pattern.rstrip('/')}/*.md" if pattern.endswith("/") or pattern == "." else pattern
+    path = re.sub(r"\*+", lambda _: name, pattern).replace("?", "1").removeprefix("./")
+    values = {"mission": mission, "name": name, "digest": digest or "TODO"}
+    text = fill(template_of(kinds[kind], rulebook.texts), values)
+    return {mission_folder(rulebook.brain_folder, mission) + path: text.encode()}
+
+
+def write_new(root: str, wanted: Mapping[str, bytes]) -> list[str]:
+    for path in wanted:
+        file = os.path.join(os.path.realpath(root), path)
+        if os.path.lexists(file):
+            raise Refused("already-exists", "this file exists", "Edit it instead.", path=path)
+        if os.path.realpath(file) != os.path.normpath(file):
+            message = "a folder on the way is a link, so nothing is written there"
+            raise BadInput("path-escapes", message, "Replace the link with a folder.", path=path)
+    for path, data in wanted.items():
+        files.write_atomically(os.path.join(root, path), data)
+    return list(wanted)

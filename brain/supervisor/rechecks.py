@@ -1,0 +1,130 @@
+"""A check's verdict holds as of its run. Once it would differ, the run is started again."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain.claims.model import MARKS
+from brain.claims.workspace import Workspace
+from brain.core.errors import BrainError
+from brain.core.findings import WARNING, Finding
+from brain.core.records import Json
+from brain.git.files import CommitFiles, Files
+from brain.guardian.summary import Lexicon
+from brain.ledger.lock import locked
+from brain.supervisor.github import GitHub, GitHubError
+from brain.supervisor.model import RECHECKED
+from brain.supervisor.updates import field
+
+
+class PullRequest(NamedTuple):
+    number: int
+    base: str
+    head: str
+    is_from_fork: bool
+
+
+class Recheck(NamedTuple):
+    number: int
+    run: int
+    passes: bool
+
+
+def check_workflows(files: Files) -> list[str]:
+    paths = (p for p in files.beneath(".github/workflows/") if p.endswith((".yml", ".yaml")))
+    return [
+        p for p in paths if re.search(rb"(?m)^[^#]*(/actions/check\b|brain check )", files.read(p))
+    ]
+
+
+class Rechecker:
+    def __init__(self, workspace: Workspace, github: GitHub, lexicon: Lexicon) -> None:
+        self._workspace = workspace
+        self._github = github
+        self._lexicon = lexicon
+        self._workflows = check_workflows(CommitFiles(workspace.repo, workspace.upstream.tip()))
+        self._bases: dict[str, str | None] = {}
+        self.findings: list[Finding] = []
+        self.pull_requests = self._open_pull_requests()
+
+    def run(self, *, dry_run: bool) -> list[Recheck]:
+        """Once for each change of verdict: a run may be red for reasons of its own."""
+        if self.pull_requests is None:
+            return []
+        marks = self._workspace.ledger.read()[MARKS].items()
+        before = {key: mark.value for key, mark in marks if key.startswith(RECHECKED)}
+        after = {
+            k: before[k]
+            for k in (f"{RECHECKED}{p.number}" for p in self.pull_requests)
+            if k in before
+        }
+        done = []
+        for pull in self.pull_requests:
+            try:
+                done += self._recheck(pull, after, dry_run)
+            except BrainError as error:
+                message = f"pull request {pull.number} was not checked again: {error}"
+                self.findings.append(
+                    error.finding._replace(severity=WARNING, message=message, path=None)
+                )
+                if isinstance(error, GitHubError) and error.is_outage:
+                    break
+        if after != before and not dry_run:
+            self._workspace.write("rechecked", marks=after)
+        return done
+
+    def _open_pull_requests(self) -> list[PullRequest] | None:
+        try:
+            pulls = (
+                list(self._read(self._github.listing("pulls", state="open")))
+                if self._workflows
+                else []
+            )
+            if pulls and (remote := self._workspace.upstream.remote()):
+                with locked(self._workspace.repo):
+                    remote.fetch_commits(pull.head for pull in pulls)
+        except BrainError as error:
+            self.findings.append(error.finding._replace(severity=WARNING))
+            return None
+        return pulls
+
+    def _read(self, listed: Iterator[Json]) -> Iterator[PullRequest]:
+        for pull in listed:
+            head, base = field(pull, "head", dict), field(field(pull, "base", dict), "ref", str)
+            is_from_fork = (
+                field(field(head, "repo", dict), "full_name", str) != self._github.repository
+            )
+            if base and re.fullmatch("[0-9a-f]{40,64}", field(head, "sha", str)):
+                yield PullRequest(field(pull, "number", int), base, head["sha"], is_from_fork)
+
+    def _recheck(self, pull: PullRequest, marks: dict[str, str], dry_run: bool) -> list[Recheck]:
+        listed = self._github.listing(
+            "actions/runs", "workflow_runs", head_sha=pull.head, event="pull_request"
+        )
+        runs = [
+            run for run in listed if field(run, "path", str).partition("@")[0] in self._workflows
+        ]
+        last = max(runs, key=lambda run: field(run, "id", int), default={})
+        if last.get("conclusion") not in ("success", "failure"):
+            return []
+        passes, key, run = self._passes(pull), f"{RECHECKED}{pull.number}", field(last, "id", int)
+        if passes == (last["conclusion"] == "success"):
+            marks.pop(key, None)
+        elif marks.get(key) != (attempt := f"{run} {'pass' if passes else 'fail'}"):
+            if not dry_run:
+                self._github.post(f"actions/runs/{run}/rerun")
+            marks[key] = attempt
+            return [Recheck(pull.number, run, passes)]
+        return []
+
+    def _passes(self, pull: PullRequest) -> bool:
+        from brain.gate import history
+        from brain.gate.pull_request import check_pull_request
+
+        workspace, remote = self._workspace, self._workspace.upstream.remote()
+        if pull.base not in self._bases:
+            with locked(workspace.repo):
+                self._bases[pull.base] = remote.fetch(pull.base) if remote else None
+        base = history.find_commit(workspace, self._bases[pull.base] or pull.base)
+        head = history.find_commit(workspace, pull.head)
+        return check_pull_request(workspace, base, head, self._lexicon).passes

@@ -1,0 +1,56 @@
+"""The pack's tool policy, applied where a tool runs and so from every front."""
+
+from brain.claims import syncing
+from brain.claims.model import SOLO, Session
+from brain.claims.workspace import Workspace
+from brain.core.findings import WARNING, Finding
+from brain.gate import situations
+from brain.guardian import tool_policy
+from brain.guardian.evaluator import Evaluation
+from brain.guardian.pack.model import Pack
+from brain.guardian.packs import Found, governing_pack
+from brain.tools.registry import LEADERS, OPEN, Tool
+from brain.tools.vocabulary import vocabulary
+
+
+def check_session(workspace: Workspace, tool: Tool, session: Session) -> list[Finding]:
+    """Raises if the tool is refused. A draft pack only warns."""
+    found = governing_pack(workspace, vocabulary())
+    if found.loaded is None or (found.rulebook() is None and not _would_block(found, tool)):
+        return []
+    rulebook, role = found.require(), session.role or SOLO
+    pack = rulebook.pack
+    if is_always_allowed(pack, tool, role):
+        return []
+    syncing.sync_if_reachable(workspace)  # an answer may have moved the mission on
+    situation = situations.of_work_tree(workspace, rulebook)
+    is_here = situation.has_mission(session.mission)
+    mode = situation.evaluate(session.mission).mode if is_here else pack.initial
+    return _check(pack, tool, role, session.mission, mode)
+
+
+def check_mission(evaluation: Evaluation, tool: Tool, role: str) -> list[Finding]:
+    return _check(evaluation.pack, tool, role, evaluation.facts.mission, evaluation.mode)
+
+
+def is_always_allowed(pack: Pack, tool: Tool, role: str) -> bool:
+    if tool.access == OPEN and not tool_policy.is_named(pack, tool.name):
+        return True
+    return len(tool_policy.modes_granting(pack, tool.name, role)) == len(pack.modes)
+
+
+def _would_block(found: Found, tool: Tool) -> bool:
+    """A broken pack grants nothing, but must leave the tools that mend it."""
+    partial = found.loaded.partial if found.loaded else None
+    return tool.access != OPEN and (partial is None or partial.blocks)
+
+
+def _check(pack: Pack, tool: Tool, role: str, mission: str, mode: str) -> list[Finding]:
+    if tool.name in pack.tool_policy.granted(mode, role):
+        return []
+    refusal = tool_policy.refusal(
+        pack, tool.name, role, mission, mode, leads=tool.access == LEADERS
+    )
+    if pack.blocks:
+        raise refusal
+    return [refusal.finding._replace(severity=WARNING)]

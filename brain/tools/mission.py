@@ -1,0 +1,127 @@
+"""Starting a mission's documents, and asking for the approvals that are due."""
+
+from dataclasses import dataclass
+
+from typing_extensions import TypedDict
+
+from brain.claims.workspace import Workspace
+from brain.core.errors import Refused
+from brain.core.findings import ERROR, Finding
+from brain.core.text import one_line
+from brain.decisions.model import CARD, open_decisions
+from brain.guardian import scaffolding
+from brain.guardian.evaluator import ERROR as BROKEN
+from brain.guardian.evaluator import FAIL, Evaluation, with_alternatives
+from brain.guardian.layout import checked_name
+from brain.guardian.reactions import Reactions
+from brain.tools import missions, shapes
+from brain.tools.registry import Input, tool
+from brain.tools.report import Report
+
+
+class Scaffolded(TypedDict):
+    mission: str
+    written: list[str]
+
+
+class Submitted(TypedDict):
+    mission: str
+    mode: str
+    opened: list[str]
+    decisions: list[shapes.DecisionJson]
+    """All the mission's cards that are open."""
+
+
+@dataclass
+class New(Input):
+    mission: str
+
+
+@dataclass
+class Add(Input):
+    document: str
+    """One of the pack's, such as task, report or qa."""
+    name: str | None = None
+    """For a task, its id; for a report or a review, its task's."""
+    mission: str | None = None
+
+
+@dataclass
+class Submit(Input):
+    mission: str | None = None
+    again: bool = False
+    """Also ask again what a human turned down, though it has not changed."""
+
+
+@tool("mission.new", Scaffolded, writes=True)
+def new(workspace: Workspace, given: New) -> Report:
+    """Start a mission: write its first documents from the pack's templates."""
+    mission = checked_name(given.mission, "a mission")
+    situation, _ = missions.look(workspace, sync=False)
+    if twins := [name for name in situation.missions() if name.lower() == mission.lower()]:
+        hint = f"`brain mission status {twins[0]}` shows it."
+        raise Refused("already-exists", f"the mission {twins[0]} exists", hint)
+    documents = scaffolding.first_documents(situation.rulebook, mission)
+    written = scaffolding.write_new(workspace.repo.root, documents)
+    join = f"`brain start --mission {mission} --role solo_agent`"
+    steps = f"Fill it in, and join with {join}. `brain mission status` says what is next."
+    return Report(
+        Scaffolded(mission=mission, written=written), [*(f"Wrote {p}" for p in written), steps]
+    )
+
+
+@tool("mission.add", Scaffolded, writes=True)
+def add(workspace: Workspace, given: Add) -> Report:
+    """Write one more of a mission's documents from its template."""
+    situation, findings = missions.look(workspace)
+    mission = missions.choose_mission(workspace, situation, given.mission)
+    evaluation = situation.evaluate(mission)
+    implied = next((task.id for task in evaluation.current_tasks), mission)
+    name = checked_name(given.name or implied, "a document")
+    digest = evaluation.facts.work.digest
+    document = scaffolding.document(situation.rulebook, mission, given.document, name, digest)
+    written = scaffolding.write_new(workspace.repo.root, document)
+    return Report(Scaffolded(mission=mission, written=written), [f"Wrote {written[0]}"], findings)
+
+
+@tool("mission.submit", Submitted, writes=True)
+def submit(workspace: Workspace, given: Submit) -> Report:
+    """Open the cards that are due, for a human to answer. Asking twice opens nothing more."""
+    situation, findings = missions.look(workspace)
+    mission = missions.choose_mission(workspace, situation, given.mission)
+    evaluation, reactions = situation.evaluate(mission), Reactions()
+    reactions.to_gates(situation, mission, again=given.again)
+    if evaluation.facts.work == situation.work:
+        reactions.to_diff(situation, mission, again=given.again)
+    reactions.to_ledger(situation, workspace, again=given.again)
+    opened = reactions.record(workspace)
+    cards = [
+        decision
+        for decision in open_decisions(workspace.ledger.read())
+        if decision.kind == CARD and decision.about.get("mission") == mission
+    ]
+    held_back = [] if cards else _held_back(evaluation)
+    data = Submitted(
+        mission=mission,
+        mode=evaluation.mode,
+        opened=[decision.id for decision in opened],
+        decisions=list(map(shapes.decision_json, cards)),
+    )
+    body = [line for card in cards for line in shapes.decision_lines(card)]
+    idle = one_line(f"No card is due. {mission} is in {evaluation.mode}.")
+    return Report(
+        data, body or [idle], [*findings, *reactions.findings, *held_back], int(bool(held_back))
+    )
+
+
+def _held_back(evaluation: Evaluation) -> list[Finding]:
+    """Why a card that the mission needs was not asked."""
+    needed = with_alternatives(evaluation.pack, evaluation.blockers)
+    if not any(evaluation.pack.gates[name].card for name in needed):
+        return []
+    verdicts = {name: evaluation.gate(name) for name in evaluation.blockers}
+    return [
+        Finding(f"gate-{v.state}", ERROR, f"{name}: {'; '.join(v.evidence)}", v.next)
+        for name, v in verdicts.items()
+        if v.state in (FAIL, BROKEN)
+    ]

@@ -1,0 +1,82 @@
+"""A stand-in for the part of GitHub's REST API that git-brain calls, on loopback."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+TOKEN = "ghs_SECRET"
+REPOSITORY = "team/service"
+PAGE = 2
+
+
+class GitHubApi:
+    def __init__(self):
+        self.pulls, self.runs, self.rules = [], [], {}
+        self.reruns = []
+        self.refusals = []
+        """(status, headers) for the next requests."""
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.env = {
+            "GITHUB_API_URL": self.url,
+            "GITHUB_TOKEN": TOKEN,
+            "GITHUB_REPOSITORY": REPOSITORY,
+        }
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def open_pull(self, sha, conclusion, path=".github/workflows/brain-check.yml"):
+        """With one finished run, which is returned."""
+        head = {"sha": sha, "repo": {"full_name": "outsider/service"}}
+        self.pulls.append({"number": len(self.pulls) + 1, "head": head, "base": {"ref": "main"}})
+        run = {"id": 100 + len(self.runs), "head_sha": sha, "path": path, "conclusion": conclusion}
+        self.runs.append(run)
+        return run
+
+    def serve(self, method, target, authorization):
+        parts = urlsplit(target)
+        path, query = parts.path.removeprefix(f"/repos/{REPOSITORY}/"), dict(parse_qsl(parts.query))
+        if authorization != f"Bearer {TOKEN}":
+            return 401, {}, {"message": "Bad credentials"}
+        if self.refusals:
+            return *self.refusals.pop(0), {"message": f"Not now, {TOKEN}"}
+        if method == "POST":
+            self.reruns.append(int(path.removeprefix("actions/runs/").removesuffix("/rerun")))
+            return 201, {}, {}
+        items = (
+            self.pulls
+            if path == "pulls"
+            else self.rules.get(path.removeprefix("rules/branches/"), [])
+        )
+        if path == "actions/runs":
+            items = [run for run in self.runs if run["head_sha"] == query["head_sha"]]
+        page = int(query.get("page", 1))
+        following = f'<{self.url}{parts.path}?{urlencode(query | {"page": page + 1})}>; rel="next"'
+        headers = {"Link": following} if len(items) > page * PAGE else {}
+        items = items[(page - 1) * PAGE : page * PAGE]
+        return 200, headers, {"workflow_runs": items} if path == "actions/runs" else items
+
+
+def _handler_for(api):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, headers, body = api.serve(
+                self.command, self.path, self.headers["Authorization"]
+            )
+            data = json.dumps(body).encode()
+            self.send_response(status)
+            for name, value in (headers | {"Content-Length": len(data)}).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(data)
+
+        do_POST = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    return Handler
