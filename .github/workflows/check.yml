@@ -23,4 +23,4 @@ jobs:
           ref: ${{ github.event.repository.default_branch }}
           path: .trusted
           persist-credentials: false
-      - uses: ./.trusted/actions/check
+      - uses: ./.trusted/actions/check # zizmor: ignore[self-repository]

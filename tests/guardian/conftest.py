@@ -20,5 +20,5 @@ def tasking_template(tmp_path_factory, template):
 
 @pytest.fixture
 def tasking(world, tasking_template):
-    """Clone `a`: the sample pack, and the mission `login` with an approved concept and two tasks."""
+    """Clone `a`, with the sample pack. The mission `login` is approved, and has two tasks."""
     return world.copy_project(tasking_template)

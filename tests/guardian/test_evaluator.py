@@ -30,7 +30,7 @@ def evaluate(documents, pack=PACK, landed=(), **facts):
     [
         (CONCEPT, "pass", "is written"),
         (CONCEPT.upper().replace("\n", "\r\n").encode("utf-8-sig"), "pass", "is written"),
-        (CONCEPT.replace("## Scope\n", "Scope\n-----\n### Files\n"), "pass", "is written"),
+        (CONCEPT.replace("## Scope\n", "\nScope\n-----\n### Files\n"), "pass", "is written"),
         (CONCEPT.replace("Tokens.", "Fix the TODO list's <b> tag"), "pass", "is written"),
         (CONCEPT.replace("## Scope", "```\n## Scope\n```"), "fail", "Scope is missing"),
         (CONCEPT.replace("Tokens.", "<!-- later\n -->\n### Files"), "fail", "Scope is empty"),

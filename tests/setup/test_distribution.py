@@ -1,11 +1,12 @@
 """git-brain as others get it: a wheel, a git URL, and the pre-commit framework."""
 
+import shutil
 import sys
 
 import pytest
 import yaml
 
-from tests.world import TOKEN
+from tests.world import PROJECT, TOKEN
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
@@ -58,3 +59,10 @@ def test_the_pre_commit_framework_as_the_only_way_in(world, source):
     a.brain("signal", "INFO", "Shown although the hook passes", "--to", "all")
     b.commit({"docs/new.md": "y\n"})
     assert "Shown although the hook passes" in b.git("pull", "--no-edit").text
+
+
+def test_this_project_s_own_instructions_are_sealed(world):
+    copy = world.repository()
+    shutil.copytree(PROJECT / ".brain", copy.path / ".brain")
+    shutil.copy(PROJECT / "AGENTS.md", copy.path)
+    assert copy.audit() == {"AGENTS.md": "trusted"}
