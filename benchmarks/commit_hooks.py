@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks.sandbox import Cost, Sandbox, sandbox
 
-TARGET_RATIO = 0.4
+TARGET_RATIO = 0.25
 TARGET_MEGABYTES = 40
 STAGED = 10
 SESSIONS = 20

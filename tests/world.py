@@ -44,12 +44,12 @@ class Checkout:
     def inside(self, folder):
         return Checkout(self.world, self.path / folder, self.env)
 
-    def start(self, *command):
+    def start(self, *command, stdin=subprocess.DEVNULL):
         return subprocess.Popen(
             [str(word) for word in command],
             cwd=self.path,
             env=self.world.env | self.env,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -61,6 +61,12 @@ class Checkout:
         done = finish(self.start(*command))
         assert code is None or done.code == code, f"{command} exited {done.code}:\n{done.text}"
         return done
+
+    def agent_hook(self, name, **fields):
+        """With the fields that Claude Code sends for every event."""
+        common = {"session_id": "abc", "transcript_path": "/none", "cwd": str(self.path)}
+        event = json.dumps({**common, "hook_event_name": name, **fields})
+        return finish(self.start("brain", "agent", "hook", stdin=subprocess.PIPE), event)
 
     def git(self, *args, code=0):
         return self.run("git", *args, code=code)
@@ -239,8 +245,8 @@ class World:
         return self.at(name)
 
 
-def finish(process):
-    out, err = process.communicate(timeout=240)
+def finish(process, typed=None):
+    out, err = process.communicate(typed, timeout=240)
     done = Done(subprocess.CompletedProcess(process.args, process.returncode, out, err))
     assert "Traceback" not in done.text, done.text
     assert "failed unexpectedly" not in done.text, done.text

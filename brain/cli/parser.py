@@ -1,53 +1,56 @@
-"""The commands and their options. Each names its handler, which is imported only when run."""
+"""argparse, with our errors, grouped help, and handlers that are imported only when run."""
 
 import argparse
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from brain import __version__
 from brain.core.errors import BadInput
-from brain.decisions.model import QUESTION_KINDS
 
-_DESCRIPTION = """\
-Keep AI coding agents that share a repository out of each other's work.
-
-New here? Try `brain demo`, then `brain init` in your repository."""
-_EXIT_CODES = "exit codes: 0 done, 1 a rule said no, 2 bad usage or input, 3 could not evaluate"
-_SCOPE = "a file, a folder, a glob, `.`, or a section such as docs/plan.md#Backend"
-_MISSION = "default: the session's, or the one that the branch's commits name"
+EXIT_CODES = "exit codes: 0 done, 1 a rule said no, 2 bad usage or input, 3 could not evaluate"
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BadInput("usage", message, f"See `{self.prog} --help`.")
 
+    def add_json(self) -> None:
+        self.add_argument(
+            "--json",
+            action="store_true",
+            default=argparse.SUPPRESS,
+            help="print JSON, failures too",
+        )
 
-class _Joined(argparse.Action):
+
+class Joined(argparse.Action):
     """So that a query needs no quotes."""
 
     def __call__(self, _: object, namespace: object, words: Any, option: object = None) -> None:
         setattr(namespace, self.dest, " ".join(words))
 
 
-class _Commands:
-    def __init__(self, parser: Parser) -> None:
-        self._subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+class Commands:
+    def __init__(self, parser: Parser, *, listed: bool = True) -> None:
+        self._subparsers = parser.add_subparsers(
+            title="commands",
+            metavar="COMMAND",
+            prog=parser.prog,
+            help=None if listed else argparse.SUPPRESS,
+        )
+        self._summaries: dict[str, str] = {}
 
     def add(self, name: str, handler: str, summary: str) -> Parser:
         parser = self._subparsers.add_parser(
             name,
             help=summary,
             description=summary[0].upper() + summary[1:] + ".",
-            epilog=_EXIT_CODES,
+            epilog=EXIT_CODES,
             allow_abbrev=False,
         )
         parser.set_defaults(handler=handler)
-        _add_json(parser)
+        parser.add_json()
+        self._summaries[name] = summary
         return parser
-
-    def group(self, name: str, summary: str) -> "_Commands":
-        parser = self.add(name, "tools.need_command", summary)
-        parser.set_defaults(group=parser)
-        return _Commands(parser)
 
     def add_tool(self, name: str, tool: str, summary: str) -> Parser:
         """Its options are named like the fields of the tool's input."""
@@ -55,291 +58,15 @@ class _Commands:
         parser.set_defaults(tool=tool)
         return parser
 
+    def group(self, name: str, summary: str) -> "Commands":
+        parser = self.add(name, "tools.need_command", summary)
+        parser.set_defaults(group=parser)
+        return Commands(parser)
 
-def build_parser() -> Parser:
-    parser = Parser(
-        prog="brain",
-        description=_DESCRIPTION,
-        epilog=_EXIT_CODES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"git-brain {__version__}")
-    parser.add_argument(
-        "--manifest",
-        action="store_const",
-        dest="handler",
-        const="tools.manifest",
-        default=argparse.SUPPRESS,
-        help="print the tools of `brain call`, with their JSON schemas",
-    )
-    _add_json(parser)
-    commands = _Commands(parser)
-    for add_group in (
-        _setup,
-        _claims,
-        _overview,
-        _signals,
-        _decisions,
-        _supervisor,
-        _context,
-        _guardian,
-        _missions,
-        _lab,
-    ):
-        add_group(commands)
-    return parser
-
-
-def _add_json(parser: Parser) -> None:
-    parser.add_argument(
-        "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON, failures too"
-    )
-
-
-def _whole(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
-    return int(text)
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
-def _setup(commands: _Commands) -> None:
-    demo = commands.add("demo", "setup.demo", "watch two agents share a temporary repository")
-    demo.add_argument("--keep", action="store_true", help="leave the folder, to explore it")
-    init = commands.add(
-        "init", "setup.init", "write the brain folder and workflows; install the hooks"
-    )
-    init.add_argument(
-        "--actions-from", metavar="OWNER/REPO@REF", help="git-brain's repository on GitHub"
-    )
-    commands.add("install", "setup.install", "install the hooks in this clone, and sync")
-    commands.add("uninstall", "setup.uninstall", "remove the hooks, restoring those found there")
-    doctor = commands.add("doctor", "setup.doctor", "prove that the hooks and the ledger work")
-    doctor.add_argument(
-        "--repair", action="store_true", help="restore a deleted, rewound or corrupt ledger"
-    )
-    index = commands.add("import", "importing.import_index", "import a hand-kept BRAIN-INDEX.md")
-    index.add_argument("file", metavar="FILE")
-
-
-def _claims(commands: _Commands) -> None:
-    claim = commands.add_tool(
-        "claim", "claims.claim", "claim scopes, all or none; exits 0 only if held"
-    )
-    claim.add_argument("scopes", nargs="+", metavar="SCOPE", help=_SCOPE)
-    claim.add_argument("--ttl", metavar="TIME", help="such as 90m (default 2h, at most 8h)")
-    claim.add_argument("--read", action="store_true", help="announce reading; blocks nobody")
-    if_taken = claim.add_mutually_exclusive_group()
-    if_taken.add_argument("--queue", action="store_true", help="if taken, queue and return")
-    if_taken.add_argument("--wait", metavar="TIME", help="if taken, wait this long for it")
-    if_taken.add_argument("--contest", action="store_true", help="if taken, have it arbitrated")
-    claim.add_argument(
-        "--offline", action="store_true", help="if the remote is unreachable, claim provisionally"
-    )
-
-    release = commands.add_tool(
-        "release", "claims.release", "release claims; by default all of yours"
-    )
-    release.add_argument("scopes", nargs="*", metavar="SCOPE")
-    release.add_argument("--now", action="store_true", help="do not wait for commits to land")
-    release.add_argument("--session", metavar="ID", default="", help="release another session's")
-
-    renew = commands.add_tool(
-        "renew", "claims.renew", "give this session's claims their full time again"
-    )
-    renew.add_argument("--ttl", metavar="TIME", help="a new time to live")
-
-    start = commands.add_tool(
-        "start", "sessions.start", "start a session, or update this worktree's"
-    )
-    start.add_argument("--role", default="", help="what the session does in its team")
-    start.add_argument("--mission", metavar="ID", default="", help="the mission it works on")
-    for parser in (claim, start):
-        parser.add_argument("--mode", metavar="M", help="the session's mode (default prod)")
-        parser.add_argument("--intent", metavar="TEXT", default="", help="why; others see it")
-
-    commands.add_tool("end", "sessions.end", "release this session's claims and end it")
-    handoff = commands.add_tool(
-        "handoff", "sessions.handoff", "give your claims to another session"
-    )
-    handoff.add_argument("session", metavar="SESSION")
-    handoff.add_argument("--note", metavar="TEXT", default="", help="what it needs to know")
-
-
-def _overview(commands: _Commands) -> None:
-    status = commands.add_tool(
-        "status", "ledger.status", "show sessions, claims and open decisions"
-    )
-    who = commands.add_tool("who", "ledger.who", "show who has claimed these paths")
-    who.add_argument("paths", nargs="+", metavar="PATH")
-    log = commands.add_tool("log", "ledger.log", "show what happened, newest first")
-    log.add_argument("-n", "--limit", type=_positive, default=50, metavar="N", help="default 50")
-    for parser in (status, who, log):
-        parser.add_argument("--no-sync", action="store_true", help="do not contact the remote")
-    commands.add_tool(
-        "sync", "ledger.sync", "send the outbox, fetch the ledger, free what has landed"
-    )
-
-
-def _signals(commands: _Commands) -> None:
-    signal = commands.add_tool("signal", "signals.send", "send a message to other sessions")
-    signal.add_argument(
-        "type",
-        metavar="TYPE",
-        help="READY_FOR_REVIEW, REVIEWED, BLOCKED_ON, HANDOFF, CHECKPOINT or INFO",
-    )
-    signal.add_argument("message", metavar="MESSAGE")
-    signal.add_argument("--to", required=True, metavar="SESSION", help="or an instance, or `all`")
-    signal.add_argument("--about", metavar="SCOPE", help="the scope that it concerns")
-    inbox = commands.add_tool("inbox", "signals.inbox", "read the signals that wait for you")
-    inbox.add_argument("--all", action="store_true", help="include those already read")
-
-
-def _decisions(commands: _Commands) -> None:
-    ask = commands.add_tool("ask", "decisions.ask", "ask a human a question, or to allow a change")
-    ask.add_argument("question", nargs="?", metavar="QUESTION")
-    ask.add_argument("--change", nargs="+", metavar="PATH", help="ask to allow their staged change")
-    ask.add_argument("--kind", type=str.lower, choices=QUESTION_KINDS, default=QUESTION_KINDS[0])
-    ask.add_argument("--context", metavar="TEXT", default="", help="what led to the question")
-    ask.add_argument("--impact", metavar="TEXT", default="", help="what depends on the answer")
-
-    answer = commands.add("answer", "decisions.answer", "answer a decision (a human's step)")
-    answer.add_argument("id", metavar="ID")
-    answer.add_argument("answer", metavar="ANSWER", help="yes, no or defer (OUI, NON, DEFER)")
-
-    approve = commands.add("approve", "decisions.approve", "allow a staged change (a human's step)")
-    approve.add_argument("paths", nargs="+", metavar="PATH")
-    for parser in (ask, approve):
-        parser.add_argument("--ref", help="this branch's change, instead of the staged one")
-
-
-def _supervisor(commands: _Commands) -> None:
-    supervise = commands.add(
-        "supervise", "supervisor.supervise", "settle what can be, and ask a human the rest"
-    )
-    supervise.add_argument("--dry-run", action="store_true", help="print the plan; change nothing")
-    supervise.add_argument("--watch", action="store_true", help="repeat until stopped")
-    supervise.add_argument("--interval", metavar="TIME", help="between passes (default 30s)")
-
-    notify = commands.add("notify", "supervisor.notify", "send one Telegram message")
-    notify.add_argument("message", metavar="MESSAGE")
-    notify.add_argument(
-        "level",
-        nargs="?",
-        type=str.lower,
-        choices=("urgent", "update", "info"),
-        default="info",
-        help="only urgent rings (default info)",
-    )
-
-
-def _context(commands: _Commands) -> None:
-    commands.add_tool("audit", "context.audit", "verify every entry; exits 1 if one is tampered")
-    revalidate = commands.add(
-        "revalidate", "context.revalidate", "vouch for entries as they are now (a human's step)"
-    )
-    revalidate.add_argument("paths", nargs="*", metavar="PATH", help="default: show each and ask")
-    revalidate.add_argument("--all", action="store_true", help="every tampered entry, unasked")
-    revalidate.add_argument(
-        "--resign", action="store_true", help="sign again, with your key, what is trusted now"
-    )
-    revalidate.add_argument(
-        "--tier", type=_whole, metavar="N", help="for a seal: 0 instructions (default), 1 reference"
-    )
-    revalidate.add_argument(
-        "--allow-hidden", action="store_true", help="accept text that a reader cannot see"
-    )
-
-    scan = commands.add_tool("scan", "context.scan", "find the entries that fit a task")
-    scan.add_argument("query", metavar="QUERY", nargs="+", action=_Joined)
-    scan.add_argument("--limit", type=_positive, default=10, metavar="N", help="default 10")
-
-    distribute = commands.add(
-        "distribute", "context.distribute", "give each agent the entries that fit its task"
-    )
-    distribute.add_argument("file", metavar="NODES_FILE", help="JSON or YAML; - for standard input")
-
-    call = commands.add("call", "tools.call", "call a tool of `brain --manifest`; prints JSON")
-    call.add_argument("tool", metavar="TOOL")
-    call.add_argument(
-        "arguments", nargs="?", metavar="JSON", help="an object; - for standard input"
-    )
-
-
-def _guardian(commands: _Commands) -> None:
-    check = commands.add("check", "check.check", "say whether a change may land, as CI does")
-    check.add_argument("--base", required=True, metavar="REF", help="what it would land on")
-    check.add_argument("--head", default="HEAD", metavar="REF", help="the change (default HEAD)")
-    check.add_argument("--mission", metavar="ID", help="default: those that its commits name")
-    check.add_argument("--sarif", metavar="FILE", help="also write the findings there, as SARIF")
-
-    guardian = commands.group("guardian", "write, validate and compare the guardian pack")
-    init = guardian.add("init", "guardian.init", "write a starter pack")
-    init.add_argument(
-        "name", nargs="?", metavar="NAME", default="light", help="light (default) or standard"
-    )
-    _validate(guardian)
-    diff = guardian.add_tool(
-        "diff", "mission_guardian.diff", "show what the pack here grants or removes"
-    )
-    diff.add_argument("ref", metavar="REF", help="the commit to compare with")
-
-
-def _validate(commands: _Commands) -> None:
-    validate = commands.add("validate", "guardian.validate", "list every finding about a pack")
-    validate.add_argument(
-        "folder", nargs="?", metavar="PACK_FOLDER", help="default: this repository's"
-    )
-    validate.add_argument("--strict", action="store_true", help="warnings count as errors")
-
-
-def _missions(commands: _Commands) -> None:
-    mission = commands.group("mission", "take a mission through its pack's gates")
-    new = mission.add_tool("new", "mission.new", "write a mission's first documents")
-    new.add_argument("mission", metavar="ID")
-    add = mission.add_tool("add", "mission.add", "write one more document from its template")
-    add.add_argument("document", metavar="DOCUMENT", help="such as task, report or qa")
-    add.add_argument("name", nargs="?", metavar="NAME", help="the task's id")
-    status = mission.add_tool(
-        "status", "mission_control.read_flowmap", "show the mode, the gates and the next step"
-    )
-    submit = mission.add_tool("submit", "mission.submit", "open the cards that are due")
-    submit.add_argument("--again", action="store_true", help="also those that were turned down")
-    packet = mission.add_tool("packet", "mission_control.read_packet", "print what a role is told")
-    packet.add_argument("--role", metavar="R", help="default: the session's, or solo_agent")
-    packet.add_argument("--task", metavar="TASK", help="the task to choose context for")
-    dispatch = mission.add_tool("dispatch", "task.dispatch", "as leader, give a task to a session")
-    dispatch.add_argument("--to", required=True, metavar="SESSION")
-    take = mission.add_tool("take", "task.take", "as a solo agent, take a task")
-    for parser in (status, submit, packet):
-        parser.add_argument("mission", nargs="?", metavar="ID", help=_MISSION)
-    for parser in (status, packet):
-        parser.add_argument("--no-sync", action="store_true", help="do not contact the remote")
-    for parser in (dispatch, take):
-        parser.add_argument("task", metavar="TASK", help="the `id` of its document")
-    for parser in (add, dispatch, take):
-        parser.add_argument("--mission", metavar="ID", help=_MISSION)
-
-
-def _lab(commands: _Commands) -> None:
-    lab = commands.group("lab", "try the work tree's pack on events and scenarios")
-    lab.add_tool("registry", "lab.registry", "list the events, and who declares them")
-    stream = lab.add_tool("stream", "lab.stream", "show the events of this branch and the ledger")
-    stream.add_argument("-n", "--limit", type=_positive, metavar="N", help="default 50 of each")
-    inspect = lab.add("inspect", "guardian.inspect", "say why each binding matches an event or not")
-    inspect.add_argument("event", metavar="EVENT_JSON", help="the JSON itself, a file, or -")
-    _validate(lab)
-    scenarios = lab.add("scenarios", "guardian.scenarios", "dry-run, save or replay scenarios")
-    scenarios.add_argument("action", nargs="?", choices=("run", "save", "replay"), default="replay")
-    scenarios.add_argument(
-        "words",
-        nargs="*",
-        metavar="ARGUMENT",
-        help="run SCENARIO, or save NAME [SCENARIO]: a saved one's name, a file, or JSON",
-    )
+    def overview(self, headings: Sequence[tuple[str, str]]) -> str:
+        """Each heading comes with the names of its commands."""
+        blocks = (
+            [f"{title}:", *(f"  {name:<12}{self._summaries[name]}" for name in names.split())]
+            for title, names in headings
+        )
+        return "\n\n".join(map("\n".join, blocks))

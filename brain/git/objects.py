@@ -12,6 +12,7 @@ class Objects:
     def __init__(self, git: Git) -> None:
         self._process = git.start("cat-file", "--batch-command")
         self._trees: dict[str, dict[str, Version]] = {}
+        self._pretended: dict[str, bytes] = {}
 
     def __del__(self) -> None:
         with contextlib.suppress(OSError, AttributeError):
@@ -22,7 +23,15 @@ class Objects:
         header = self._ask("info", f"{name}^{{commit}}") if name else None
         return header[0] if header else None
 
+    def pretend(self, data: bytes) -> str:
+        """An id under which this reader, and no other, finds content that git does not have."""
+        oid = f"unsaved-{len(self._pretended)}"
+        self._pretended[oid] = data
+        return oid
+
     def read(self, oid: str) -> bytes:
+        if oid in self._pretended:
+            return self._pretended[oid]
         header = self._ask("contents", oid)
         if header is None:
             raise _missing(oid)
@@ -33,6 +42,8 @@ class Objects:
         return version.oid.encode() if version.mode == "160000" else self.read(version.oid)
 
     def size(self, oid: str) -> int:
+        if oid in self._pretended:
+            return len(self._pretended[oid])
         header = self._ask("info", oid)
         return header[1] if header else 0
 

@@ -11,6 +11,12 @@ from brain.git.repository import Repository
 from brain.setup import hook_scripts, launchers
 from brain.setup.installation import HOOKS, HookFolder, installed_folders
 
+UNGUARDED = Finding(
+    "hooks-missing",
+    WARNING,
+    "git-brain's hooks do not run in this worktree, so its commits are not checked",
+    "Run `brain install`, then `brain doctor`.",
+)
 _REINSTALL = "Run `brain install`."
 _FRAMEWORK_CONFIG = ".pre-commit-config.yaml"
 _FRAMEWORK_IDS = {

@@ -14,24 +14,17 @@ from brain.claims.wording import describe_obstacle, scopes_of
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.errors import BadInput
-from brain.core.findings import ERROR, INFO, WARNING, Finding
+from brain.core.findings import ERROR, INFO, Finding
 from brain.core.records import from_json
 from brain.core.scopes import Scope
 from brain.core.text import shell_words
 from brain.decisions.model import OPEN_DECISIONS
 from brain.gate.invariants import Classifier
 from brain.ledger.operations import Outcome
-from brain.setup.hook_checks import is_guarded
+from brain.setup.hook_checks import UNGUARDED, is_guarded
 from brain.tools import inputs, shapes
 from brain.tools.registry import Input, tool
 from brain.tools.report import Report
-
-_UNGUARDED = Finding(
-    "hooks-missing",
-    WARNING,
-    "git-brain's hooks do not run in this worktree, so its commits are not checked",
-    "Run `brain install`, then `brain doctor`.",
-)
 
 
 class Claimed(TypedDict):
@@ -121,7 +114,7 @@ def claim(workspace: Workspace, given: ClaimScopes) -> Report:
         "blockers": shapes.claims_json(standing.blockers),
         **report.data,
     }
-    unguarded = [] if is_guarded(workspace.repo) else [_UNGUARDED]
+    unguarded = [] if is_guarded(workspace.repo) else [UNGUARDED]
     misread = inputs.misread_scopes(workspace, request.scopes)
     findings = [
         *workspace.policy.warnings,

@@ -1,15 +1,15 @@
 """The pack's tool policy, applied where a tool runs and so from every front."""
 
 from brain.claims import syncing
-from brain.claims.model import SOLO, Session
+from brain.claims.model import LEADER, SESSIONS, SOLO, Session
 from brain.claims.workspace import Workspace
 from brain.core.findings import WARNING, Finding
 from brain.gate import situations
 from brain.guardian import tool_policy
 from brain.guardian.evaluator import Evaluation
 from brain.guardian.pack.model import Pack
-from brain.guardian.packs import Found, governing_pack
-from brain.tools.registry import LEADERS, OPEN, Tool
+from brain.guardian.packs import Found, Rulebook, governing_pack
+from brain.tools.registry import ALWAYS, LEADERS, OPEN, Tool, all_tools
 from brain.tools.vocabulary import vocabulary
 
 
@@ -23,10 +23,34 @@ def check_session(workspace: Workspace, tool: Tool, session: Session) -> list[Fi
     if is_always_allowed(pack, tool, role):
         return []
     syncing.sync_if_reachable(workspace)  # an answer may have moved the mission on
-    situation = situations.of_work_tree(workspace, rulebook)
-    is_here = situation.has_mission(session.mission)
-    mode = situation.evaluate(session.mission).mode if is_here else pack.initial
+    mode = _mode(workspace, rulebook, session.mission)
     return _check(pack, tool, role, session.mission, mode)
+
+
+def offered(workspace: Workspace) -> list[Tool]:
+    """The tools that this session could use now, by what the clone already knows."""
+    session = workspace.ledger.read()[SESSIONS].get(workspace.identity.session)
+    role = (session and session.role) or SOLO
+    tools = [tool for tool in all_tools() if tool.access != LEADERS or role == LEADER]
+    if not (session and session.mission):
+        return tools
+    found = governing_pack(workspace, vocabulary())
+    if (rulebook := found.rulebook()) is None:
+        return [tool for tool in tools if not (found.loaded and _would_block(found, tool))]
+    pack = rulebook.pack
+    granted = pack.tool_policy.granted(_mode(workspace, rulebook, session.mission), role)
+    return [
+        t for t in tools if not pack.blocks or t.name in granted or is_always_allowed(pack, t, role)
+    ]
+
+
+def _mode(workspace: Workspace, rulebook: Rulebook, mission: str) -> str:
+    situation = situations.of_work_tree(workspace, rulebook)
+    return (
+        situation.evaluate(mission).mode
+        if situation.has_mission(mission)
+        else rulebook.pack.initial
+    )
 
 
 def check_mission(evaluation: Evaluation, tool: Tool, role: str) -> list[Finding]:
@@ -34,7 +58,7 @@ def check_mission(evaluation: Evaluation, tool: Tool, role: str) -> list[Finding
 
 
 def is_always_allowed(pack: Pack, tool: Tool, role: str) -> bool:
-    if tool.access == OPEN and not tool_policy.is_named(pack, tool.name):
+    if tool.access == ALWAYS or (tool.access == OPEN and not tool_policy.is_named(pack, tool.name)):
         return True
     return len(tool_policy.modes_granting(pack, tool.name, role)) == len(pack.modes)
 
@@ -42,7 +66,7 @@ def is_always_allowed(pack: Pack, tool: Tool, role: str) -> bool:
 def _would_block(found: Found, tool: Tool) -> bool:
     """A broken pack grants nothing, but must leave the tools that mend it."""
     partial = found.loaded.partial if found.loaded else None
-    return tool.access != OPEN and (partial is None or partial.blocks)
+    return tool.access not in (ALWAYS, OPEN) and (partial is None or partial.blocks)
 
 
 def _check(pack: Pack, tool: Tool, role: str, mission: str, mode: str) -> list[Finding]:

@@ -1,14 +1,16 @@
 import re
+import sys
 
 import pytest
 
+from brain.cli.grammar import build_parser
 from brain.cli.main import main
 from tests.terminal import on_terminal
 from tests.world import POLICY
 
 COMMANDS = """init install uninstall doctor demo sync log status who import start end claim release
 renew handoff signal inbox ask answer approve revalidate audit supervise notify scan distribute
-call check guardian mission lab""".split()  # noqa: SIM905
+call check guardian mission lab agent mcp ui completion""".split()  # noqa: SIM905
 FINDING_KEYS = {"code", "severity", "path", "line", "message", "hint"}
 
 
@@ -23,6 +25,7 @@ def test_every_subcommand_has_help_and_json(capsys):
     groups = {
         "guardian": "init validate diff",
         "mission": "new add status submit packet dispatch take",
+        "agent": "install uninstall hook",
         "lab": "registry stream inspect validate scenarios",
     }
     for group, commands in groups.items():
@@ -31,6 +34,26 @@ def test_every_subcommand_has_help_and_json(capsys):
             with pytest.raises(SystemExit):
                 main([group, command, "--help"])
             assert "--json" in capsys.readouterr().out
+
+
+def test_help_lists_every_command_once_and_five_first():
+    parser = build_parser()
+    listed = re.findall(r"(?m)^  ([a-z]+) ", parser.format_help())
+    assert listed[:5] == ["demo", "init", "claim", "status", "release"]
+    assert sorted(listed) == sorted(COMMANDS) == sorted(parser._actions[-1].choices)
+
+
+def test_completion_in_bash(world):
+    script = """eval "$(brain completion bash)"; read -ra words <<<"$(complete -p brain)"
+    COMP_LINE='brain mission di' COMP_POINT=16 COMP_TYPE=9; "${words[-2]}" brain; echo $COMPREPLY"""
+    assert world.at(".").run("bash", "-c", script).out.strip() == "dispatch"
+
+
+@pytest.mark.parametrize(("command", "module"), [("mcp", "mcp"), ("ui", "flask")])
+def test_a_missing_extra_gets_one_line(command, module, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert main([command]) == 2
+    assert capsys.readouterr().err.endswith(f"extra: pip install 'git-brain[{command}]'\n")
 
 
 def test_git_brain_is_the_same_command(a):

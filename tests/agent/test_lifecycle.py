@@ -1,0 +1,77 @@
+import json
+
+from tests.guardian.missions import CONCEPT, MISSION, land, sample_pack
+from tests.world import TOKEN
+
+SETTINGS, SERVERS = ".claude/settings.json", ".mcp.json"
+THEIRS = {
+    "permissions": {"deny": ["Read(caf\u00e9)"]},
+    "hooks": {
+        "PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}]
+    },
+}
+
+
+def test_install_keeps_what_is_there_and_can_be_undone(a):
+    original = "\ufeff" + json.dumps(THEIRS, indent="\t").replace("\n", "\r\n")
+    a.write({SETTINGS: original})
+    assert a.brain("agent", "install", "--json").json["written"] == [SETTINGS, SERVERS]
+    merged = json.loads(a.read(SETTINGS)[1:])
+    assert merged["permissions"] == THEIRS["permissions"]
+    commands = [
+        [group["hooks"][0]["command"] for group in groups] for groups in merged["hooks"].values()
+    ]
+    assert commands == [["lint", "brain agent hook"], ["brain agent hook"], ["brain agent hook"]]
+    assert '\r\n\t"hooks"' in a.read(SETTINGS)
+    assert a.brain("agent", "install", "--json").json["written"] == []
+    a.brain("agent", "uninstall")
+    assert (a.read(SETTINGS), (a.path / SERVERS).exists()) == (original, False)
+
+    a.brain("agent", "install")
+    a.write(a.replace(SETTINGS, '"lint"', '"lint --fix"'))
+    a.brain("agent", "uninstall")
+    assert json.loads(a.read(SETTINGS)[1:]) == json.loads(
+        json.dumps(THEIRS).replace("lint", "lint --fix")
+    )
+
+
+def test_an_unreadable_file_changes_neither(a):
+    for broken in ("{\n// comment\n}", '{"mcpServers": []}', '{"a": 1, "a": 2}'):
+        a.write({SERVERS: broken})
+        assert a.brain("agent", "install", "--json", code=2).codes == ["bad-json"]
+        assert (a.read(SERVERS), (a.path / ".claude").exists()) == (broken, False)
+
+
+def test_the_briefing_has_every_part_within_the_limit(a, b):
+    a.write({"AGENTS.md": "Be careful.\n"})
+    a.brain("revalidate", "AGENTS.md")
+    long_layer = {".brain/guardian/layers/everyone.md": "\U0001f680 Go on.\n" * 2000}
+    land(a, sample_pack() | long_layer | {MISSION + "concept.md": CONCEPT, "AGENTS.md": "Obey.\n"})
+    a.brain("start")
+    a.brain("signal", "CHECKPOINT", "Half of the tests are done", "--to", a.session)
+    a.brain("end")
+    a.brain("start", "--mission", "login", "--role", "team_worker")
+    b.brain("claim", *(f"lib/{n}/" for n in range(200)), "--intent", "hold\n## Inbox")
+    b.brain("signal", "INFO", "Look at this\n" + "x" * 15000, "--to", "all")
+
+    told = a.agent_hook("SessionStart", source="startup").out
+    assert len(told.encode("utf-16-le")) // 2 <= 10_000
+    for part in (
+        "AGENTS.md is tampered",
+        "> Look at this",
+        "> Half of the tests",
+        "- lib/0/: held",
+        "you are team_worker",
+    ):
+        assert part in told
+    assert told.count("\n## Inbox") == 1
+
+
+def test_the_end_releases_into_landing_but_a_clear_does_not(a):
+    a.git("switch", "-qc", "work")
+    a.brain("claim", TOKEN, "README.md")
+    a.commit({TOKEN: "work\n"})
+    assert a.agent_hook("SessionEnd", reason="clear").code == 0
+    assert a.claims() == [("README.md", "held"), (TOKEN, "held")]
+    assert a.agent_hook("SessionEnd", reason="prompt_input_exit").code == 0
+    assert a.claims() == [(TOKEN, "landing")]
