@@ -4,6 +4,7 @@ Run as `python -m benchmarks.commit_hooks`. Exits 1 if a target is missed.
 """
 
 import argparse
+import json
 import random
 from statistics import median
 
@@ -15,6 +16,8 @@ STAGED = 10
 SESSIONS = 20
 FETCHED = "after a fetch"
 """Ours again, with a `git fetch` that brings a changed ledger before each commit."""
+EDIT = "the edit hook"
+"""`brain agent hook` on a file that the session holds, timed whole."""
 SETUPS = {
     "no hook": (),
     "git-brain": ("brain", "install"),
@@ -77,6 +80,15 @@ def commit_once(box: Sandbox, name: str, round_number: int) -> Cost:
     return box.measure(name, "git", "commit", "-qm", f"Round {round_number}")
 
 
+def edit_once(box: Sandbox) -> Cost:
+    folder = box.root / "git-brain"
+    change = {"old_string": "value", "new_string": "amount"}
+    arguments = {"file_path": str(folder / "mine/git-brain/file0.py"), **change}
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": arguments}
+    (box.root / "event.json").write_text(json.dumps(event | {"cwd": str(folder)}))
+    return box.measure("git-brain", "brain", "agent", "hook", stdin=box.root / "event.json")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=1000)
@@ -84,6 +96,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=40)
     args = parser.parse_args()
     costs: dict[str, list[Cost]] = {name: [] for name in SETUPS}
+    edits = []
     with sandbox() as box:
         build(box, args.files, args.claims)
         prove_that_the_gate_is_on(box)
@@ -94,6 +107,7 @@ def main() -> int:
         for number in range(args.rounds):
             for name in random.Random(number).sample(list(SETUPS), len(SETUPS)):
                 costs[name].append(commit_once(box, name, number))
+            edits.append(edit_once(box).milliseconds)
         print(box.describe_machine())
 
     times = {name: median(cost.milliseconds for cost in runs) for name, runs in costs.items()}
@@ -103,6 +117,7 @@ def main() -> int:
     print(f"{'':16}{'commit':>10}{'added':>10}{'of pre-commit':>16}")
     for name in SETUPS:
         print(f"{name:16}{times[name]:7.1f} ms{added[name]:7.1f} ms{ratios[name]:16.2f}")
+    print(f"{EDIT:16}{'':10}{median(edits):7.1f} ms{median(edits) / added['pre-commit']:16.2f}")
     peak = max(cost.megabytes for cost in costs["git-brain"] + costs[FETCHED])
     print(f"\ngit-brain's peak memory: {peak:.1f} MB")
     return int(max(ratios["git-brain"], ratios[FETCHED]) > TARGET_RATIO or peak >= TARGET_MEGABYTES)

@@ -43,15 +43,19 @@ class Sandbox:
             raise SystemExit(f"{command[:4]} exited {done.returncode}:\n{done.stdout}{done.stderr}")
         return done.stdout
 
-    def measure(self, folder: str, *command: str) -> Cost:
+    def measure(self, folder: str, *command: str, stdin: Path | str = os.devnull) -> Cost:
         started = time.perf_counter()
-        with subprocess.Popen(
-            command,
-            cwd=self.root / folder,
-            env=self.env,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        ) as process:
+        with (
+            open(stdin, "rb") as typed,
+            subprocess.Popen(
+                command,
+                cwd=self.root / folder,
+                env=self.env,
+                stdin=typed,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            ) as process,
+        ):
             _, status, usage = os.wait4(process.pid, 0)
         elapsed = time.perf_counter() - started
         if status:

@@ -1,7 +1,6 @@
 """Claims, trusted context and human decisions for agents that share a git repository."""
 
-from typing import TYPE_CHECKING
-
+TYPE_CHECKING = False  # not from `typing`, which the hooks import their own way
 if TYPE_CHECKING:
     from brain.tools.api import audit, call, distribute, scan
 

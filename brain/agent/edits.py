@@ -43,6 +43,7 @@ def check_edit(typed: str, arguments: Mapping[str, Any], agent: str) -> list[Fin
         return [Finding("git-folder", ERROR, message, "Use git's commands, or ask a human.", typed)]
     if (repo := _repository_of(file)) is None:
         return []
+    repo.warm_up()
     workspace, path = workspace_at_head(repo), os.path.relpath(file, repo.root).replace(os.sep, "/")
     before = (files.read_bytes(file) if os.path.isfile(file) else None) or b""
     after = _edited(before, arguments)

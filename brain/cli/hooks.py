@@ -5,7 +5,7 @@ import sys
 
 from brain.core.errors import BadInput, explain
 from brain.core.findings import ERROR, Finding, has_error, labelled_lines, runnable_from
-from brain.gate.committing import check_commit
+from brain.git import diffs
 from brain.git.repository import Repository
 from brain.tools.vocabulary import vocabulary
 
@@ -34,13 +34,22 @@ def main() -> int:
 
 def _run(hook: str, arguments: list[str]) -> list[Finding]:
     if hook in ("pre-commit", "pre-merge-commit"):
-        return check_commit(Repository(), vocabulary)
+        return _check_commit(Repository())
 
     from brain.cli import later_hooks
 
     if hook not in later_hooks.HOOKS:
         raise BadInput("usage", f"there is no hook {hook!r}", "Git runs this command; use `brain`.")
     return later_hooks.HOOKS[hook](arguments)
+
+
+def _check_commit(repo: Repository) -> list[Finding]:
+    repo.warm_up()
+    diffs.anticipate_staged(repo)
+
+    from brain.gate.committing import check_commit  # only now, so that git works meanwhile
+
+    return check_commit(repo, vocabulary)
 
 
 def _report(findings: list[Finding], refused: str | None) -> None:

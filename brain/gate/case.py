@@ -10,7 +10,7 @@ from brain.ledger.state import State
 
 if TYPE_CHECKING:
     from brain.git.signers import Signers
-    from brain.guardian.summary import Lexicon
+    from brain.guardian.pack.loading import Vocabulary
 
 
 class Case(NamedTuple):
@@ -26,4 +26,4 @@ class Case(NamedTuple):
     unlabelled_mode: Callable[[], str]
     """The mode that a commit with no known session is judged by."""
     signers: Callable[[], "Signers | None"]
-    lexicon: "Lexicon"
+    lexicon: Callable[[], "Vocabulary"]

@@ -10,8 +10,9 @@ from brain.gate.proposal import Branch
 from brain.guardian.layout import split_mission_path
 from brain.guardian.packs import pack_in_commit
 from brain.guardian.reactions import Reactions
-from brain.guardian.situation import Line
 from brain.guardian.summary import Lexicon
+
+_PUSHED_ANYWAY = "A push is let through. As a pull request it would need a mission, or a yes."
 
 
 def guard_push(workspace: Workspace, branch: Branch, lexicon: Lexicon) -> list[Finding]:
@@ -28,10 +29,11 @@ def guard_push(workspace: Workspace, branch: Branch, lexicon: Lexicon) -> list[F
     # Work outside any mission is a person's as often as not. The required check decides on that.
     landing = judge_landing(situations.of_branch(workspace, rulebook, branch), branch.ref)
     findings += [
-        f._replace(severity=WARNING) if f.code == NO_MISSION else f for f in landing.findings
+        f._replace(severity=WARNING, hint=_PUSHED_ANYWAY) if f.code == NO_MISSION else f
+        for f in landing.findings
     ]
     if not has_error(findings):
-        landed = situation.with_line(Line(situation.line.files, branch.tip, branch.tip))
+        landed = situation.as_landed(branch.tip)
         places = (split_mission_path(situation.folder, change.path) for change in branch.changes)
         modes = Reactions()
         for mission in sorted({place[0] for place in places if place}):

@@ -25,7 +25,7 @@ class Landing(NamedTuple):
 
 def judge_landing(situation: Situation, ref: str, missions: Sequence[str] = ()) -> Landing:
     missions = missions or situation.named_missions
-    evaluations = [situation.evaluate(m) for m in missions if situation.has_mission(m)]
+    evaluations = [situation.evaluate(m) for m in missions if _is_under_way(situation, m)]
     findings = [f for evaluation in evaluations for f in _closed_gates(situation, evaluation)]
     is_approved = False
     if situation.work.paths and not evaluations:
@@ -38,16 +38,26 @@ def judge_landing(situation: Situation, ref: str, missions: Sequence[str] = ()) 
     return Landing(evaluations, findings)
 
 
+def _is_under_way(situation: Situation, mission: str) -> bool:
+    """One that was over before this change vouches for no further work."""
+    if not situation.has_mission(mission):
+        return False
+    landed = situation.as_landed(situation.line.default_tip)
+    is_over = (
+        landed.has_mission(mission) and situation.pack.modes[landed.evaluate(mission).mode].final
+    )
+    return not (is_over and situation.pack.transitions and situation.work.paths)
+
+
 def _closed_gates(situation: Situation, evaluation: Evaluation) -> Iterator[Finding]:
     mission = evaluation.facts.mission
     for name in situation.pack.merge if situation.work.paths else ():
         if (verdict := evaluation.gate(name)).state != PASS:
-            message = (
-                f"the gate {name} of {mission} is {verdict.state}: {'; '.join(verdict.evidence)}"
-            )
-            path = mission_folder(situation.folder, mission) + min(
-                evaluation.facts.files, default=""
-            )
+            evidence = "; ".join(verdict.evidence)
+            message = f"the gate {name} of {mission} does not pass ({verdict.state}): {evidence}"
+            named = (p for p in evaluation.facts.files if verdict.evidence[0].startswith(p))
+            folder = mission_folder(situation.folder, mission)
+            path = next((folder + inside for inside in named), None)
             yield Finding(f"gate-{verdict.state}", ERROR, message, verdict.next, path)
 
 
@@ -68,13 +78,17 @@ def _has_yes(situation: Situation) -> bool:
 
 def _needs_yes(situation: Situation, ref: str, named: Sequence[str]) -> Finding:
     paths = situation.work.paths
-    lack = f"its mission {listed(named)} does not exist" if named else "it names no mission"
+    lack = (
+        f"its mission {listed(named)} is over, or does not exist,"
+        if named
+        else "it names no mission"
+    )
     return Finding(
         NO_MISSION,
         ERROR,
         f"the pack governs {listed(paths)}, but {lack} and no human has approved this exact change",
-        f"A maintainer reviews it and runs `brain approve . --ref {shell_words(ref)}`; or name its "
-        "mission in a `Brain-Mission:` trailer.",
+        f"A maintainer reviews it and runs `brain approve . --ref {shell_words(ref)}`; or do it "
+        "under a mission (`brain mission new`).",
         paths[0],
     )
 

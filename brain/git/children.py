@@ -52,6 +52,22 @@ class Child:
             for end in theirs:
                 os.close(end)
 
+    def output(self) -> Output:
+        """Wait for it to end."""
+        if self._popen:
+            out, err = self._popen.communicate()
+            return self._popen.returncode, out, err
+        self.stdin.close()
+        received: dict[int, list[bytes]] = {self.stdout.fileno(): [], self.stderr.fileno(): []}
+        unfinished = set(received)
+        while unfinished:
+            for pipe in select.select(unfinished, [], [])[0]:
+                received[pipe].append(os.read(pipe, 1 << 16))
+                if not received[pipe][-1]:
+                    unfinished.remove(pipe)
+        out, err = (b"".join(chunks) for chunks in received.values())
+        return self.close(), out, err
+
     def close(self) -> int:
         for stream in (self.stdin, self.stdout, self.stderr):
             with contextlib.suppress(BrokenPipeError):
@@ -64,19 +80,9 @@ class Child:
 def run(
     command: Sequence[str], env: Mapping[str, str], stdin: bytes, timeout: float | None
 ) -> Output:
-    if stdin or timeout is not None or not _CAN_SPAWN:
+    if stdin or timeout is not None:
         return _run_attended(command, env, stdin, timeout)
-    child = Child(command, env)
-    child.stdin.close()
-    received: dict[int, list[bytes]] = {child.stdout.fileno(): [], child.stderr.fileno(): []}
-    unfinished = set(received)
-    while unfinished:
-        for pipe in select.select(unfinished, [], [])[0]:
-            received[pipe].append(os.read(pipe, 1 << 16))
-            if not received[pipe][-1]:
-                unfinished.remove(pipe)
-    out, err = (b"".join(chunks) for chunks in received.values())
-    return child.close(), out, err
+    return Child(command, env).output()
 
 
 def _run_attended(

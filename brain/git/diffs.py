@@ -6,6 +6,7 @@ from brain.core.changes import Change, Version
 from brain.git.repository import Repository
 
 RAW_FORMAT = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+_DIFF_INDEX = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW_FORMAT)
 
 
 def between(repo: Repository, old: str | None, new: str) -> list[Change]:
@@ -14,16 +15,15 @@ def between(repo: Repository, old: str | None, new: str) -> list[Change]:
 
 
 def staged(repo: Repository, base: str | None) -> list[Change]:
-    raw = repo.git(
-        "diff-index",
-        "--cached",
-        "--ita-invisible-in-index",
-        *RAW_FORMAT,
-        base or repo.empty_tree,
-        "--",
-        env=repo.index_environment,
-    )
+    # By name, so that it could be started before anything was known.
+    tree = "HEAD" if base and base == repo.head() else base or repo.empty_tree
+    raw = repo.git(*_DIFF_INDEX, tree, "--", env=repo.index_environment)
     return _parse_raw(raw.text.split("\0"))
+
+
+def anticipate_staged(repo: Repository) -> None:
+    """Reading a large index takes as long as importing the gate."""
+    repo.git.anticipate(*_DIFF_INDEX, "HEAD", "--", env=repo.index_environment)
 
 
 def files_of(repo: Repository, commit: str) -> dict[str, Version]:

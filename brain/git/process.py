@@ -47,6 +47,7 @@ class Git:
     def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
         self.folder = folder
         self.environment = {**environment, **_FIXED_BEHAVIOUR}
+        self._started: dict[tuple[str, ...], children.Child] = {}
 
     def __call__(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = EMPTY) -> Result:
         """Run a command that must succeed."""
@@ -62,6 +63,9 @@ class Git:
         env: Mapping[str, str] = EMPTY,
         timeout: float | None = None,
     ) -> Result:
+        if early := self._started.pop(args, None):
+            code, out, err = early.output()
+            return Result(code, out, to_text(err))
         try:
             code, out, err = children.run(
                 self._command(args), {**self.environment, **env}, stdin, timeout
@@ -70,6 +74,10 @@ class Git:
             hint = "Install git 2.38 or later, and put it on PATH."
             raise CannotEvaluate("git-missing", "git was not found", hint) from None
         return Result(code, out, to_text(err))
+
+    def anticipate(self, *args: str, env: Mapping[str, str] = EMPTY) -> None:
+        """Start a command that only reads. The next call with these arguments gets its result."""
+        self._started[args] = children.Child(self._command(args), {**self.environment, **env})
 
     def start(self, *args: str) -> children.Child:
         return children.Child(self._command(args), self.environment)

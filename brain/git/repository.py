@@ -1,6 +1,7 @@
 """One worktree of one clone: where it is, its configuration and its refs."""
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
 
 from brain.core.errors import BadInput
@@ -11,30 +12,15 @@ from brain.git.process import Git, detached_environment
 FETCHED = "refs/brain/fetched/"
 # Our own ref updates and pushes are not the user's, and must not wake their hooks.
 WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_LIST_CONFIG = ("config", "--list", "-z")
 
 
 class Repository:
     def __init__(self, start: str | None = None) -> None:
         """The repository around `start`; by default, the one that git itself would use."""
         environment = detached_environment() if start else os.environ
-        found = Git(start or os.getcwd(), environment).attempt(
-            "rev-parse",
-            "--path-format=absolute",
-            "--git-dir",
-            "--git-common-dir",
-            "--is-bare-repository",
-            "--show-toplevel",
-            "--show-prefix",
-        )
-        fields = found.text.split("\n")
+        fields = (None if start else _located_by_hook()) or _located_by_git(start, environment)
         self.is_bare = fields[2:] == ["true"]
-        if found.code and not self.is_bare:
-            reason = found.err.strip().partition("\n")[0].removeprefix("fatal: ")
-            raise BadInput(
-                "no-repository",
-                f"this is not a git work tree ({reason})",
-                "Go to your repository, or make one with `git init`.",
-            )
         self.git_dir, self.common_dir = fields[:2]
         self.root, self.prefix = (self.git_dir, "") if self.is_bare else fields[3:5]
         located = {"GIT_DIR": self.git_dir} | ({} if self.is_bare else {"GIT_WORK_TREE": self.root})
@@ -49,12 +35,17 @@ class Repository:
 
     @cached_property
     def config(self) -> list[tuple[str, str]]:
-        entries = self.git("config", "--list", "-z").text.split("\0")
+        entries = self.git(*_LIST_CONFIG).text.split("\0")
         return [(key, value) for key, _, value in (e.partition("\n") for e in entries if e)]
 
     @cached_property
     def empty_tree(self) -> str:
         return self.git("hash-object", "-t", "tree", "--stdin").text
+
+    def warm_up(self) -> None:
+        """Start what every check reads."""
+        self.git.anticipate(*_LIST_CONFIG)
+        self.objects  # noqa: B018
 
     def setting(self, key: str) -> str:
         return next((value for name, value in reversed(self.config) if name == key), "")
@@ -112,3 +103,33 @@ class Repository:
             field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")
         )
         return [root for root in roots if os.path.exists(os.path.join(root, ".git"))]
+
+
+def _located_by_git(start: str | None, environment: Mapping[str, str]) -> list[str]:
+    found = Git(start or os.getcwd(), environment).attempt(
+        "rev-parse",
+        "--path-format=absolute",
+        "--git-dir",
+        "--git-common-dir",
+        "--is-bare-repository",
+        "--show-toplevel",
+        "--show-prefix",
+    )
+    fields = found.text.split("\n")
+    if found.code and fields[2:] != ["true"]:
+        reason = found.err.strip().partition("\n")[0].removeprefix("fatal: ")
+        raise BadInput(
+            "no-repository",
+            f"this is not a git work tree ({reason})",
+            "Go to your repository, or make one with `git init`.",
+        )
+    return fields
+
+
+def _located_by_hook() -> list[str] | None:
+    """The same, without a process. Git runs a hook at the root, and our launcher says it is one."""
+    git_dir = os.environ.pop("BRAIN_HOOK_GIT_DIR", "")
+    if not git_dir or "GIT_COMMON_DIR" in os.environ or os.sep != "/":
+        return None
+    common_dir = os.path.join(git_dir, read_line(f"{git_dir}/commondir"))
+    return [os.path.realpath(git_dir), os.path.realpath(common_dir), "false", os.getcwd(), ""]

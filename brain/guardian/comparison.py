@@ -60,7 +60,7 @@ def flips(old: Rulebook, new: Rulebook) -> list[Flip]:
 def _clauses(rulebook: Rulebook) -> Iterator[Clause]:
     pack = rulebook.pack
     if pack.blocks:
-        yield Clause("status", "the pack blocks", False)
+        yield Clause("status", "failing gates block", False)
     yield from (Clause("governs", f"{glob} is governed", False) for glob in pack.governs)
     yield from _permissions(pack)
     yield from (Clause("gate", f"landing needs {name}", False) for name in pack.merge)

@@ -47,7 +47,11 @@ def template_of(kind: Document, texts: Mapping[str, str]) -> str:
     known = {"id": "{name}", "task": "{name}", "reviewed": "{digest}"}
     fields = "".join(f"{name}: {known.get(name, 'TODO')}\n" for name in kind.fields)
     sections = "".join(f"\n## {title}\n\nTODO: write this section.\n" for title in kind.sections)
-    return f"---\n{fields}---\n" * bool(fields) + "# {name}\n" + sections
+    return (
+        f"---\n{fields}---\n" * bool(fields)
+        + "# {name}\n"
+        + (sections or "\nTODO: write this document.\n")
+    )
 
 
 def read_documents(kind: Document, template: str, files: Mapping[str, bytes]) -> list[Written]:

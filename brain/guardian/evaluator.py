@@ -148,7 +148,11 @@ class Evaluation:
             return Verdict(FAIL, ("the branch has no change to ask about",), "Commit the work.")
         problems = tuple(p for written in self.documents(card.subject) for p in written.problems)
         if problems or not digest:
-            said = problems or (f"there is no {card.subject} to ask about",)
+            said = (
+                f"the {card.subject} is not finished"
+                if problems
+                else f"there is no {card.subject}",
+            )
             return Verdict(FAIL, said, f"Finish the {card.subject}, then run `{submit}`.")
         if record.open_id:
             answer = f"brain answer {record.open_id} {shell_words(gate.answer or card.options[0])}"
@@ -162,7 +166,7 @@ class Evaluation:
             return Verdict(FAIL, said, f"Revise the {card.subject}, then run `{submit}`.")
         state, fact = WAITING, "nobody has been asked yet"
         if record.was_answered_before:
-            state, fact = STALE, f"the {card.subject} has changed since a human answered"
+            state, fact = STALE, f"a human answered about an earlier version of the {card.subject}"
         return Verdict(state, (fact,), f"Run `{submit}` to ask.", cards=(gate.card,))
 
     def _document_gate(self, name: str, gate: Gate) -> Verdict:
@@ -188,7 +192,10 @@ class Evaluation:
         if not current:
             said = tuple(f"{d.path} reviewed another version of the change" for d in documents)
             return Verdict(
-                STALE, said, f"Review it again, and write `reviewed: {digest}`.", (kind,)
+                STALE,
+                said,
+                f"Have it reviewed again: {documents[-1].path} then gets `reviewed: {digest}`.",
+                (kind,),
             )
         return _worst([self._judge(gate, document) for document in current])
 
@@ -222,7 +229,9 @@ class Evaluation:
 
     def _write(self, kind: str, name: str = "") -> str:
         words = shell_words(kind, *[name] * bool(name))
-        return f"Run `brain mission add {words} --mission {shell_words(self.facts.mission)}`."
+        command = f"brain mission add {words} --mission {shell_words(self.facts.mission)}"
+        roles = [name for name, role in self.pack.roles.items() if kind in role.write]
+        return f"The {roles[0]} runs `{command}`." if len(roles) == 1 else f"Run `{command}`."
 
     def _command(self, verb: str) -> str:
         return f"brain mission {verb} {shell_words(self.facts.mission)}"

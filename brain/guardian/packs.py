@@ -92,6 +92,6 @@ def read_pack(
 
     tracked: dict[str, Callable[[], bytes]] | None = None
     if tracked_in:
-        paths = filter(tracked_in.is_tracked, tracked_in.beneath(""))
+        paths = tracked_in.beneath("")
         tracked = {path: partial(tracked_in.read, path) for path in paths}
     return load_pack(read, folder, vocabulary, tracked=tracked, strict=strict)

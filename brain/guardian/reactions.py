@@ -107,7 +107,7 @@ class Reactions:
             CARD,
             text[:_LONGEST_TEXT],
             about,
-            f"The card {name}, about the {card.subject}" + f" of {mission}" * bool(mission) + ".",
+            f"The card {name}" + f" of the mission {mission}" * bool(mission) + ".",
             f"The answer holds for this version of the {card.subject} only.",
             _excerpt(situation, mission, card.subject),
             (*card.options, DEFER),

@@ -108,7 +108,7 @@ def dry_run(rulebook: Rulebook, scenario: Scenario) -> Outcome:
     passes = not evaluation.facts.work.paths or evaluation.passes(pack.merge)
     result = Expected(
         mode=evaluation.mode,
-        lands=not pack.blocks or (passes and not is_held and not errors),
+        lands=passes and not is_held and not errors,
         gates={name: evaluation.gate(name).state for name in pack.gates},
         bindings=fired,
     )
@@ -129,7 +129,7 @@ def mismatches(expected: Expected, result: Expected) -> list[str]:
         ("the mode", expected.mode, result.mode),
         ("lands", expected.lands, result.lands),
         *(
-            (f"the gate {n}", state, result.gates.get(n, "gone"))
+            (f"the gate {n}", state, result.gates.get(n, "not in the pack"))
             for n, state in expected.gates.items()
         ),
     ]

@@ -84,7 +84,9 @@ class Situation:
             self.pack, [e for e in events if e.data.get("mission", mission) == mission]
         )
 
-    def with_line(self, line: Line) -> "Situation":
+    def as_landed(self, commit: str | None) -> "Situation":
+        """With that commit as the default branch, and no change."""
+        line = Line(CommitFiles(self.repo, commit), commit, commit)
         return Situation(self.repo, self.rulebook, line, self.state, self.signers)
 
     def mission_of(self, session_id: str) -> str:

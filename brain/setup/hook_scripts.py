@@ -22,9 +22,11 @@ _CALL_EARLIER = (
 )
 
 
-def block_for(hook: str) -> bytes:
+def block_for(hook: str, *, in_sh: bool) -> bytes:
     """It names no path of this machine and is inert where not installed, so it can be committed."""
     run = f'sh "$brain_dir/brain/hooks/launch" {hook} "$@"'
+    if in_sh:  # a subshell costs less than another shell, but only sh is sure to read the launcher
+        run = f'(here=$brain_dir/brain/hooks; set -- {hook} "$@"; . "$here/launch")'
     call = f"    {run} </dev/null || exit\n"
     if hook == "pre-push":
         call = (
@@ -47,7 +49,10 @@ def has_block(path: Path) -> bool:
 
 def add_block(path: Path, hook: str, *, run_by_sh: bool) -> None:
     """`run_by_sh`: the file needs no first line and no execute bit, as with husky."""
-    block = block_for(hook)
+    is_ours = not os.path.lexists(path) or (
+        path.is_file() and path.read_bytes().startswith(_CREATED.encode())
+    )
+    block = block_for(hook, in_sh=is_ours)
     if has_block(path):
         text = _BLOCK.sub(lambda _: block, path.read_bytes(), count=1)
         files.write_atomically(

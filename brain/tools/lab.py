@@ -247,6 +247,8 @@ def _simulated(outcome: scenarios.Outcome) -> Simulated:
 def _shown(outcome: scenarios.Outcome) -> list[Block]:
     result = outcome.result
     could = "could" if result.lands else "could not"
-    verdict = f"The mission would be in {result.mode}, and the change {could} land."
+    verdict = (
+        f"The mission would be in {result.mode}, and its governed files, if any, {could} land."
+    )
     gates = Table("", ("Gate", "State"), list(result.gates.items()))
     return [one_line(verdict), *(one_line(f"It {effect}") for effect in outcome.effects), gates]

@@ -181,6 +181,7 @@ def _sessions_table(sessions: list[Session], now: float) -> Table:
         (
             session.id,
             session.mode,
+            " of ".join(filter(None, [session.role, session.mission])),
             session.instance,
             session.branch,
             clock.relative(session.started_at, now),
@@ -188,4 +189,6 @@ def _sessions_table(sessions: list[Session], now: float) -> Table:
         )
         for session in sessions
     ]
-    return Table("Sessions", ("Session", "Mode", "Instance", "Branch", "Started", "Intent"), rows)
+    return Table(
+        "Sessions", ("Session", "Mode", "Role", "Instance", "Branch", "Started", "Intent"), rows
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing_extensions import TypedDict
 
 from brain.claims.workspace import Workspace
-from brain.core.errors import Refused
+from brain.core.errors import BadInput, Refused
 from brain.core.findings import ERROR, Finding
 from brain.core.text import one_line
 from brain.decisions.model import CARD, open_decisions
@@ -13,7 +13,9 @@ from brain.guardian import scaffolding
 from brain.guardian.evaluator import ERROR as BROKEN
 from brain.guardian.evaluator import FAIL, Evaluation, with_alternatives
 from brain.guardian.layout import checked_name
+from brain.guardian.pack.model import TASK
 from brain.guardian.reactions import Reactions
+from brain.guardian.tasks import ASSIGNED
 from brain.tools import missions, shapes
 from brain.tools.registry import Input, tool
 from brain.tools.report import Report
@@ -63,7 +65,7 @@ def new(workspace: Workspace, given: New) -> Report:
         raise Refused("already-exists", f"the mission {twins[0]} exists", hint)
     documents = scaffolding.first_documents(situation.rulebook, mission)
     written = scaffolding.write_new(workspace.repo.root, documents)
-    join = f"`brain start --mission {mission} --role solo_agent`"
+    join = f"`brain start --mission {mission} --role ROLE`"
     steps = f"Fill it in, and join with {join}. `brain mission status` says what is next."
     return Report(
         Scaffolded(mission=mission, written=written), [*(f"Wrote {p}" for p in written), steps]
@@ -76,8 +78,9 @@ def add(workspace: Workspace, given: Add) -> Report:
     situation, findings = missions.look(workspace)
     mission = missions.choose_mission(workspace, situation, given.mission)
     evaluation = situation.evaluate(mission)
-    implied = next((task.id for task in evaluation.current_tasks), mission)
-    name = checked_name(given.name or implied, "a document")
+    name = checked_name(
+        given.name or _implied_name(workspace, evaluation, given.document), "a document"
+    )
     digest = evaluation.facts.work.digest
     document = scaffolding.document(situation.rulebook, mission, given.document, name, digest)
     written = scaffolding.write_new(workspace.repo.root, document)
@@ -112,6 +115,19 @@ def submit(workspace: Workspace, given: Submit) -> Report:
     return Report(
         data, body or [idle], [*findings, *reactions.findings, *held_back], int(bool(held_back))
     )
+
+
+def _implied_name(workspace: Workspace, evaluation: Evaluation, kind: str) -> str:
+    """For a document about a task: the session's task, or else the branch's."""
+    document = evaluation.pack.documents.get(kind)
+    if document is None or TASK not in document.fields:
+        return evaluation.facts.mission
+    session = workspace.identity.session
+    own = [task for task in evaluation.tasks if (task.state, task.session) == (ASSIGNED, session)]
+    if len(tasks := own or evaluation.current_tasks) == 1:
+        return tasks[0].id
+    hint = f"Check out its branch, or name it: `brain mission add {kind} TASK`."
+    raise BadInput("usage", f"it is not clear which task this {kind} is for", hint)
 
 
 def _held_back(evaluation: Evaluation) -> list[Finding]:

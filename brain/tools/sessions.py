@@ -10,10 +10,13 @@ from brain.claims.claiming import tentative_session
 from brain.claims.model import ROLES, Claim, Session
 from brain.claims.wording import scopes_of
 from brain.claims.workspace import Workspace
+from brain.core import files
 from brain.core.findings import WARNING, Finding
 from brain.core.policy import PACK_FOLDER
 from brain.core.records import Json, from_json
+from brain.core.text import did_you_mean
 from brain.git import diffs, graph
+from brain.guardian.layout import MISSIONS_FOLDER
 from brain.tools import inputs, shapes
 from brain.tools.claims import Released, released
 from brain.tools.registry import ALWAYS, Input, tool
@@ -73,7 +76,7 @@ def start(workspace: Workspace, given: Start) -> Report:
     return Report(
         Started(session=session.id, **shapes.session_json(session)),
         [f"Session {session.id} is live, in mode {session.mode}{duty}."],
-        [*workspace.policy.warnings, *outcome.findings],
+        [*workspace.policy.warnings, *outcome.findings, *_absent(workspace, given.mission)],
     )
 
 
@@ -130,3 +133,12 @@ def _role(workspace: Workspace, typed: str) -> str:
         return name
     pack = os.path.join(workspace.repo.root, workspace.entries_folder + PACK_FOLDER)
     return inputs.choice(name, ROLES, "role") if name and os.path.isdir(pack) else typed
+
+
+def _absent(workspace: Workspace, mission: str) -> list[Finding]:
+    """Only a warning: its documents may be about to be written, or pulled."""
+    missions = os.path.join(workspace.repo.root, workspace.entries_folder + MISSIONS_FOLDER)
+    if not mission or not (known := files.list_folder(missions)) or mission in known:
+        return []
+    hint = f"{did_you_mean(mission, known)}Pull it, or run `brain mission new`."
+    return [Finding("unknown-mission", WARNING, f"this checkout has no mission {mission}", hint)]

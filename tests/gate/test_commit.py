@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -122,3 +123,21 @@ def test_the_commit_path_imports_no_library(intruder):
         "dataclasses",
         "subprocess",
     }
+
+
+def test_the_cache_of_imports_is_used_and_never_outlives_a_source(world, source, intruder):
+    record = intruder.path / ".git/brain/hooks/python"
+    python, folders = record.read_text().splitlines()
+    record.write_text(f"{python}\n{source.path}{os.pathsep}{folders}\n")
+    assert "is held by" in intruder.commit_refused({TOKEN: "x\n"})
+    (cache,) = (
+        path
+        for path in (world.root / "home/cache/git-brain").iterdir()
+        if str(source.path).encode() in path.read_bytes()
+    )
+    cache.write_bytes(cache.read_bytes().replace(b" is held by ", b" is kept by "))
+    assert "is kept by" in intruder.commit_refused({TOKEN: "x\n"})
+    source.write(source.replace("brain/claims/wording.py", "is held by", "belongs to the session"))
+    assert "belongs to the session" in intruder.commit_refused({TOKEN: "x\n"})
+    cache.write_bytes(b"garbage")
+    assert "belongs to the session" in intruder.commit_refused({TOKEN: "x\n"})

@@ -42,8 +42,11 @@ def test_a_team_takes_a_mission_from_concept_to_done(world, a):
         leader.brain("mission", "dispatch", name, "--to", worker.session)
         worker.git("pull", "-q")
         worker.git("switch", "-qc", name)
+        assert f"reports/{name}.md" in worker.brain("mission", "add", "report").out
         worker.commit({f"src/{name}/new.py": "pass\n", f"{MISSION}reports/{name}.md": report(name)})
-    assert "work_accepted of login is waiting" in one.refused("push", "origin", "HEAD:main")
+    assert "work_accepted of login does not pass (waiting)" in one.refused(
+        "push", "origin", "HEAD:main"
+    )
     one.git("push", "-q")
 
     tester.brain("start", "--mission", "login", "--role", "team_qa")
@@ -87,6 +90,8 @@ def test_a_solo_agent_with_the_light_pack(a):
     assert standing(a)["mode"] == "working"
     a.git("push", "-q")
     assert standing(a)["mode"] == "done"
+    a.commit({TOKEN: "and later\n"})
+    assert errors(a) == ["mission-missing"]
 
 
 def test_packets_are_the_same_in_any_clone_and_only_a_leader_s_offers_dispatch(world, tasking):

@@ -1,5 +1,6 @@
 """Annotations and the job summary. An author's text can neither start a command nor end a table."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from brain.core.findings import ERROR, INFO, WARNING, Finding
@@ -42,10 +43,10 @@ def summary(
     """`command` is shown as code, and so must hold no author's text."""
     blocks = [f"## git-brain: {escape(headline)}"]
     if waiting := [f for f in findings if f.code in _NEEDS_A_HUMAN][:_MOST_ROWS]:
-        items = (f"- {_prose(f.headline)}<br>{_prose(f.hint)}" for f in waiting)
+        items = (f"- {_prose(f.headline)}<br>{_step(f.hint)}" for f in waiting)
         blocks += ["### Waiting for a human", "\n".join(items)]
     if others := [f for f in findings if f.code not in _NEEDS_A_HUMAN][:_MOST_ROWS]:
-        items = (f"- **{f.severity}** {_prose(f.headline)}<br>{_prose(f.hint)}" for f in others)
+        items = (f"- **{f.severity}** {_prose(f.headline)}<br>{_step(f.hint)}" for f in others)
         blocks += ["### Findings", "\n".join(items)]
     if left := len(findings) - len(waiting) - len(others):
         blocks.append(f"The log has {left:,} more.")
@@ -78,6 +79,12 @@ def gates_table(standing: Standing) -> Table:
 
 def _prose(text: str) -> str:
     return escape(text[:1000])
+
+
+def _step(hint: str) -> str:
+    """Its commands stay code, to be copied. One with an odd character in it is only text."""
+    pieces = re.split(r"(`(?:brain|git) [\w ./:=@,-]+`)", hint[:1000])
+    return "".join(piece if index % 2 else escape(piece) for index, piece in enumerate(pieces))
 
 
 def _data(text: str) -> str:

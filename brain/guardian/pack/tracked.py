@@ -41,7 +41,7 @@ def check_globs(pack: Pack, tracked: Tracked, report: Report) -> None:
         for literal in set(re.findall(r"[^*?/]+", scope.path)):
             candidates = [key for key in candidates if literal in key]
         if not any(scope.covers(key) for key in candidates):
-            hint = "Write it from the repository's root, or remove it."
+            hint = "Unless it is for files to come, check that it starts at the repository's root."
             report.warn("glob-matches-nothing", place, f"no tracked file matches {glob}", hint)
 
 

@@ -7,7 +7,7 @@ initial: planning
 
 documents:
   task: {path: task.md, fields: [id, scope], sections: [Goal, Done when], template: templates/task.md}
-  report: {path: task.md, sections: [Result], template: templates/task.md}
+  report: {path: task.md, fields: [id, scope], sections: [Goal, Done when, Result], template: templates/task.md}
 
 gates:
   planned: {document: task}
