@@ -171,7 +171,7 @@ def _relatives(workspace: Workspace, scope: Scope, findings: list[Finding]) -> t
     if not scope.section:
         return ()
     path, title = split_section(scope.text)
-    data = files.read_bytes(os.path.join(workspace.repo.root, path))
+    data = files.read_markdown(workspace.repo.root, path)
     outline = Outline(data or b"", path)
     if data is not None and not outline.text_of(scope.section):
         guess = did_you_mean(str(title), (section.title for section in outline.sections))

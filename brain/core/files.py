@@ -4,6 +4,8 @@ import contextlib
 import errno
 import os
 
+from brain.core import limits
+
 
 def read_bytes(path: str) -> bytes | None:
     """The file's content, or None if there is no such file."""
@@ -12,6 +14,15 @@ def read_bytes(path: str) -> bytes | None:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def read_markdown(root: str, path: str) -> bytes | None:
+    """Like `read_bytes`, but refuses an oversized file before loading it."""
+    file = os.path.join(root, path)
+    if not os.path.isfile(file):
+        return None
+    limits.check_size(os.path.getsize(file), limits.MARKDOWN_BYTES, "the file", path)
+    return read_bytes(file)
 
 
 def read_line(path: str) -> str:

@@ -12,6 +12,7 @@ from brain.core import limits
 from brain.core.errors import BadInput
 
 _LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TOO_DEEP = f"YAML is nested past the limit of {limits.YAML_DEPTH} levels"
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 Value: TypeAlias = "str | list[Node] | dict[str, Node] | None"
@@ -49,6 +50,9 @@ def parse_yaml(text: str, path: str, first_line: int = 1) -> Node:
         return _Builder(yaml.parse(text, Loader=_LOADER), path, first_line).document()
     except yaml.YAMLError as error:
         problem, line = _describe(error, text)
+        if "nesting depth" in problem:  # libyaml's own limit, which is past ours
+            hint = "Correct that line."
+            raise BadInput("too-large", _TOO_DEEP, hint, path=path, line=first_line + line) from None
         raise BadInput(
             "yaml-syntax",
             f"this is not valid YAML ({problem})",
@@ -130,8 +134,7 @@ class _Builder:
     def _spend(self, nodes: int, depth: int, line: int) -> None:
         self._count += nodes
         if depth > limits.YAML_DEPTH:
-            problem = f"YAML is nested past the limit of {limits.YAML_DEPTH} levels"
-            raise self._error("too-large", problem, line)
+            raise self._error("too-large", _TOO_DEEP, line)
         if self._count > limits.YAML_NODES:
             problem = f"YAML expands past the limit of {limits.YAML_NODES:,} nodes"
             raise self._error("too-large", problem, line)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from brain import __version__
 from brain.core.errors import BadInput
-from brain.core.files import read_bytes, write_atomically
+from brain.core.files import read_bytes, read_markdown, write_atomically
 from brain.core.policy import (
     BRAIN_FOLDERS,
     DEFAULT_FOLDER,
@@ -68,7 +68,7 @@ def policy_in_work_tree(repo: Repository) -> Policy:
     if folder is None:
         return policy_in_commit(repo, repo.head())
     path = folder + POLICY_FILE
-    return policy_from(repo, read_bytes(os.path.join(repo.root, path)) or b"", path)
+    return policy_from(repo, read_markdown(repo.root, path) or b"", path)
 
 
 def policy_from(repo: Repository, data: bytes, path: str) -> Policy:
@@ -84,7 +84,7 @@ def local_settings(repo: Repository, folder: str) -> LocalSettings:
     """Git does not copy an ignored file into new worktrees, so they use the main one's."""
     path = folder + LOCAL_FILE
     roots = (repo.root, os.path.dirname(repo.common_dir))
-    found = (read_bytes(os.path.join(root, path)) for root in roots)
+    found = (read_markdown(root, path) for root in roots)
     data = next((content for content in found if content is not None), b"")
 
     def parse() -> LocalSettings:

@@ -49,24 +49,22 @@ def has_block(path: Path) -> bool:
 
 def add_block(path: Path, hook: str, *, run_by_sh: bool) -> None:
     """`run_by_sh`: the file needs no first line and no execute bit, as with husky."""
-    is_ours = not os.path.lexists(path) or (
-        path.is_file() and path.read_bytes().startswith(_CREATED.encode())
-    )
-    block = block_for(hook, in_sh=is_ours)
+    is_ours = path.is_file() and path.read_bytes().startswith(_CREATED.encode())
+    block, own_block = block_for(hook, in_sh=is_ours), block_for(hook, in_sh=True)
     if has_block(path):
         text = _BLOCK.sub(lambda _: block, path.read_bytes(), count=1)
         files.write_atomically(
             str(path.resolve()), text, path.stat().st_mode | 0o100 * (not run_by_sh)
         )
     elif not os.path.lexists(path):
-        files.write_atomically(str(path), _CREATED.encode() + block, 0o755)
+        files.write_atomically(str(path), _CREATED.encode() + own_block, 0o755)
     elif (position := _room_in(path, run_by_sh)) is not None:
         text = path.read_bytes()
         files.write_atomically(str(path), text[:position] + block + text[position:])
     else:
         _move_aside(path)
         call = _CALL_EARLIER.format(name=path.name)
-        files.write_atomically(str(path), _CREATED.encode() + block + call.encode(), 0o755)
+        files.write_atomically(str(path), _CREATED.encode() + own_block + call.encode(), 0o755)
 
 
 def remove_block(path: Path) -> bool:
