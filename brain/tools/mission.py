@@ -1,9 +1,11 @@
-"""Starting a mission's documents, and asking for the approvals that are due."""
+"""Listing missions, starting their documents, and asking for the approvals that are due."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
+from brain.claims.model import SESSIONS
 from brain.claims.workspace import Workspace
 from brain.core.errors import Refused
 from brain.core.findings import ERROR, Finding
@@ -12,11 +14,21 @@ from brain.decisions.model import CARD, open_decisions
 from brain.guardian import scaffolding
 from brain.guardian.evaluator import ERROR as BROKEN
 from brain.guardian.evaluator import FAIL, Evaluation, with_alternatives
-from brain.guardian.layout import checked_name
+from brain.guardian.layout import checked_name, is_name
 from brain.guardian.reactions import Reactions
-from brain.tools import missions, shapes
+from brain.tools import inputs, missions, shapes
 from brain.tools.registry import Input, tool
-from brain.tools.report import Report
+from brain.tools.report import Report, Table
+
+
+class MissionJson(TypedDict):
+    id: str
+    sessions: int
+    """How many live ones have joined it."""
+
+
+class Listed(TypedDict):
+    missions: list[MissionJson]
 
 
 class Scaffolded(TypedDict):
@@ -51,6 +63,18 @@ class Submit(Input):
     mission: str | None = None
     again: bool = False
     """Also ask again what a human turned down, though it has not changed."""
+
+
+@tool("mission.list", Listed)
+def list_all(workspace: Workspace, given: inputs.Nothing) -> Report:
+    """List the missions in the work tree."""
+    situation, _ = missions.look(workspace, sync=False)
+    joined = Counter(session.mission for session in situation.state[SESSIONS].values())
+    names = filter(is_name, situation.missions())
+    found = [MissionJson(id=name, sessions=joined[name]) for name in names]
+    rows = [(mission["id"], str(mission["sessions"])) for mission in found]
+    body = Table("", ("Mission", "Sessions"), rows) if rows else "There is no mission."
+    return Report(Listed(missions=found), [body])
 
 
 @tool("mission.new", Scaffolded, writes=True)
