@@ -1,0 +1,91 @@
+"""Listening on loopback until told to stop."""
+
+import contextlib
+import errno
+import os
+import secrets
+import signal
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from brain.claims.identity import SESSION_VARIABLE
+from brain.claims.workspace import Workspace
+from brain.core.errors import BadInput, CannotEvaluate
+from brain.tools.registry import all_tools
+from brain.web.app import create_app
+from brain.web.fetcher import Fetcher
+
+_LOOPBACK = "127.0.0.1"
+_LAST_PORT = 65535
+_ANOTHER_PORT = "Choose another with --port; 0 picks a free one."
+
+
+class _QuietHandler(WSGIRequestHandler):
+    timeout = 60  # or an idle connection would keep its thread for ever
+
+    def log(self, type: str, message: str, *args: Any) -> None:
+        """Nothing: a request line may hold the token."""
+
+
+def serve(port: int, announce: Callable[[str], None]) -> None:
+    """Serve the current folder's repository until SIGINT or SIGTERM. Needs the main thread."""
+    Workspace.open()  # outside a repository, fail here and not on the page
+    all_tools()  # imported now, so that the first requests do not race to do it
+    token, fetcher = secrets.token_urlsafe(32), Fetcher()
+    with _listen(port) as listener, _as_onlooker(), _stop_signals() as stop:
+        port = listener.getsockname()[1]
+        app = create_app(port, token, fetcher)
+        server = make_server(
+            _LOOPBACK, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno()
+        )
+        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        try:
+            announce(f"http://{_LOOPBACK}:{port}/?token={token}")
+            stop.wait()
+        finally:
+            server.shutdown()
+            fetcher.finish()
+
+
+def _listen(port: int) -> socket.socket:
+    """Werkzeug would print its own message and exit."""
+    if not 0 <= port <= _LAST_PORT:
+        hint = f"Use a number up to {_LAST_PORT}; 0 picks a free one."
+        raise BadInput("bad-port", f"there is no port {port}", hint)
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise BadInput("port-in-use", f"port {port} is in use", _ANOTHER_PORT) from None
+        message = f"cannot listen on port {port} ({error.strerror})"
+        raise CannotEvaluate("cannot-listen", message, _ANOTHER_PORT) from None
+
+
+@contextlib.contextmanager
+def _as_onlooker() -> Iterator[None]:
+    """The page is a human's: the tool policy of this worktree's agent must not apply to it."""
+    before = os.environ.get(SESSION_VARIABLE)
+    os.environ[SESSION_VARIABLE] = f"ui-{secrets.token_hex(6)}"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[SESSION_VARIABLE]
+        else:
+            os.environ[SESSION_VARIABLE] = before
+
+
+@contextlib.contextmanager
+def _stop_signals() -> Iterator[threading.Event]:
+    stop = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

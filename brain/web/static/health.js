@@ -1,0 +1,43 @@
+// Entry health. An audit reads every entry, so it runs once, and then only on request.
+
+import { PROJECT, get } from "./api.js";
+import { fill, h } from "./dom.js";
+import { region } from "./live.js";
+import { badge, button, card, empty, findings, muted } from "./parts.js";
+import { when } from "./time.js";
+
+const WORST_FIRST = ["tampered", "invalid", "unverified", "reference", "trusted"];
+const MOST_FINDINGS = 20;
+
+function draw({ entries, findings: all }) {
+  const tally = WORST_FIRST.map((status) => {
+    const count = entries.filter((entry) => entry.status === status).length;
+    return count > 0 && badge(status, `${count} ${status}`);
+  });
+  const errorsFirst = [...all].sort((a, b) => (b.severity === "error") - (a.severity === "error"));
+  const more = all.length - MOST_FINDINGS;
+  return [
+    entries.length ? h("div.row", tally) : empty("No memory, skill or instruction file yet."),
+    findings(errorsFirst.slice(0, MOST_FINDINGS)),
+    more > 0 && empty(`And ${more} more: \`brain audit\` lists them.`),
+  ];
+}
+
+export function healthCard() {
+  const body = region(draw);
+  const checked = h("span");
+  let hasRun = false;
+  let isRunning = false;
+
+  async function check() {
+    if (isRunning) return;
+    hasRun = isRunning = true;
+    fill(checked, muted("checking…"));
+    await body.show(get(`${PROJECT}/entries`));
+    fill(checked, muted("checked ", when(new Date().toISOString())));
+    isRunning = false;
+  }
+
+  const aside = [checked, button("Check again", check)];
+  return { element: card("Entry health", { aside }, body.element), checkOnce: () => hasRun || check() };
+}

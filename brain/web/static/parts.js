@@ -1,0 +1,66 @@
+// The pieces that every view is built from.
+
+import { h } from "./dom.js";
+
+const TONES = {
+  good: ["held", "pass", "trusted", "match", "done", "live", "valid", "lands", "fired"],
+  warn: ["waiting", "stale", "warning", "unverified", "blocked", "offline", "BLOCKED_ON"],
+  bad: ["fail", "error", "tampered", "invalid", "stopped", "cannot land"],
+  note: ["landing", "assigned", "ready", "reference", "branch", "READY_FOR_REVIEW", "HANDOFF"],
+};
+
+export const toneOf = (state) => Object.keys(TONES).find((t) => TONES[t].includes(state)) ?? "plain";
+export const badge = (state, text = state) => h(`span.badge.${toneOf(state)}`, text);
+export const mono = (text) => text && h("span.mono", text);
+export const muted = (...children) => h("span.muted", children);
+export const lines = (items) => items.filter(Boolean).map((item) => h("div", item));
+export const chips = (items) => h("span.chips", items.map((item) => h("code", item)));
+export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+
+/** git-brain's own wording, where backticks mark a command. */
+export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+export const empty = (text) => h("p.empty", prose(text));
+
+export function card(title, { count, aside } = {}, ...body) {
+  const heading = h("header", h("h2", title), count > 0 && h("span.count", count));
+  if (aside) heading.append(h("div.aside", aside));
+  return h("section.card", { "aria-label": title }, heading, body);
+}
+
+/** Each cell carries its column's name, which a narrow screen shows in place of the head. */
+export function table(columns, rows, whenEmpty = "") {
+  if (!rows.length) return whenEmpty && empty(whenEmpty);
+  const cell = (content, at) => h("td", { "data-label": columns[at] }, h("div", content));
+  return h(
+    "table",
+    h("thead", h("tr", columns.map((name) => h("th", { scope: "col" }, name)))),
+    h("tbody", rows.map((row) => h("tr", row.map(cell)))),
+  );
+}
+
+export function facts(pairs) {
+  const shown = pairs.filter(([, value]) => value);
+  return h("dl", shown.map(([name, value]) => [h("dt", name), h("dd", value)]));
+}
+
+export function findings(list) {
+  const item = ({ severity, path, line, message, hint, code }) =>
+    h(
+      "li",
+      badge(severity),
+      h(
+        "div",
+        h("div", path && [mono(line ? `${path}:${line}` : path), " "], prose(message)),
+        h("div.muted", hint && [prose(hint), " "], h("span.code", code)),
+      ),
+    );
+  return list.length > 0 && h("ul.findings", list.map(item));
+}
+
+export function failed({ error, findings: all }) {
+  if (error.code !== "GUARDIAN_PACK_UNAVAILABLE") return h("div", { role: "alert" }, findings(all));
+  return blank(error.message, error.hint);
+}
+
+export const blank = (title, hint) => h("div.blank", h("strong", title), h("p", prose(hint)));
+export const button = (label, click) => h("button", { type: "button", click }, label);
