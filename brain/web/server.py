@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import os
 import secrets
 import signal
@@ -35,6 +36,7 @@ def serve(port: int, announce: Callable[[str], None]) -> None:
     """Serve the current folder's repository until SIGINT or SIGTERM. Needs the main thread."""
     Workspace.open()  # outside a repository, fail here and not on the page
     all_tools()  # imported now, so that the first requests do not race to do it
+    gc.freeze()  # each request ends with a collection, which need not visit those modules
     token, fetcher = secrets.token_urlsafe(32), Fetcher()
     with _listen(port) as listener, _as_onlooker(), _stop_signals() as stop:
         port = listener.getsockname()[1]

@@ -4,7 +4,7 @@ import { PROJECT, get } from "./api.js";
 import { h } from "./dom.js";
 import { healthCard } from "./health.js";
 import { poll, region } from "./live.js";
-import { badge, card, chips, empty, findings, lines, mono, muted, table } from "./parts.js";
+import { badge, card, chips, empty, findings, lines, mono, muted, table, who } from "./parts.js";
 import { when } from "./time.js";
 
 const said = (text) => text && h("span.said", text);
@@ -13,22 +13,29 @@ function questionsCard(decisions) {
   const item = (each) =>
     h(
       "li",
-      h("div.meta", badge("waiting", each.kind), mono(each.asked_by), when(each.asked_at)),
+      h("div.meta", badge("waiting", each.kind), when(each.asked_at)),
       h("strong", said(each.question)),
       [each.context, each.impact].map((text) => text && h("div.muted", said(text))),
       each.excerpt && h("pre", each.excerpt),
       each.deferred_until && h("div.muted", "Deferred; due ", when(each.deferred_until)),
+      h("div.muted", who(each.asked_by)),
       h("div", h("code", `brain answer ${each.id} ${each.options.join("|")}`)),
     );
-  const list = decisions.length ? h("ul.feed", decisions.map(item)) : empty("Nothing waits for you.");
+  const list = decisions.length
+    ? h("ul.feed", decisions.map(item))
+    : empty("Nothing waits for you.");
   return card("Open questions", { count: decisions.length }, list);
 }
 
 function claimsCard(claims) {
   const rows = claims.map((claim) => [
     mono(claim.scope),
-    [badge(claim.state), claim.access === "read" && muted(" read"), claim.provisional && muted(" provisional")],
-    mono(claim.session),
+    [
+      badge(claim.state),
+      claim.access === "read" && muted(" read"),
+      claim.provisional && muted(" provisional"),
+    ],
+    who(claim.session),
     said(claim.intent),
     when(claim.expires_at),
   ]);
@@ -38,21 +45,22 @@ function claimsCard(claims) {
 }
 
 function waitsCard(waits) {
-  const rows = waits.map((w) => [mono(w.scope), mono(w.session), said(w.intent), when(w.since)]);
+  const rows = waits.map((w) => [mono(w.scope), who(w.session), said(w.intent), when(w.since)]);
   const columns = ["Scope", "Session", "Intent", "Since"];
   return card("Waits", { count: rows.length }, table(columns, rows, "Nobody waits for a scope."));
 }
 
 function sessionsCard(sessions, supervisor) {
   const rows = sessions.map((session) => [
-    lines([mono(session.id), session.intent && muted(said(session.intent))]),
-    lines([session.role || session.mode, session.mission && muted(session.mission)]),
+    lines([who(session.id), session.intent && muted(said(session.intent))]),
+    lines([session.mission, session.role && muted(session.role)]),
+    session.mode,
     lines([mono(session.branch), muted(session.instance)]),
     when(session.started_at),
   ]);
   const aside = supervisor.last_run && muted("supervisor ran ", when(supervisor.last_run));
   const none = "No sessions. The first claim starts one.";
-  const columns = ["Session", "Role", "Branch", "Started"];
+  const columns = ["Session", "Mission", "Mode", "Branch", "Started"];
   return card("Sessions", { count: rows.length, aside }, table(columns, rows, none));
 }
 
@@ -80,7 +88,7 @@ function signalsCard({ signals }) {
       "li",
       h("div.meta", badge(signal.type), mono(signal.about), when(signal.sent_at)),
       h("div", said(signal.message)),
-      h("div.muted", mono(signal.from), " → ", mono(signal.to)),
+      h("div.muted", who(signal.from), " → ", who(signal.to)),
     );
   const list = signals.length ? h("ul.feed", signals.map(item)) : empty("No signals.");
   return card("Signals", { count: signals.length }, list);

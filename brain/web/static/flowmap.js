@@ -10,7 +10,11 @@ export function drawFlowmap({ flowmap, gates, merge }) {
     return h(`li.gate.${toneOf(state)}`, { title: evidence.join("\n") }, label);
   };
   const exit = (step) =>
-    h("div.exit", muted(`to ${step.to}`, !step.gates.length && ", always"), h("ul", step.gates.map(gate)));
+    h(
+      "div.exit",
+      muted(`to ${step.to}`, !step.gates.length && ", always"),
+      h("ul", step.gates.map(gate)),
+    );
   const stop = (mode, at) => {
     // A pack's modes are a graph: the rail joins neighbours only where a transition does.
     const isJoined = mode.transitions.some((step) => step.to === flowmap[at + 1]?.id);

@@ -3,7 +3,7 @@
 import { PROJECT, get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { region } from "./live.js";
-import { badge, button, card, empty, findings, muted } from "./parts.js";
+import { badge, button, card, empty, findings, mono, muted } from "./parts.js";
 import { when } from "./time.js";
 
 const WORST_FIRST = ["tampered", "invalid", "unverified", "reference", "trusted"];
@@ -15,10 +15,13 @@ function draw({ entries, findings: all }) {
     return count > 0 && badge(status, `${count} ${status}`);
   });
   const errorsFirst = [...all].sort((a, b) => (b.severity === "error") - (a.severity === "error"));
+  const unsealed = entries.filter((entry) => entry.status === "unverified");
+  const paths = unsealed.slice(0, MOST_FINDINGS).map((entry) => h("div", mono(entry.path)));
   const more = all.length - MOST_FINDINGS;
   return [
     entries.length ? h("div.row", tally) : empty("No memory, skill or instruction file yet."),
     findings(errorsFirst.slice(0, MOST_FINDINGS)),
+    paths.length > 0 && h("details", h("summary", "Never sealed"), paths),
     more > 0 && empty(`And ${more} more: \`brain audit\` lists them.`),
   ];
 }
@@ -34,10 +37,13 @@ export function healthCard() {
     hasRun = isRunning = true;
     fill(checked, muted("checking…"));
     await body.show(get(`${PROJECT}/entries`));
-    fill(checked, muted("checked ", when(new Date().toISOString())));
+    fill(checked, when(new Date().toISOString()));
     isRunning = false;
   }
 
   const aside = [checked, button("Check again", check)];
-  return { element: card("Entry health", { aside }, body.element), checkOnce: () => hasRun || check() };
+  return {
+    element: card("Entry health", { aside }, body.element),
+    checkOnce: () => hasRun || check(),
+  };
 }

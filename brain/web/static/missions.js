@@ -5,7 +5,19 @@ import { fill, h } from "./dom.js";
 import { drawFlowmap } from "./flowmap.js";
 import { poll, region } from "./live.js";
 import { packetCard } from "./packet.js";
-import { badge, blank, card, chips, facts, findings, lines, mono, muted, prose, table } from "./parts.js";
+import {
+  badge,
+  blank,
+  card,
+  chips,
+  facts,
+  findings,
+  lines,
+  mono,
+  muted,
+  prose,
+  table,
+} from "./parts.js";
 
 function blockersCard({ gates, blockers, next_documents }) {
   const rows = gates
@@ -25,9 +37,18 @@ function blockersCard({ gates, blockers, next_documents }) {
 }
 
 function tasksCard({ tasks }) {
-  const rows = tasks.map((t) => [mono(t.id), badge(t.state), chips(t.scopes), t.waits_for.join(", ")]);
+  const rows = tasks.map((t) => [
+    mono(t.id),
+    badge(t.state),
+    chips(t.scopes),
+    t.waits_for.join(", "),
+  ]);
   const none = "No tasks. `brain mission add task NAME` writes one.";
-  return card("Tasks", { count: rows.length }, table(["Task", "State", "Scope", "Waits for"], rows, none));
+  return card(
+    "Tasks",
+    { count: rows.length },
+    table(["Task", "State", "Scope", "Waits for"], rows, none),
+  );
 }
 
 function gatesCard({ gates }) {
@@ -50,7 +71,10 @@ export function missionsView() {
     if (!missions.length) return blank("no mission yet", "`brain mission new ID` starts one.");
     const busiest = missions.reduce((best, each) => (each.sessions > best.sessions ? each : best));
     const chosen = missions.find((each) => each.id === picker.value) ?? busiest;
-    fill(picker, missions.map(({ id }) => h("option", { value: id }, id))).value = chosen.id;
+    fill(
+      picker,
+      missions.map(({ id }) => h("option", { value: id }, id)),
+    ).value = chosen.id;
     return mission;
   }
 
@@ -70,5 +94,10 @@ export function missionsView() {
   }
 
   poll(list.element, 5, () => update(false));
-  return { id: "missions", label: "Mission Control", element: list.element, refresh: () => update(true) };
+  return {
+    id: "missions",
+    label: "Mission Control",
+    element: list.element,
+    refresh: () => update(true),
+  };
 }

@@ -3,14 +3,18 @@
 import { PROJECT, get } from "./api.js";
 import { h } from "./dom.js";
 import { region } from "./live.js";
-import { badge, card, chips, facts, findings, lines, mono, muted } from "./parts.js";
+import { badge, card, chips, facts, findings, lines, mono, muted, who } from "./parts.js";
 
 const ROLES = ["solo_agent", "team_leader", "team_worker", "team_qa", "team_observer"];
 
 function draw(packet) {
   const listed = (items, none) => (items.length ? chips(items) : muted(none));
-  const member = (each) => [mono(each.session), muted(` ${[each.role, ...each.tasks].join(" ")}`)];
-  const binding = (each) => [mono(each.id), muted(` on ${each.event} `), each.fired && badge("fired")];
+  const member = (each) => [who(each.session), muted(` ${[each.role, ...each.tasks].join(" ")}`)];
+  const binding = (each) => [
+    mono(each.id),
+    muted(` on ${each.event} `),
+    each.fired && badge("fired"),
+  ];
   const text = (name, content, attributes) =>
     h("details", attributes, h("summary", name), h("pre", content.trim()));
   return [
@@ -25,7 +29,9 @@ function draw(packet) {
       ["Digest", mono(packet.digest)],
     ]),
     packet.layers.map((layer) => text(mono(layer.file), layer.text, { open: "" })),
-    packet.context.map((each) => text([mono(each.path), " ", badge(each.status)], each.content, {})),
+    packet.context.map((each) =>
+      text([mono(each.path), " ", badge(each.status)], each.content, {}),
+    ),
   ];
 }
 

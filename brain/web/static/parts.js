@@ -9,12 +9,19 @@ const TONES = {
   note: ["landing", "assigned", "ready", "reference", "branch", "READY_FOR_REVIEW", "HANDOFF"],
 };
 
-export const toneOf = (state) => Object.keys(TONES).find((t) => TONES[t].includes(state)) ?? "plain";
+export const toneOf = (state) =>
+  Object.keys(TONES).find((t) => TONES[t].includes(state)) ?? "plain";
 export const badge = (state, text = state) => h(`span.badge.${toneOf(state)}`, text);
 export const mono = (text) => text && h("span.mono", text);
+/** A session, without the date that starts a generated id. The whole id is its tooltip. */
+export const who = (id) => h("span.mono", { title: id }, id.replace(/^sess-\d{8}-\d{4}-/, ""));
 export const muted = (...children) => h("span.muted", children);
 export const lines = (items) => items.filter(Boolean).map((item) => h("div", item));
-export const chips = (items) => h("span.chips", items.map((item) => h("code", item)));
+export const chips = (items) =>
+  h(
+    "span.chips",
+    items.map((item) => h("code", item)),
+  );
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
 /** git-brain's own wording, where backticks mark a command. */
@@ -33,14 +40,26 @@ export function table(columns, rows, whenEmpty = "") {
   const cell = (content, at) => h("td", { "data-label": columns[at] }, h("div", content));
   return h(
     "table",
-    h("thead", h("tr", columns.map((name) => h("th", { scope: "col" }, name)))),
-    h("tbody", rows.map((row) => h("tr", row.map(cell)))),
+    h(
+      "thead",
+      h(
+        "tr",
+        columns.map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((row) => h("tr", row.map(cell))),
+    ),
   );
 }
 
 export function facts(pairs) {
   const shown = pairs.filter(([, value]) => value);
-  return h("dl", shown.map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl",
+    shown.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }
 
 export function findings(list) {

@@ -2,7 +2,11 @@
 
 import { h } from "./dom.js";
 
-const UNITS = [["d", 86400], ["h", 3600], ["m", 60]];
+const UNITS = [
+  ["d", 86400],
+  ["h", 3600],
+  ["m", 60],
+];
 
 function relative(iso) {
   const seconds = (Date.parse(iso) - Date.now()) / 1000;

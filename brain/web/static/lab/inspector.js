@@ -3,7 +3,18 @@
 import { LAB, post } from "../api.js";
 import { h } from "../dom.js";
 import { region } from "../live.js";
-import { badge, button, card, empty, findings, lines, mono, muted, table } from "../parts.js";
+import {
+  badge,
+  button,
+  card,
+  empty,
+  findings,
+  lines,
+  mono,
+  muted,
+  prose,
+  table,
+} from "../parts.js";
 import { editor, pretty } from "./editor.js";
 
 const EXAMPLE = { type: "file.changed", path: ".github/workflows/ci.yml", change: "modified" };
@@ -12,7 +23,7 @@ function draw(reply) {
   const rows = reply.bindings.map((binding) => [
     mono(binding.id),
     badge(binding.result),
-    lines([binding.effect, ...binding.reasons.map((reason) => muted(reason))]),
+    lines([binding.effect, ...binding.reasons.map((reason) => muted(prose(reason)))]),
   ]);
   const none = "The pack binds no event. Bindings go under `event_policy`.";
   return [table(["Binding", "Result", "Why"], rows, none), findings(reply.findings)];

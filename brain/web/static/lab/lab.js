@@ -17,7 +17,18 @@ export function labView() {
     inspector.load(event);
   }
 
-  const views = [registryTab(inspect), streamTab(inspect), inspector, validatorTab(), scenariosTab()];
+  const views = [
+    registryTab(inspect),
+    streamTab(inspect),
+    inspector,
+    validatorTab(),
+    scenariosTab(),
+  ];
   const { list, panels, select } = tabs("Event Lab", views, open);
-  return { id: "lab", label: "Event Lab", element: h("div.stack.lab", list, panels), refresh: select };
+  return {
+    id: "lab",
+    label: "Event Lab",
+    element: h("div.stack.lab", list, panels),
+    refresh: select,
+  };
 }

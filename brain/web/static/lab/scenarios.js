@@ -3,7 +3,19 @@
 import { LAB, get, post } from "../api.js";
 import { h } from "../dom.js";
 import { region } from "../live.js";
-import { badge, button, card, chips, empty, facts, findings, lines, mono, muted, table } from "../parts.js";
+import {
+  badge,
+  button,
+  card,
+  chips,
+  empty,
+  facts,
+  findings,
+  lines,
+  mono,
+  muted,
+  table,
+} from "../parts.js";
 import { editor } from "./editor.js";
 
 const EXAMPLE = {
@@ -49,7 +61,10 @@ export function scenariosTab() {
       badge(each.ok ? "pass" : "fail"),
       button("Run", () => dryRun(JSON.stringify(each.name))),
     ]);
-    return [table(["Scenario", "Result", ""], rows, "None is saved yet."), findings(reply.findings)];
+    return [
+      table(["Scenario", "Result", ""], rows, "None is saved yet."),
+      findings(reply.findings),
+    ];
   }
 
   const actions = h(

@@ -22,7 +22,12 @@ export function streamTab(inspect) {
   const { element, show } = region((reply) => {
     const none = "No event yet. Claims, signals and this branch's commits appear here.";
     const events = table(["When", "Event", "What", ""], reply.events.map(row), none);
-    return card("Observed events", { count: reply.events.length }, findings(reply.findings), events);
+    return card(
+      "Observed events",
+      { count: reply.events.length },
+      findings(reply.findings),
+      events,
+    );
   });
   const refresh = () => show(read());
   poll(element, 5, refresh);
