@@ -1,6 +1,5 @@
 """Making a claim: gather what the rules need from git, submit, and wait if asked to."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

@@ -52,7 +52,9 @@ def parse_yaml(text: str, path: str, first_line: int = 1) -> Node:
         problem, line = _describe(error, text)
         if "nesting depth" in problem:  # libyaml's own limit, which is past ours
             hint = "Correct that line."
-            raise BadInput("too-large", _TOO_DEEP, hint, path=path, line=first_line + line) from None
+            raise BadInput(
+                "too-large", _TOO_DEEP, hint, path=path, line=first_line + line
+            ) from None
         raise BadInput(
             "yaml-syntax",
             f"this is not valid YAML ({problem})",
