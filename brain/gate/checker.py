@@ -57,7 +57,7 @@ def check(case: Case) -> list[Finding]:
         findings += check_permissions(case, classifier, claims, change, invariant)
     for change in _not_from_default_branch(proposal, proposal.overruled()):
         findings += claims.check(change)
-    if policies.has_pack(proposal.repo, proposal.judge):
+    if policies.pack_tree(proposal.repo, proposal.judge):
         from brain.gate.role_rule import check_roles
 
         findings += check_roles(case, classifier.brain_folders[0], changes)

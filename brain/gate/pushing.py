@@ -56,7 +56,7 @@ def check_push(repo: Repository, refs: Sequence[PushedRef], lexicon: Lexicon) ->
         name = ref.local_name.removeprefix("refs/heads/")
         proposal = Branch(repo, tip, workspace.upstream.tip(), name, lands=lands)
         findings += check(open_case(workspace, proposal, workspace.ledger.read(), lexicon))
-        is_governed = policies.has_pack(repo, proposal.judge)
+        is_governed = policies.pack_tree(repo, proposal.judge)
         if is_governed and ref.remote_name.startswith("refs/heads/") and not has_error(findings):
             from brain.gate.guarding import guard_push
 

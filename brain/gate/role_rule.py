@@ -15,7 +15,7 @@ from brain.guardian.summary import Summary, summary_in
 
 def check_roles(case: Case, folder: str, changes: list[Change]) -> Iterator[Finding]:
     proposal = case.proposal
-    summary = summary_in(proposal.repo, proposal.judge, folder, case.lexicon)
+    summary = summary_in(proposal.repo, proposal.judge, case.lexicon)
     if summary is None:
         return
     severity = ERROR if summary.blocks else WARNING

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from brain import __version__
+from brain.core.changes import Version
 from brain.core.errors import BadInput
 from brain.core.files import read_bytes, read_markdown, write_atomically
 from brain.core.policy import (
@@ -35,10 +36,13 @@ def folders_in_commit(repo: Repository, commit: str | None) -> list[str]:
     return [f for f in BRAIN_FOLDERS if repo.objects.file(commit, f + POLICY_FILE)]
 
 
-def has_pack(repo: Repository, commit: str | None) -> bool:
+def folder_or_default(repo: Repository, commit: str | None) -> str:
+    return (folders_in_commit(repo, commit) or [DEFAULT_FOLDER])[0]
+
+
+def pack_tree(repo: Repository, commit: str | None) -> Version | None:
     """Without one, nothing of the guardian is even imported."""
-    folder = (folders_in_commit(repo, commit) or [DEFAULT_FOLDER])[0]
-    return repo.objects.version(commit, folder + PACK_FOLDER[:-1]) is not None
+    return repo.objects.version(commit, folder_or_default(repo, commit) + PACK_FOLDER[:-1])
 
 
 def folder_in_work_tree(repo: Repository) -> str | None:

@@ -87,7 +87,14 @@ class Evaluation:
     def gate(self, name: str) -> Verdict:
         if name not in self._verdicts:
             gate = self.pack.gates[name]
-            self._verdicts[name] = getattr(self, f"_{gate.kind}_gate")(name, gate)
+            judges = {
+                "document": self._document_gate,
+                "card": self._card_gate,
+                "tasks": self._tasks_gate,
+                "event": self._event_gate,
+                "any": self._any_gate,
+            }
+            self._verdicts[name] = judges[gate.kind](name, gate)
         return self._verdicts[name]
 
     def documents(self, kind: str) -> list[Written]:
@@ -118,7 +125,7 @@ class Evaluation:
             )
         return Verdict(
             best.state,
-            tuple(f"{other} is {way.state}" for other, way in ways.items()),
+            tuple(f"{other}: {way.state}" for other, way in ways.items()),
             " Or: ".join(dict.fromkeys(way.next for way in ways.values()))[:2000],
             tuple(dict.fromkeys(kind for way in ways.values() for kind in way.documents)),
             tuple(dict.fromkeys(card for way in ways.values() for card in way.cards)),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from brain.claims.workspace import Workspace
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import ERROR, INFO, Finding
-from brain.core.policy import DEFAULT_FOLDER, PACK_FOLDER
+from brain.core.policy import PACK_FOLDER
 from brain.git import policies
 from brain.git.files import CommitFiles, Files
 from brain.git.repository import Repository
@@ -59,7 +59,7 @@ def find_pack(files: Files, brain_folder: str, vocabulary: Vocabulary) -> Found:
 
 
 def pack_in_commit(repo: Repository, commit: str | None, vocabulary: Vocabulary) -> Found:
-    folder = (policies.folders_in_commit(repo, commit) or [DEFAULT_FOLDER])[0]
+    folder = policies.folder_or_default(repo, commit)
     return find_pack(CommitFiles(repo, commit), folder, vocabulary)
 
 

@@ -1,4 +1,4 @@
-"""The little of a pack that a commit needs, cached so that a commit need not load it."""
+"""The little of a pack that a commit or a claim needs, cached so that neither has to load it."""
 
 import contextlib
 import json
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain import __version__
 from brain.core import files
-from brain.core.policy import PACK_FOLDER
 from brain.core.records import EMPTY, from_json, to_json
+from brain.git import policies
 from brain.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -24,13 +24,12 @@ class Summary(NamedTuple):
     documents: Mapping[str, str] = EMPTY
     writes: Mapping[str, tuple[str, ...]] = EMPTY
     """By role."""
+    named_tools: tuple[str, ...] = ()
     problem: str = ""
 
 
-def summary_in(
-    repo: Repository, commit: str | None, folder: str, lexicon: Lexicon
-) -> Summary | None:
-    tree = repo.objects.version(commit, folder + PACK_FOLDER[:-1])
+def summary_in(repo: Repository, commit: str | None, lexicon: Lexicon) -> Summary | None:
+    tree = policies.pack_tree(repo, commit)
     if tree is None:
         return None
     file = repo.clone_file(f"cache/pack-{__version__}-{tree.oid}.json")
@@ -52,7 +51,7 @@ def _summarise(loaded: "Loaded") -> Summary:
     if pack := loaded.pack:
         documents = {name: document.path for name, document in pack.documents.items()}
         writes = {name: role.write for name, role in pack.roles.items()}
-        return Summary(pack.blocks, pack.governs, documents, writes)
+        return Summary(pack.blocks, pack.governs, documents, writes, pack.tool_policy.named())
     problem = next(finding for finding in loaded.findings if finding.severity == "error").headline
     # Where even `governs` cannot be read, it could have been anything.
     partial = loaded.partial

@@ -6,11 +6,6 @@ from brain.core.errors import Refused
 from brain.guardian.pack.model import Pack
 
 
-def is_named(pack: Pack, tool: str) -> bool:
-    by_mode = pack.tool_policy.mode_tools.values()
-    return any(tool in tools for by_role in by_mode for tools in by_role.values())
-
-
 def modes_granting(pack: Pack, tool: str, role: str) -> list[str]:
     return [mode for mode in pack.modes if tool in pack.tool_policy.granted(mode, role)]
 

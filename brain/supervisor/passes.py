@@ -140,7 +140,7 @@ class Pass:
             self._result.findings += self._rechecker.findings
 
     def _watch(self, tips: list[str]) -> Json:
-        if not policies.has_pack(self._workspace.repo, self._workspace.upstream.tip()):
+        if not policies.pack_tree(self._workspace.repo, self._workspace.upstream.tip()):
             return {}
 
         from brain.supervisor.watching import watch_missions

@@ -58,7 +58,7 @@ def check_mission(evaluation: Evaluation, tool: Tool, role: str) -> list[Finding
 
 
 def is_always_allowed(pack: Pack, tool: Tool, role: str) -> bool:
-    if tool.access == ALWAYS or (tool.access == OPEN and not tool_policy.is_named(pack, tool.name)):
+    if tool.access == ALWAYS or (tool.access == OPEN and tool.name not in pack.tool_policy.named()):
         return True
     return len(tool_policy.modes_granting(pack, tool.name, role)) == len(pack.modes)
 

@@ -9,7 +9,10 @@ from brain.claims.workspace import Workspace
 from brain.core.errors import BadInput
 from brain.core.findings import Finding
 from brain.core.text import did_you_mean
+from brain.git.upstream import Upstream, trusted_policy
+from brain.guardian.summary import summary_in
 from brain.tools.report import Report
+from brain.tools.vocabulary import vocabulary
 
 _MODULES = (
     "claims",
@@ -70,12 +73,19 @@ class Tool(NamedTuple):
         if self.access not in (OPEN, GRANTED) or not workspace.identity.session:
             return []
         session = workspace.ledger.read()[SESSIONS].get(workspace.identity.session)
-        if session is None or not session.mission:
+        if session is None or not session.mission or self._is_left_free(workspace):
             return []
 
         from brain.tools.guard import check_session
 
         return check_session(workspace, self, session)
+
+    def _is_left_free(self, workspace: Workspace) -> bool:
+        """The usual case, told without loading the pack."""
+        repo = workspace.repo
+        tip = Upstream(repo, trusted_policy(repo, workspace.policy)).tip()
+        summary = self.access == OPEN and summary_in(repo, tip, vocabulary)
+        return bool(summary and self.name not in summary.named_tools)
 
 
 _TOOLS: dict[str, Tool] = {}

@@ -150,7 +150,6 @@ def _without_damaged_bindings(draft: Draft) -> Pack:
 
 
 def _counts(pack: Pack) -> dict[str, int]:
-    grants = pack.tool_policy.mode_tools.values()
     return {
         "modes": len(pack.modes),
         "transitions": len(pack.transitions),
@@ -159,6 +158,6 @@ def _counts(pack: Pack) -> dict[str, int]:
         "cards": len(pack.cards),
         "bindings": len(pack.event_policy),
         "roles": len(pack.roles),
-        "tools": len({tool for by_role in grants for tools in by_role.values() for tool in tools}),
+        "tools": len(pack.tool_policy.named()),
         "layers": len(pack.layers),
     }

@@ -144,6 +144,10 @@ class ToolPolicy(_Closed):
     mode_tools: Mapping[str, Mapping[str, Texts]] = {}
     pending_capabilities: Texts = ()
 
+    def named(self) -> tuple[str, ...]:
+        grants = (tools for by_role in self.mode_tools.values() for tools in by_role.values())
+        return tuple(sorted({tool for tools in grants for tool in tools}))
+
     def granted(self, mode: str, role: str) -> tuple[str, ...]:
         tools = {
             tool
