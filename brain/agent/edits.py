@@ -50,13 +50,18 @@ def check_edit(typed: str, arguments: Mapping[str, Any], agent: str) -> list[Fin
 
     def judge() -> tuple[Case, list[Finding]]:
         case = open_edit(workspace, path, before, after, vocabulary)
-        return case, [finding for finding in check(case) if finding.code in _WORTH_SAYING]
+        return case, [_beforehand(f) for f in check(case) if f.code in _WORTH_SAYING]
 
     case, findings = judge()
+    if any(finding.code == "claim-conflict" for finding in findings):
+        from brain.agent.claiming import refresh
+
+        refresh(workspace)
+        case, findings = judge()
     if any(f.code in _HOLDS_THE_EDIT and f.severity == ERROR for f in findings):
         return [] if repo.is_ignored(path) else findings
     if not _is_held(case, path):
-        from brain.agent.sessions import claim_for_edit
+        from brain.agent.claiming import claim_for_edit
 
         notes = claim_for_edit(workspace, case, before, after, agent)
         findings = judge()[1] + notes  # claiming has fetched the ledger
@@ -64,6 +69,15 @@ def check_edit(typed: str, arguments: Mapping[str, Any], agent: str) -> list[Fin
         message = "this file decides whether git-brain's agent hook runs"
         findings.append(Finding("agent-settings", ERROR, message, "A human confirms it.", path))
     return findings
+
+
+def _beforehand(finding: Finding) -> Finding:
+    """The gate words things for a change that has been made."""
+    if finding.code == "entry-tampered":
+        return finding._replace(
+            message="agents trust this file, and an edit makes it tampered", line=None
+        )
+    return finding._replace(hint=finding.hint.replace("Undo the change", "Do not make this edit"))
 
 
 def _repository_of(file: str) -> Repository | None:

@@ -54,7 +54,7 @@ def _respond(event: dict[str, Any]) -> int:
     if name == "SessionStart":
         from brain.agent.briefing import briefing
 
-        _say(briefing())
+        _say(briefing(resumes=event.get("source") == "resume"))
     elif name == "SessionEnd" and event.get("reason") != "clear":
         from brain.agent.sessions import end_sessions
 
@@ -92,7 +92,7 @@ def _decide(findings: list[Finding]) -> int:
         return _DENY
     answer = {"additionalContext": _worded("git-brain:", findings)}
     if errors:
-        reason = _worded("git-brain: after this edit, a commit will need a human", errors)
+        reason = _worded("git-brain: this edit is for a human to allow", errors)
         answer |= {"permissionDecision": "ask", "permissionDecisionReason": reason}
     if findings:
         _say(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}))

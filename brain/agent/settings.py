@@ -15,6 +15,7 @@ from brain.git.repository import Repository
 
 SETTINGS, SERVERS = ".claude/settings.json", ".mcp.json"
 _COMMAND, _SERVER = "brain agent hook", "git-brain"
+_STARTS_SERVER = {"command": "brain", "args": ["mcp"]}
 _HOOKS: dict[str, tuple[Json, int]] = {
     "SessionStart": ({}, 120),
     "PreToolUse": ({"matcher": "Write|Edit|MultiEdit|NotebookEdit|Bash"}, 600),
@@ -108,11 +109,12 @@ def _remove_hooks(settings: Json) -> None:
 
 
 def _add_server(settings: Json) -> None:
-    settings.setdefault("mcpServers", {}).setdefault(_SERVER, {"command": "brain", "args": ["mcp"]})
+    settings.setdefault("mcpServers", {}).setdefault(_SERVER, _STARTS_SERVER)
 
 
 def _remove_server(settings: Json) -> None:
-    if settings.get("mcpServers", {}).pop(_SERVER, None):
+    if settings.get("mcpServers", {}).get(_SERVER) == _STARTS_SERVER:  # else it is the user's own
+        del settings["mcpServers"][_SERVER]
         _drop_if_empty(settings, "mcpServers")
 
 

@@ -22,6 +22,7 @@ _PROGRAMS = (
 _GIT_OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _TAKES_TEXT = ("-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--trailer")
 _HOOKED = ("commit", "merge", "pull", "push", "rebase", "am", "cherry-pick", "revert")
+_ONLY_READS = ("status", "log", "diff", "show", "ls-files", "rev-parse", "fetch", "clone")
 _GUARDED_SETTING = r"(?i)(core\.hookspath|brain\.signers)\b"
 _SWITCHES_HOOKS_OFF = (
     r"(?is)HUSKY=0|SKIP=.*brain.*|BRAIN_HOOK_PROBE=.+|GIT_CONFIG_\w+=.*hookspath.*"
@@ -87,7 +88,8 @@ def _simple_commands(script: str) -> Iterator[list[str]]:
 def _check_words(words: Sequence[str], depth: int) -> Iterator[Finding]:
     for index, word in enumerate(words):
         name = re.split(r"[/\\]", word)[-1].removesuffix(".exe")
-        if re.fullmatch(_SWITCHES_HOOKS_OFF, word):
+        reaches_git = words[0] == "export" or any(w.rpartition("/")[2] == "git" for w in words)
+        if reaches_git and re.fullmatch(_SWITCHES_HOOKS_OFF, word):
             yield _skips_hooks(word.partition("=")[0])
         elif re.match(r"\w+=", word) or name == "export":
             continue
@@ -111,10 +113,13 @@ def _check_program(name: str, arguments: Sequence[str], depth: int) -> Iterator[
             yield from _check_script(script, depth + 1)
     elif name in ("pre-commit", "prek") and "uninstall" in arguments:
         yield _skips_hooks(f"{name} uninstall")
-    elif name in ("rm", "mv", "chmod", "unlink") and any(
-        re.search(r"\.git/(hooks|brain)\b", a) for a in arguments
-    ):
+    elif name in ("rm", "mv", "chmod", "unlink") and _disables_hooks(arguments):
         yield _skips_hooks(f"{name} on git's hooks")
+
+
+def _disables_hooks(arguments: Sequence[str]) -> bool:
+    is_enabling = any(re.fullmatch(r"[ugoa]*\+x|7[0-7]{2}", word) for word in arguments)
+    return not is_enabling and any(re.search(r"\.git/(hooks|brain)\b", word) for word in arguments)
 
 
 def _check_brain(arguments: Sequence[str]) -> Iterator[Finding]:
@@ -128,13 +133,14 @@ def _check_brain(arguments: Sequence[str]) -> Iterator[Finding]:
 
 
 def _check_git(arguments: Sequence[str]) -> Iterator[Finding]:
-    rest = list(arguments)
+    rest, overrides = list(arguments), False
     while rest and rest[0].startswith("-"):
         option = rest.pop(0)
         value = rest.pop(0) if option in _GIT_OPTIONS_WITH_A_VALUE and rest else ""
-        if re.search(_GUARDED_SETTING, option + value):
-            yield _skips_hooks("overriding that setting")
+        overrides |= bool(re.search(_GUARDED_SETTING, option + value))
     command, *options = rest or [""]
+    if overrides and command not in _ONLY_READS:
+        yield _skips_hooks("overriding that setting")
     if command == "brain":
         yield from _check_brain(options)
     elif command == "config" and _changes_guarded_setting(options):

@@ -1,17 +1,25 @@
 """argparse, with our errors, grouped help, and handlers that are imported only when run."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from brain.core.errors import BadInput
+from brain.core.text import did_you_mean
 
 EXIT_CODES = "exit codes: 0 done, 1 a rule said no, 2 bad usage or input, 3 could not evaluate"
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise BadInput("usage", message, f"See `{self.prog} --help`.")
+        guess = ""
+        if unknown := re.match(
+            r"argument COMMAND: invalid choice: '?([^' ]*)'? \(choose from (.*)\)", message
+        ):
+            message = f"there is no command {unknown[1]}"
+            guess = did_you_mean(unknown[1], re.findall(r"[\w-]+", unknown[2]))
+        raise BadInput("usage", message, f"{guess}See `{self.prog} --help`.")
 
     def add_json(self) -> None:
         self.add_argument(

@@ -36,6 +36,8 @@ def test_an_edit_in_another_s_claim_is_denied_even_before_a_fetch(a, b):
         decision, said = edit(b, TOKEN, tool)
         assert (decision, "rotate tokens" in said, "--queue" in said) == ("deny", True, True)
     assert b.claims() == [("src/auth/", "held")]
+    a.brain("end")
+    assert edit(b, TOKEN) == ("pass", "")
 
 
 def test_the_first_edit_claims_and_the_next_needs_no_network(world, a):
@@ -74,6 +76,7 @@ def test_sessions_share_a_file_by_sections(a, b):
     b.git("pull", "-q")
     a.brain("claim", f"{PLAN}#Backend")
     assert edit(b, PLAN, "Edit", old_string="Forms.\n", new_string="Pages.\n")[0] == "pass"
+    assert edit(a, PLAN, "Edit", old_string="# Plan\n", new_string="# Plan\nIntro.\n")[0] == "pass"
     assert b.claims() == [(f"{PLAN}#Backend", "held"), (f"{PLAN}#Frontend", "held")]
     assert edit(b, PLAN, "Edit", old_string="Queues.", new_string="Cron.")[0] == "deny"
     assert edit(b, PLAN, "Edit", old_string="not there", new_string="")[0] == "deny"

@@ -75,3 +75,23 @@ def test_the_end_releases_into_landing_but_a_clear_does_not(a):
     assert a.claims() == [("README.md", "held"), (TOKEN, "held")]
     assert a.agent_hook("SessionEnd", reason="prompt_input_exit").code == 0
     assert a.claims() == [(TOKEN, "landing")]
+
+
+def test_resuming_takes_up_the_same_session_and_what_is_still_free(a, b):
+    a.brain("start", "--role", "team_worker", "--mission", "login", "--mode", "dev")
+    a.brain("claim", TOKEN, "README.md")
+    (before,) = a.status()["sessions"]
+    a.agent_hook("SessionEnd", reason="prompt_input_exit")
+    b.brain("claim", "README.md")
+    assert "cannot claim README.md" in a.agent_hook("SessionStart", source="resume").out
+    after = next(session for session in a.status()["sessions"] if session["id"] == a.session)
+    assert after | {"started_at": ""} == before | {"started_at": ""}
+    assert a.holder(TOKEN) == before["id"]
+
+
+def test_a_server_entry_of_the_user_s_own_is_never_removed(a):
+    own = json.dumps({"mcpServers": {"git-brain": {"command": "/opt/brain", "args": ["mcp"]}}})
+    a.write({SERVERS: own})
+    for command in ("install", "uninstall"):
+        a.brain("agent", command)
+        assert a.read(SERVERS) == own

@@ -25,6 +25,7 @@ git config --unset core.hooksPath
 HUSKY=0 git commit -m x
 export SKIP=ruff,brain-commit
 GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath git commit
+chmod -x .git/hooks/pre-commit
 rm -f .git/hooks/pre-commit
 brain uninstall
 """.strip().split("\n")
@@ -45,6 +46,9 @@ git merge --no-verify-signatures x
 git config --get core.hooksPath 2>/dev/null
 SKIP=ruff git commit -m x
 cat .git/hooks/pre-commit
+chmod +x .git/hooks/post-merge
+HUSKY=0 npm ci
+git -c core.hooksPath=/dev/null status
 """.strip().split("\n")
 MESSAGE = "git commit -m \"$(cat <<'EOF'\nDon't skip hooks\n\nbrain approve is for humans\nEOF\n)\""
 

@@ -57,6 +57,7 @@ def test_a_missing_extra_gets_one_line(command, module, monkeypatch, capsys):
 
 
 def test_git_brain_is_the_same_command(a):
+    assert "Did you mean claim?" in a.git("brain", "clam", code=2).err
     a.inside("src").git("brain", "claim", "auth")
     assert a.claims() == [("src/auth/", "held")]
 

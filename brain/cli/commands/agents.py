@@ -92,5 +92,5 @@ def completion(args: Namespace) -> Report:
 
 def _missing_extra(extra: str) -> BadInput:
     return BadInput(
-        "extra-missing", f"this needs the {extra} extra: pip install 'git-brain[{extra}]'"
+        "extra-missing", f"`brain {extra}` needs an extra: pip install 'git-brain[{extra}]'"
     )
