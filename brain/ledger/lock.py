@@ -28,6 +28,7 @@ def try_lock(repo: Repository, wait: float) -> Iterator[bool]:
             time.sleep(_POLL)
         if acquired:
             _clear_ref_locks(repo)
+            _clear_empty_refs(repo)
         yield acquired
 
 
@@ -69,3 +70,11 @@ def _clear_ref_locks(repo: Repository) -> None:
         while leftover.exists() and time.monotonic() < deadline:
             time.sleep(_POLL)
         files.remove(str(leftover))
+
+
+def _clear_empty_refs(repo: Repository) -> None:
+    """A power cut can leave one, and git then refuses to update it."""
+    for ref in Path(repo.common_dir, "refs", "brain").rglob("*"):
+        with contextlib.suppress(FileNotFoundError):
+            if ref.suffix != ".lock" and ref.is_file() and not ref.stat().st_size:
+                ref.unlink()

@@ -13,6 +13,8 @@ from brain.ledger.state import State
 
 JOIN = "join"
 """The one kind that the ledger itself submits: carry over the records of another history."""
+NOT_JOINED = "not_joined"
+"""In a join's outcome: the tables that the reducer has no rules for, to be copied as they are."""
 
 _FAILURES = {
     kind.__name__: kind for kind in (Refused, BadInput, CannotEvaluate, Denied, Unreachable)
@@ -32,6 +34,8 @@ class Operation(NamedTuple):
     """Whether it did, and so was already acknowledged."""
     private: bool = False
     """Whether only its own process knows the rules to decide it."""
+    place: int = 0
+    """Its turn in the outbox. `at` cannot tell, since a clock can be set back."""
 
 
 def new_operation(

@@ -1,19 +1,26 @@
 """Restoring a remote ledger that was deleted, rewound or corrupted, without a force push."""
 
+import contextlib
 from collections.abc import Callable
+from itertools import pairwise
 
+from brain.core.changes import Change
 from brain.core.errors import CannotEvaluate
-from brain.git import graph
+from brain.core.records import Json
+from brain.git import diffs, graph
 from brain.git.remote import LostRace, Remote
 from brain.git.repository import Repository
 from brain.ledger import lock
 from brain.ledger.drafts import Drafter
+from brain.ledger.operations import JOIN, Operation, new_operation
 from brain.ledger.state import State
 from brain.ledger.store import Snapshot
 from brain.ledger.tips import UNPUBLISHED, Footing, Tips
 
 Inspector = Callable[[State], None]
 """Reads every record, and raises if one is corrupt."""
+Rows = dict[tuple[str, str], Json | None]
+"""By table and key; None for a record that was removed."""
 
 
 def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspector) -> str | None:
@@ -27,6 +34,8 @@ def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspect
         if good_theirs == theirs and (not ours or (theirs and tips.continues(ours, theirs))):
             return None
         footing = _most_complete(repo, tips, good_ours, good_theirs)
+        later = _written_since(repo, good_ours, ours) | _written_since(repo, good_theirs, theirs)
+        footing = footing._replace(joins=(*footing.joins, *_replay(later)))
         # With every damaged tip as a parent, each clone sees the repair as a step forward.
         others = [tip for tip in (theirs, ours) if tip and tip not in footing.parents]
         footing = footing._replace(parents=(*footing.parents, *dict.fromkeys(others)))
@@ -42,7 +51,7 @@ def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspect
 
 
 def _last_readable(repo: Repository, tip: str | None, inspect: Inspector) -> str | None:
-    for commit in graph.revisions(repo, "--first-parent", "--max-count=100", tip) if tip else ():
+    for commit in graph.revisions(repo, "--first-parent", tip) if tip else ():
         try:
             inspect(State(Snapshot(repo, commit)))
         except CannotEvaluate as error:
@@ -51,6 +60,37 @@ def _last_readable(repo: Repository, tip: str | None, inspect: Inspector) -> str
         else:
             return commit
     return None
+
+
+def _written_since(repo: Repository, good: str | None, tip: str | None) -> Rows:
+    """Writes go on past damage that they do not read. They were acknowledged, so they must stay."""
+    rows: Rows = {}
+    commits = graph.revisions(repo, "--first-parent", tip, f"^{good}") if good and tip else []
+    for parent, commit in pairwise([good, *reversed(commits)]):
+        with contextlib.suppress(CannotEvaluate):
+            old, new = Snapshot(repo, parent), Snapshot(repo, commit)
+            if commit and new.sequence > old.sequence:  # an edit by hand leaves it alone
+                rows |= _changed_rows(old, new, diffs.between(repo, parent, commit))
+    return rows
+
+
+def _changed_rows(old: Snapshot, new: Snapshot, changes: list[Change]) -> Rows:
+    rows: Rows = {}
+    for change in changes:
+        table, _, name = change.path.rpartition("/")
+        if table.count("/") == 1:
+            before, after = (s.read_shard(table, name.removesuffix(".json")) for s in (old, new))
+            keys = (key for key in before | after if before.get(key) != after.get(key))
+            rows |= {(table, key): after.get(key) for key in keys}
+    return rows
+
+
+def _replay(rows: Rows) -> list[Operation]:
+    records: Json = {}
+    for (table, key), record in rows.items():
+        records.setdefault(table, {})[key] = record
+    join = new_operation(JOIN, {}, {"records": records})
+    return [join._replace(deferred=True)] if records else []
 
 
 def _most_complete(repo: Repository, tips: Tips, ours: str | None, theirs: str | None) -> Footing:

@@ -84,10 +84,11 @@ class Spool:
         self.attempts = Tray(repo.clone_file("attempts"), Attempt)
 
     def deferred(self) -> list[Operation]:
-        return sorted(self.outbox.values(), key=lambda operation: operation.at)
+        return sorted(self.outbox.values(), key=lambda operation: (operation.place, operation.at))
 
     def defer(self, operation: Operation) -> None:
-        self.outbox.put(operation.id, operation._replace(deferred=True))
+        place = 1 + max((earlier.place for earlier in self.outbox.values()), default=0)
+        self.outbox.put(operation.id, operation._replace(deferred=True, place=place))
 
     def finish(self, operation_id: str, outcome: Outcome) -> None:
         self.answer(operation_id, outcome)

@@ -46,7 +46,7 @@ class Snapshot:
         """What the next commit changes, given this snapshot's state once edited."""
         files: dict[str, bytes | None] = {} if self.commit else dict(_NO_DEPLOYMENT)
         for (table, shard), records in state.changed_shards().items():
-            files[f"{table}/{shard}.json"] = _one_record_a_line(records) if records else None
+            files[f"{table}/{shard}.json"] = one_record_a_line(records) if records else None
         manifest = {"format": FORMAT, "sequence": self.sequence + 1}
         return files | {MANIFEST: json.dumps(manifest).encode() + b"\n"}
 
@@ -101,6 +101,6 @@ def difference(old: Snapshot, new: Snapshot) -> Json:
     return changed
 
 
-def _one_record_a_line(records: Json) -> bytes:
+def one_record_a_line(records: Json) -> bytes:
     lines = (f"{json.dumps(key)}: {json.dumps(records[key])}" for key in sorted(records))
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from brain.ledger.state import shard_of
 from tests.world import POLICY, TOKEN
 
 BOTH = [("docs/", "held"), ("src/auth/", "held")]
@@ -109,3 +110,46 @@ def test_fields_and_files_of_a_later_release_survive_a_write(world, a):
     a.brain("renew")
     assert '"colour": "red"' in world.remote.git("show", f"brain-ledger:{shard}").out
     assert world.remote.git("show", "brain-ledger:live/future/00.json").out == "{}"
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_repair_keeps_the_writes_that_went_past_the_damage(world, a, b):
+    world.edit_ledger({"archive/handoffs/00.json": "not JSON"})
+    a.brain("release", "docs/")
+    b.brain("claim", "docs/guide.md")
+    bystander = world.clone("c")
+    a.brain("doctor", "--repair")
+    assert b.claims() == [("docs/guide.md", "held"), ("src/auth/", "held")]
+    b.brain("release")
+    bystander.git("fetch", "-q")
+    assert bystander.claims("--no-sync") == [("src/auth/", "held")]
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_clone_that_is_behind_repairs_a_deletion_and_one_ahead_adds_the_rest(world, a, b):
+    a.brain("claim", "later/")
+    world.remote.git("update-ref", "-d", "refs/heads/brain-ledger")
+    b.brain("doctor", "--repair")
+    assert a.brain("sync", "--json", code=3).codes == ["ledger-rewound"]
+    a.brain("doctor", "--repair")
+    assert b.claims() == sorted([*BOTH, ("later/", "held")])
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_repair_carries_over_the_supervisors_tables_and_unknown_ones(world, a):
+    rows = {"live/oddities": {"at": 1.0, "value": "d-1"}, "live/future": {"colour": "red"}}
+    files = {f"{name}/{shard_of('key')}.json": {"key": row} for name, row in rows.items()}
+    world.edit_ledger({path: json.dumps(shard) for path, shard in files.items()})
+    a.brain("sync")
+    world.remote.git("update-ref", "refs/heads/brain-ledger", "brain-ledger~1")
+    world.clone("c").brain("claim", "later/")
+    a.brain("doctor", "--repair")
+    for path, shard in files.items():
+        assert json.loads(world.remote.git("show", f"brain-ledger:{path}").out) == shard
+
+
+@pytest.mark.usefixtures("claimed")
+def test_refs_emptied_by_a_power_cut_are_fetched_again(b):
+    b.write({".git/refs/brain/ledger": "", ".git/refs/brain/fetched/brain-ledger": ""})
+    assert b.brain("status", "--json").codes == []
+    assert b.claims("--no-sync") == BOTH

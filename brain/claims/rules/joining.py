@@ -12,6 +12,7 @@ from brain.core.findings import ERROR, Finding
 from brain.core.records import Json, from_json
 from brain.core.text import counted
 from brain.decisions.model import CLOSED_DECISIONS, DECISIONS_BY_PATH, OPEN_DECISIONS, PathHistory
+from brain.ledger.operations import NOT_JOINED
 from brain.ledger.state import Table
 
 TABLES: tuple[Table[Any], ...] = (
@@ -44,7 +45,7 @@ def join(board: Board, records: Json) -> Json:
             board.state[table].put(key, None if isinstance(record, Claim) else record)
     for claim in sorted(arriving, key=lambda claim: claim.since):
         _admit(board, claim)
-    return {}
+    return {NOT_JOINED: sorted(records.keys() - {table.name for table in TABLES})}
 
 
 def import_rows(board: Board, path: str, rows: Sequence[Json]) -> Json:

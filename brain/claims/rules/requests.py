@@ -16,6 +16,7 @@ from brain.core.records import Json, from_json
 from brain.core.scopes import Scope
 
 REFUSE, QUEUE, CONTEST = "refuse", "queue", "contest"
+_TICK = 0.001
 
 
 class Wanted(NamedTuple):
@@ -99,7 +100,10 @@ def _enqueue(board: Board, request: list[Claim], *, contest: bool) -> None:
     # Asking again keeps one's place, and the decision that may be open about it.
     repeated = len(earlier) == len(request) and len({twin.request for twin in earlier}) == 1
     request_id = earlier[0].request if repeated else board.turn.new_id("r", request[0].id)
+    # Last in the queue, even if this clock is behind the others, or one batch has several requests.
+    since = max([board.now, *(round(ahead[0].since + _TICK, 3) for ahead in board.queue())])
     for claim in request:
+        claim = claim._replace(since=since)
         for twin in board.twins(claim):
             if twin.state == WAITING:
                 board.remove(twin)
