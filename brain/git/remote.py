@@ -40,7 +40,10 @@ _DENIED = (
     r"|could not read (username|password)|returned error: 40[1-4]|repository.* not found"
     r"|host key verification failed|not allowed|dubious ownership"
 )
-_LOCAL_TROUBLE = r"(?i)cannot lock ref|no space left|mismatched algorithms|hash algorithm"
+_LOCAL_TROUBLE = (
+    r"(?i)cannot lock ref|no space left|out of diskspace|disk quota|read-only file system"
+    r"|mismatched algorithms|hash algorithm"
+)
 _LOST_RACE = (
     r"stale info|fetch first|non-fast-forward|failed to (update ref|lock)|cannot lock ref"
     r"|incorrect old value|reference already exists|reference does not exist"
@@ -60,7 +63,10 @@ class Remote:
     def fetch(self, branch: str) -> str | None:
         """The branch's tip, now in this clone, or None if the remote has no such branch."""
         ref = FETCHED + branch
-        result = self._run("fetch", *_QUIET_FETCH, _ALIAS, f"+refs/heads/{branch}:{ref}")
+        command = ("fetch", *_QUIET_FETCH, _ALIAS, f"+refs/heads/{branch}:{ref}")
+        result = self._run(*command)
+        if "cannot lock ref" in result.err:  # the fetch of a killed writer outlived it
+            result = self._run(*command)
         if "couldn't find remote ref" in result.err:
             return None
         if result.code:
@@ -122,6 +128,8 @@ class Remote:
         reason = verdict.rpartition("\t")[2]
         if re.search(_LOST_RACE, reason):
             raise LostRace(self._explanation(result) or reason)
+        if "unpacker error" in reason:  # such as a full disk there, which is nobody's policy
+            raise self._unreachable(f"it could not store the push: {self._explanation(result)}")
         if "rejected" in reason:
             raise self._refusal(f"{reason} {self._explanation(result)}".strip())
         raise self._failure(result)
@@ -153,10 +161,10 @@ class Remote:
 
     def _failure(self, result: Result) -> CannotEvaluate:
         explanation = self._explanation(result)
-        if re.search(_DENIED, result.err):
-            return self._refusal(explanation)
         if re.search(_LOCAL_TROUBLE, result.err):
             return CannotEvaluate("git-failed", explanation, "Mend what git reports, and retry.")
+        if re.search(_DENIED, result.err):
+            return self._refusal(explanation)
         return self._unreachable(explanation)
 
     def _refusal(self, reason: str) -> Denied:

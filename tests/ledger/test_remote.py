@@ -213,3 +213,18 @@ def test_the_local_view_never_replaces_a_file_that_we_did_not_generate(a, conten
     view = a.read(".brain/BRAIN-INDEX.md")
     assert view == content if content else "| src/auth/ | write | held |" in view
     assert a.git("status", "--porcelain").out == ""
+
+
+def test_a_remote_that_cannot_store_a_push_is_an_outage_and_not_a_refusal(world, a, b):
+    a.brain("claim", "src/")
+    world.remote.git("config", "receive.maxInputSize", "1")
+    assert a.brain("release", "--json").codes == ["queued-offline"]
+    world.remote.git("config", "--unset", "receive.maxInputSize")
+    a.brain("sync")
+    assert b.claims() == []
+
+
+@pytest.mark.parametrize("said", ["write error. Out of diskspace", "Read-only file system"])
+def test_trouble_with_the_clones_own_disk_is_not_blamed_on_the_remote(a, said):
+    a.git("config", "remote.origin.uploadpack", f"echo 'fatal: {said}' >&2; false")
+    assert a.brain("sync", "--json", code=3).codes == ["git-failed"]
