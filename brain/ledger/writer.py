@@ -13,7 +13,7 @@ from brain.core.errors import BrainError, Denied, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.git import graph
 from brain.git.remote import LostRace, Remote
-from brain.ledger import lock
+from brain.ledger import lock, packing
 from brain.ledger.drafts import Draft, Drafter
 from brain.ledger.operations import Operation, Outcome, Turn, decide
 from brain.ledger.reader import read_state
@@ -54,6 +54,7 @@ class Writer:
                 with lock.try_lock(self._repo, _HEARTBEAT) as acquired:
                     if acquired and self._spool.outcomes.get(operation.id) is None:
                         self._lead(known_outage)
+                        packing.pack_if_due(self._repo, self._tips)
             return outcome
         finally:
             self._spool.waiting.remove(operation.id)
@@ -148,6 +149,8 @@ class Writer:
                     self._spool.finish(operation_id, outcome)
             elif attempt.base == tip:
                 continue  # its lease still holds, so it may yet arrive
+            else:
+                packing.note_lost_draft(self._repo, attempt.commit)
             self._spool.attempts.remove(attempt.commit)
 
     def _finish(self, draft: Draft, operation_ids: Collection[str]) -> None:
