@@ -1,0 +1,1 @@
+"""Many sessions on one ledger while things break, and a check of the history they leave."""

@@ -1,0 +1,194 @@
+"""Judging a ledger's history against what its commands answered. It shares no code with brain."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+from benchmarks.soak.history import Commit, Json
+
+_NEEDS_A_HUMAN = {"ledger-corrupt", "ledger-rewound", "ledger-deleted", "outbox-corrupt"}
+_FILES = [
+    f"src/part{folder}/file{number}.{suffix}"
+    for folder in range(12)
+    for number in range(3)
+    for suffix in ("py", "sql")
+]
+"""Two scopes of the workload overlap exactly when they share one of these."""
+
+
+def check(history: list[Commit], journal: list[Json]) -> list[str]:
+    return [
+        *_double_holders(history),
+        *_unexplained_changes(history),
+        *_repeats(history),
+        *_lost_writes(history, journal),
+        *_breakdowns(journal),
+    ]
+
+
+def answer_of(command: Json) -> Json:
+    """Empty if it was killed, or printed something else."""
+    try:
+        return dict(json.loads(command["out"])) if command["exit"] >= 0 else {}
+    except ValueError:
+        return {}
+
+
+def codes_of(command: Json) -> set[str]:
+    return {finding["code"] for finding in answer_of(command).get("findings", ())}
+
+
+def is_acknowledged(command: Json) -> bool:
+    return command["exit"] == 0 or (command["exit"] == 1 and "queued" in codes_of(command))
+
+
+def promise_of(command: Json) -> tuple[set[str], set[str]] | None:
+    """The events that would bear out its answer, and the scopes that they must name."""
+    if not (is_acknowledged(command) and (answer := answer_of(command))):
+        return None
+    scopes = {claim["scope"] for claim in answer.get("claims", ())}
+    match command["words"][0]:
+        case "claim" if command["exit"] == 0 and not _is_deferred(command):
+            return {"claim.granted"}, scopes
+        case "claim":
+            # Of a request that waits, the part that is held already is not asked for again.
+            waiting = {claim["scope"] for claim in answer["claims"] if claim["state"] == "waiting"}
+            return {"claim.granted", "claim.queued"}, waiting or scopes
+        case "release" | "end" if answer["released"]:
+            return {"claim.released"}, set(answer["released"])
+        case "renew":
+            return {"claim.renewed"}, scopes
+        case "handoff":
+            return {"claim.handed_off"}, scopes
+        case "signal":
+            return {"signal.sent"}, set()
+    return None
+
+
+def _double_holders(history: list[Commit]) -> Iterator[str]:
+    """Stale claims count too, since a renewal would revive one."""
+    for commit in history:
+        for (one, scope), (other, rival) in combinations(sorted(_held(commit)), 2):
+            if one != other and _files_in(scope) & _files_in(rival):
+                yield f"double holder at {commit.oid}: {one} has {scope}, {other} has {rival}"
+
+
+def _unexplained_changes(history: list[Commit]) -> Iterator[str]:
+    """Who holds what must follow from the commit before and from the events."""
+    previous = Commit("", [], [], [], [])
+    for commit in history:
+        held = _held(previous)
+        expiries = {(c["session"], c["scope"]): c["expires_at"] for c in _holdings(previous)}
+        for event in commit.events:
+            data = event.get("data", {})
+            named = {(data["session"], scope) for scope in data.get("scopes", ())}
+            match event["type"]:
+                case "claim.granted":
+                    held |= named
+                case "claim.released" | "claim.preempted":
+                    held -= named
+                case "claim.handed_off":
+                    held = (held - named) | {(data["to"], scope) for _, scope in held & named}
+                case "claim.taken_over":
+                    held -= named
+                    if any(expiries.get(claim, 0) > event["at"] for claim in named):
+                        yield f"taken over before its expiry at {commit.oid}: {sorted(named)}"
+            expiries = {claim: at for claim, at in expiries.items() if claim not in named}
+        if differing := held ^ _held(commit):
+            yield f"unexplained change at {commit.oid}: {sorted(differing)}"
+        previous = commit
+
+
+def _repeats(history: list[Commit]) -> Iterator[str]:
+    applied = Counter(operation for commit in history for operation in commit.operations)
+    applied += Counter(
+        signal["message"]
+        for commit in history
+        for signal in commit.new_signals
+        if signal["message"].startswith("operation ")
+    )
+    yield from (f"applied {times} times: {what}" for what, times in applied.items() if times > 1)
+
+
+def _lost_writes(history: list[Commit], journal: list[Json]) -> Iterator[str]:
+    """A write must be on the remote when it is answered; from the outbox, by its session's next."""
+    length_at = {"": 0} | {commit.oid: n for n, commit in enumerate(history, start=1)}
+    due: dict[str, int] = {}
+    for command in reversed(journal):
+        session, tips = command["session"], (command["tip_before"], command["tip_after"])
+        if not all(tip in length_at for tip in tips):
+            yield f"history lost: the remote was once at {tips}"
+            continue
+        if (promise := promise_of(command)) is None:
+            continue
+        start, end = (length_at[tip] for tip in tips)
+        if _is_deferred(command):
+            end = due.get(session, len(history))
+        else:
+            due[session] = end
+        if not _is_kept(command, *promise, history[start:end], history[max(start - 1, 0) : end]):
+            yield f"acknowledged write lost: {session} ran {' '.join(command['words'])}"
+
+
+def _is_kept(
+    command: Json, kinds: set[str], scopes: set[str], written: list[Commit], states: list[Commit]
+) -> bool:
+    session, words = command["session"], command["words"]
+    if words[0] == "signal":
+        return any(s["message"] == words[2] for commit in written for s in commit.new_signals)
+    missing = scopes - {
+        scope
+        for commit in written
+        for event in commit.events
+        if event["type"] in kinds and event["data"]["session"] == session
+        for scope in event["data"]["scopes"]
+    }
+    if not _is_deferred(command):
+        return not missing
+    # It was answered from an older state, and may have had nothing left to do on the remote's.
+    if words[0] == "claim":
+        return all(any((session, scope) in _held(c) for c in states) for scope in missing)
+    return all(any((session, scope) not in _claimed(c) for c in states) for scope in missing)
+
+
+def _breakdowns(journal: list[Json]) -> Iterator[str]:
+    for command in journal:
+        said = command["out"] + command["err"]
+        what = f"{command['session']} ran {' '.join(command['words'])}: {' '.join(said.split())}"
+        codes = codes_of(command)
+        if "Traceback" in said or "internal-error" in codes:
+            yield f"crash: {what}"
+        elif command["exit"] >= 0 and not answer_of(command):
+            yield f"no JSON answer: {what}"
+        elif codes & _NEEDS_A_HUMAN or (command["must_pass"] and command["exit"]):
+            yield f"needs repair: {what}"
+        elif command["must_pass"] and answer_of(command).get("outbox"):
+            yield f"stuck in the outbox: {what}"
+
+
+def _is_deferred(command: Json) -> bool:
+    return "queued-offline" in codes_of(command)
+
+
+def _holdings(commit: Commit) -> list[Json]:
+    return [claim for claim in commit.claims if claim["state"] == "held"]
+
+
+def _held(commit: Commit) -> set[tuple[str, str]]:
+    return {(claim["session"], claim["scope"]) for claim in _holdings(commit)}
+
+
+def _claimed(commit: Commit) -> set[tuple[str, str]]:
+    return {(claim["session"], claim["scope"]) for claim in commit.claims}
+
+
+@cache
+def _files_in(scope: str) -> frozenset[str]:
+    pattern = re.escape(scope).replace(r"\*\*/", "(.+/)?").replace(r"\*", "[^/]*")
+    pattern += ".+" if scope.endswith("/") else ""
+    if files := frozenset(file for file in _FILES if re.fullmatch(pattern, file)):
+        return files
+    raise ValueError(f"{scope} is not a scope of the workload, so its overlaps are unknown")

@@ -1,0 +1,96 @@
+"""Clones with clocks of their own, whose sessions run the installed command and keep a journal."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from benchmarks.git_server import GitServer
+from benchmarks.sandbox import Sandbox
+
+REMOTE = "remote/project.git"
+CLOCK_OFFSETS = (0, 240, -180, 90)
+_SKEWED_CLOCK = """import os, time
+real, offset = time.time, float(os.environ["SOAK_CLOCK_OFFSET"])
+time.time = lambda: real() + offset
+"""
+
+
+class Fleet:
+    def __init__(self, box: Sandbox, clones: list[str], sessions: int) -> None:
+        self._box = box
+        self.clones = clones
+        self.clone_of = {f"agent{n}": clones[n % len(clones)] for n in range(sessions)}
+        self.running: dict[str, subprocess.Popen[str]] = {}
+        self.journal: list[dict[str, Any]] = []
+
+    def set_up(self, server: GitServer, timeout: float) -> None:
+        box = self._box
+        (box.root / "clock").mkdir()
+        (box.root / "clock/sitecustomize.py").write_text(_SKEWED_CLOCK)
+        box.run(".", "git", "init", "--bare", REMOTE)
+        box.run(".", "git", "clone", REMOTE, "seed")
+        box.run("seed", "brain", "init")
+        with (box.root / "seed/.brain/brain-compose.yml").open("a") as policy:
+            policy.write(f"ledger: {{timeout: {timeout}s}}\n")
+        box.run("seed", "git", "add", ".")
+        box.run("seed", "git", "commit", "--no-verify", "-m", "Start")
+        box.run("seed", "git", "push", "--no-verify", "origin", "main")
+        for clone in self.clones:
+            box.run(".", "git", "clone", server.url(clone, REMOTE), f"{clone}/main")
+        for session, clone in self.clone_of.items():
+            box.run(f"{clone}/main", "git", "worktree", "add", f"../{session}")
+
+    def run(self, session: str, words: list[str], *, must_pass: bool = False) -> None:
+        clone = self.clone_of[session]
+        paths = (str(self._box.root / "clock"), self._box.env.get("PYTHONPATH"))
+        env = self._box.env | {
+            "BRAIN_SESSION": session,
+            "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+            "SOAK_CLOCK_OFFSET": str(CLOCK_OFFSETS[self.clones.index(clone) % len(CLOCK_OFFSETS)]),
+        }
+        before = self._remote_tip()
+        self.running[session] = process = subprocess.Popen(
+            ["brain", *words, "--json"],
+            cwd=self._box.root / clone / session,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        out, err = process.communicate()
+        del self.running[session]
+        self.journal.append(
+            {
+                "session": session,
+                "words": words,
+                "exit": process.returncode,
+                "out": out,
+                "err": err,
+                "tip_before": before,
+                "tip_after": self._remote_tip(),
+                "must_pass": must_pass,
+            }
+        )
+
+    def lock_holder(self, clone: str) -> "subprocess.Popen[str] | None":
+        """The command that is sending its clone's batch, as the kernel tells it."""
+        for session, process in self.running.copy().items():
+            try:
+                descriptors = Path(f"/proc/{process.pid}/fdinfo").iterdir()
+                if self.clone_of[session] == clone and any(
+                    "FLOCK" in d.read_text() for d in descriptors
+                ):
+                    return process
+            except OSError:
+                continue  # it ended, or closed a file, while we looked
+        return None
+
+    def save_journal(self, path: Path) -> None:
+        path.write_text("".join(json.dumps(entry) + "\n" for entry in self.journal))
+
+    def _remote_tip(self) -> str:
+        ref = self._box.root / REMOTE / "refs/heads/brain-ledger"
+        return ref.read_text().strip() if ref.exists() else ""
