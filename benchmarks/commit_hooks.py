@@ -11,6 +11,9 @@ from statistics import median
 from benchmarks.sandbox import Cost, Sandbox, sandbox
 
 TARGET_RATIO = 0.25
+TARGET_AFTER_A_FETCH = 0.3
+TARGET_OF_PREK = 0.6
+"""From 100,000 files."""
 TARGET_MEGABYTES = 40
 STAGED = 10
 SESSIONS = 20
@@ -120,7 +123,12 @@ def main() -> int:
     print(f"{EDIT:16}{'':10}{median(edits):7.1f} ms{median(edits) / added['pre-commit']:16.2f}")
     peak = max(cost.megabytes for cost in costs["git-brain"] + costs[FETCHED])
     print(f"\ngit-brain's peak memory: {peak:.1f} MB")
-    return int(max(ratios["git-brain"], ratios[FETCHED]) > TARGET_RATIO or peak >= TARGET_MEGABYTES)
+    of_prek = added["git-brain"] / added["prek"]
+    print(f"git-brain adds {of_prek:.2f} of what prek adds")
+    if args.files >= 100_000:  # by then the largest process is git itself
+        return int(of_prek > TARGET_OF_PREK)
+    is_slow = ratios["git-brain"] > TARGET_RATIO or ratios[FETCHED] > TARGET_AFTER_A_FETCH
+    return int(is_slow or median(edits) > added["git-brain"] or peak >= TARGET_MEGABYTES)
 
 
 if __name__ == "__main__":

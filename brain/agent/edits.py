@@ -7,14 +7,12 @@ from typing import Any
 from brain.claims.model import HELD, WRITE
 from brain.core import files
 from brain.core.encoding import decode_leniently
-from brain.core.errors import BadInput
 from brain.core.findings import ERROR, Finding
 from brain.core.text import unix_newlines
 from brain.gate.case import Case
 from brain.gate.checker import check
 from brain.gate.committing import workspace_at_head
 from brain.gate.editing import open_edit
-from brain.git import policies
 from brain.git.repository import Repository
 from brain.tools.vocabulary import vocabulary
 
@@ -35,16 +33,10 @@ _WORTH_SAYING = (
 _OUR_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 
 
-def check_edit(typed: str, arguments: Mapping[str, Any], agent: str) -> list[Finding]:
-    """The file's own worktree decides, however its path is spelt."""
-    file = os.path.realpath(os.path.expanduser(typed))
-    if ".git" in file.lower().split(os.sep):
-        message = "this is git's own folder, which holds the hooks and the claims"
-        return [Finding("git-folder", ERROR, message, "Use git's commands, or ask a human.", typed)]
-    if (repo := _repository_of(file)) is None:
-        return []
-    repo.warm_up()
-    workspace, path = workspace_at_head(repo), os.path.relpath(file, repo.root).replace(os.sep, "/")
+def check_edit(
+    repo: Repository, path: str, arguments: Mapping[str, Any], agent: str
+) -> list[Finding]:
+    workspace, file = workspace_at_head(repo), os.path.join(repo.root, path)
     before = (files.read_bytes(file) if os.path.isfile(file) else None) or b""
     after = _edited(before, arguments)
 
@@ -78,30 +70,6 @@ def _beforehand(finding: Finding) -> Finding:
             message="agents trust this file, and an edit makes it tampered", line=None
         )
     return finding._replace(hint=finding.hint.replace("Undo the change", "Do not make this edit"))
-
-
-def _repository_of(file: str) -> Repository | None:
-    """None for one that does not use git-brain: it must not be given a ledger."""
-    folder = os.path.dirname(file)
-    while not os.path.isdir(folder):
-        folder = os.path.dirname(folder)
-    repo = _repository_at(folder)
-    if repo is None or os.path.isdir(repo.clone_file("hooks")):
-        return repo
-    if policies.folder_in_work_tree(repo) is not None:
-        return repo
-    here = _repository_at(os.getcwd())
-    return repo if here and here.common_dir == repo.common_dir else None
-
-
-def _repository_at(folder: str) -> Repository | None:
-    try:
-        repo = Repository(folder)
-    except BadInput as error:
-        if "not a git repository (or any" in error.finding.message:
-            return None
-        raise  # a repository that git cannot read is no reason to let an edit through
-    return None if repo.is_bare else repo
 
 
 def _is_held(case: Case, path: str) -> bool:

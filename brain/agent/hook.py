@@ -9,7 +9,7 @@ import os
 import sys
 from typing import Any
 
-from brain.core.errors import BadInput, explain
+from brain.core.errors import BadInput, Refused, explain
 from brain.core.findings import ERROR, Finding, labelled_lines
 
 _DENY = 2
@@ -26,7 +26,8 @@ def main() -> int:
     except Exception as error:
         if os.environ.get("BRAIN_DEBUG"):
             raise
-        said = _worded("git-brain could not check this", explain(error).findings)
+        verdict = ": denied" if isinstance(error, Refused) else " could not check this"
+        said = _worded(f"git-brain{verdict}", explain(error).findings)
         if event and event["hook_event_name"] == "SessionStart":
             _say(said)
             return 0
@@ -80,9 +81,15 @@ def _judge(tool: str, arguments: Any, agent: str) -> list[Finding]:
 
         return check_command(named)
 
-    from brain.agent.edits import check_edit
+    from brain.agent.locating import locate
 
-    return check_edit(named, arguments, agent)
+    if (place := locate(named)) is None:
+        return []
+    place[0].warm_up()
+
+    from brain.agent.edits import check_edit  # only now, so that git works meanwhile
+
+    return check_edit(*place, arguments, agent)
 
 
 def _decide(findings: list[Finding]) -> int:

@@ -6,7 +6,7 @@ table. The cache only says where to look: the records themselves come from the l
 
 import contextlib
 import marshal
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from brain import __version__
 from brain.claims.model import CLAIMS, Claim
@@ -56,7 +56,7 @@ def _load_indexes(repo: Repository, claims: Records[Claim]) -> list[ShardIndex]:
     return list(current.values())
 
 
-def _index(claims: dict[str, Claim]) -> ShardIndex:
+def _index(claims: Mapping[str, Claim]) -> ShardIndex:
     by_anchor: Directory = {}
     by_session: Directory = {}
     for key, claim in claims.items():

@@ -1,5 +1,7 @@
 """A worktree with its policy, its identity and its ledger, wired together."""
 
+from __future__ import annotations
+
 import os
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,11 +15,11 @@ from brain.git import policies
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
 from brain.ledger.ledger import Ledger
-from brain.ledger.operations import Operation, Outcome, Reducer, Renderer, Turn, new_operation
 from brain.ledger.state import State
 
 if TYPE_CHECKING:
     from brain.git.signers import Signers
+    from brain.ledger.operations import Operation, Outcome, Reducer, Renderer, Turn
 
 
 # Imported on first use: a commit with an empty outbox needs neither.
@@ -50,7 +52,7 @@ class Workspace:
         self._has_own_rules = reducer is not _reduce
 
     @classmethod
-    def open(cls, folder: str | None = None) -> "Workspace":
+    def open(cls, folder: str | None = None) -> Workspace:
         repo = Repository(folder)
         return cls(repo, policies.policy_in_work_tree(repo))
 
@@ -68,7 +70,7 @@ class Workspace:
         return policies.local_settings(self.repo, self.entries_folder)
 
     @cached_property
-    def signers(self) -> "Signers | None":
+    def signers(self) -> Signers | None:
         from brain.git.signers import signers_in_force
 
         return signers_in_force(self.repo, self.policy)
@@ -95,6 +97,8 @@ class Workspace:
         )
 
     def operation(self, kind: str, /, *, can_wait: bool = False, **arguments: object) -> Operation:
+        from brain.ledger.operations import new_operation
+
         operation = new_operation(kind, self.caller(), arguments, can_wait=can_wait)
         return operation._replace(private=self._has_own_rules)
 

@@ -1,20 +1,22 @@
 """The ledger as other packages use it. Reading imports nothing that writing needs."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from brain.core.errors import Unreachable
-from brain.core.events import Event
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
-from brain.ledger.operations import Operation, Outcome, Reducer, Renderer
 from brain.ledger.reader import read_state
-from brain.ledger.spool import Spool
 from brain.ledger.state import State
 from brain.ledger.tips import Tips
 
 if TYPE_CHECKING:
+    from brain.core.events import Event
     from brain.ledger.drafts import Drafter
+    from brain.ledger.operations import Operation, Outcome, Reducer, Renderer
+    from brain.ledger.spool import Spool
 
 
 class Ledger:
@@ -49,10 +51,10 @@ class Ledger:
 
     def defer(self, operation: Operation) -> None:
         """Straight to the outbox, for callers that must not wait for the network or the lock."""
-        Spool(self._repo).defer(operation)
+        self._spool().defer(operation)
 
     def outbox_size(self) -> int:
-        return len(Spool(self._repo).outbox.keys())
+        return len(self._spool().outbox.keys())
 
     def tip(self) -> str | None:
         return self.tips.footing(self.tips.confirmed()).base
@@ -81,7 +83,12 @@ class Ledger:
 
         return repair(self._drafter(), self.tips, self._upstream.remote(), inspect)
 
-    def _drafter(self) -> "Drafter":
+    def _spool(self) -> Spool:
+        from brain.ledger.spool import Spool
+
+        return Spool(self._repo)
+
+    def _drafter(self) -> Drafter:
         from brain.ledger.drafts import Drafter
 
         return Drafter(self._repo, self._reducer, self._renderer)

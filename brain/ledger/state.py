@@ -1,7 +1,7 @@
 """Tables of records, split into shards that load when first read."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -38,6 +38,8 @@ class Table(Generic[R]):
     def __init__(self, name: str, kind: type[R]) -> None:
         self.name = name
         self.kind = kind
+        self.decoded: dict[str, tuple[str, Mapping[str, R]]] = {}
+        """For each shard, the version that was read last, and its records."""
 
 
 class Records(Generic[R]):
@@ -46,22 +48,29 @@ class Records(Generic[R]):
         self._source = source
         self._undo = undo
         self._rows: dict[str, R] = {}
-        self._stored: dict[str, Json] = {}
+        self._versions: dict[str, str] | None = None
         self._originals: dict[str, R | None] = {}
         self._loaded: set[str] = set()
         self._complete = False
 
     def shard_versions(self) -> dict[str, str]:
-        return self._source.shards(self._table.name)
+        if self._versions is None:
+            self._versions = self._source.shards(self._table.name)
+        return self._versions
 
-    def stored_in(self, shard: str) -> dict[str, R]:
-        """Without the edits made since it was read."""
-        if shard not in self._stored:
-            self._stored[shard] = self._source.read_shard(self._table.name, shard)
+    def stored_in(self, shard: str) -> Mapping[str, R]:
+        """Without the edits made since it was read. One command reads the state several times."""
+        version = self.shard_versions().get(shard)
+        known, records = self._table.decoded.get(shard, ("", {}))
+        if version and version == known:
+            return records
         try:
-            return {key: from_json(self._table.kind, v) for key, v in self._stored[shard].items()}
+            stored = self._source.read_shard(self._table.name, shard)
+            records = {key: from_json(self._table.kind, value) for key, value in stored.items()}
         except ValueError as error:
             raise corrupt(f"{self._table.name}/{shard}.json", str(error)) from None
+        self._table.decoded[shard] = (version or "", records)
+        return records
 
     def edited_keys(self) -> list[str]:
         return list(self._originals)
@@ -76,7 +85,7 @@ class Records(Generic[R]):
 
     def items(self) -> list[tuple[str, R]]:
         if not self._complete:
-            for shard in self._source.shards(self._table.name):
+            for shard in self.shard_versions():
                 self._load(shard)
             self._complete = True
         return list(self._rows.items())
@@ -95,8 +104,9 @@ class Records(Generic[R]):
         for key, original in self._originals.items():
             if (record := self._rows.get(key)) == original:
                 continue
-            name = shard_of(key)
-            shard = shards.setdefault(name, dict(self._stored.get(name, {})))
+            if (name := shard_of(key)) not in shards:
+                shards[name] = dict(self._source.read_shard(self._table.name, name))
+            shard = shards[name]
             stored = shard.pop(key, {})
             if record is not None:
                 # A later release may have added fields. They are not ours to drop.

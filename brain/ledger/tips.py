@@ -7,11 +7,11 @@ from brain.core.errors import CannotEvaluate
 from brain.git import graph
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
-from brain.ledger.operations import JOIN, Operation
 from brain.ledger.store import Snapshot, began_as_ledger, difference
 
 if TYPE_CHECKING:
     from brain.git.remote import Remote
+    from brain.ledger.operations import Operation
 
 CONFIRMED = "refs/brain/ledger"
 """The last tip seen on the remote."""
@@ -24,7 +24,7 @@ class Footing(NamedTuple):
     """What the next commit builds on."""
 
     parents: tuple[str, ...]
-    joins: tuple[Operation, ...] = ()
+    joins: tuple["Operation", ...] = ()
 
     @property
     def base(self) -> str | None:
@@ -57,6 +57,8 @@ class Tips:
 
     def joining(self, base: str, other: str) -> Footing:
         """State is never merged: what `other` did on its own is decided again on `base`."""
+        from brain.ledger.operations import JOIN, Operation
+
         fork = Snapshot(self._repo, graph.merge_base(self._repo, base, other))
         arguments = {"records": difference(fork, Snapshot(self._repo, other))}
         join = Operation(other[:16], JOIN, clock.now(), arguments=arguments, deferred=True)
