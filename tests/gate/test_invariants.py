@@ -9,7 +9,7 @@ TYPED = {
     "docs/reference.md": "> **Type :** Référence\n",
     "docs/diary.md": "> **Type :** Personnel\n",
     "schema/users.sql": "create table users;\n",
-    ".brain/guardian/pack.yml": "schema: 1\n",
+    ".brain/guardian/pack.yml": "schema: 1\nid: p\ninitial: m\nmodes: {m: {final: true}}\n",
 }
 MODES = """\
 invariants: ["schema/**"]
