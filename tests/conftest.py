@@ -59,6 +59,7 @@ def source(world):
     world.env |= {
         "GIT_CONFIG_GLOBAL": f"{world.env['HOME']}/.gitconfig",
         "HOME": os.environ["HOME"],
+        "PIP_COMPILE": "0",  # a third of an install, and few of the modules ever run
     }
     return source
 

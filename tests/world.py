@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from tests import warm
+
 BIN = Path(sys.executable).parent
 PROJECT = Path(__file__).parent.parent
 POLICY = ".brain/brain-compose.yml"
@@ -18,12 +20,21 @@ FILES = {
     "src/billing/invoice.py": "total = 0\n",
 }
 TOKEN = "src/auth/token.py"
+PATIENCE = 240
 
 
 class Done:
     def __init__(self, completed):
         self.code, self.out, self.err = completed.returncode, completed.stdout, completed.stderr
         self.text = self.out + self.err
+        self._command = completed.args
+        assert "Traceback" not in self.text, self.text
+        assert "failed unexpectedly" not in self.text, self.text
+
+    def expecting(self, code):
+        """None accepts any exit code."""
+        assert code in (None, self.code), f"{self._command} exited {self.code}:\n{self.text}"
+        return self
 
     @property
     def json(self):
@@ -57,10 +68,7 @@ class Checkout:
         )
 
     def run(self, *command, code=0):
-        """`code=None` accepts any exit code."""
-        done = finish(self.start(*command))
-        assert code is None or done.code == code, f"{command} exited {done.code}:\n{done.text}"
-        return done
+        return finish(self.start(*command)).expecting(code)
 
     def agent_hook(self, name, **fields):
         """With the fields that Claude Code sends for every event."""
@@ -72,7 +80,9 @@ class Checkout:
         return self.run("git", *args, code=code)
 
     def brain(self, *args, code=0):
-        return self.run("brain", *args, code=code)
+        if not warm.can_fork(env := self.world.env | self.env):
+            return self.run("brain", *args, code=code)
+        return Done(warm.fork_brain(list(map(str, args)), self.path, env, PATIENCE)).expecting(code)
 
     def refused(self, *args):
         """A git command that git-brain stops. Returns what it said."""
@@ -176,7 +186,8 @@ class World:
         (root / "home" / ".gitconfig").write_text(
             "[user]\nname = Tester\nemail = tester@example.com\n"
             "[init]\ndefaultBranch = main\n[pull]\nrebase = false\n[push]\ndefault = current\n"
-            "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+            "[gc]\nauto = 0\n[maintenance]\nauto = false\n[receive]\nautogc = false\n"
+            "[core]\nfsync = none\n"
         )
         foreign = ("GIT_", "BRAIN_", "PRE_COMMIT", "GITHUB_", "PYTHONDONTWRITE", "XDG_CONFIG_HOME")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(foreign)} | {
@@ -185,7 +196,7 @@ class World:
             "BRAIN_MODEL": "none",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CEILING_DIRECTORIES": str(root),
-            "XDG_CACHE_HOME": str(root / "home" / "cache"),
+            "XDG_CACHE_HOME": str(root.parent / "cache"),  # shared, so that hooks start warm
         }
 
     def at(self, name):
@@ -246,11 +257,8 @@ class World:
 
 
 def finish(process, typed=None):
-    out, err = process.communicate(typed, timeout=240)
-    done = Done(subprocess.CompletedProcess(process.args, process.returncode, out, err))
-    assert "Traceback" not in done.text, done.text
-    assert "failed unexpectedly" not in done.text, done.text
-    return done
+    out, err = process.communicate(typed, timeout=PATIENCE)
+    return Done(subprocess.CompletedProcess(process.args, process.returncode, out, err))
 
 
 def eventually(condition, patience=30):

@@ -129,12 +129,9 @@ def test_the_cache_of_imports_is_used_and_never_outlives_a_source(world, source,
     record = intruder.path / ".git/brain/hooks/python"
     python, folders = record.read_text().splitlines()
     record.write_text(f"{python}\n{source.path}{os.pathsep}{folders}\n")
+    world.env["XDG_CACHE_HOME"] = str(world.root / "cache")
     assert "is held by" in intruder.commit_refused({TOKEN: "x\n"})
-    (cache,) = (
-        path
-        for path in (world.root / "home/cache/git-brain").iterdir()
-        if str(source.path).encode() in path.read_bytes()
-    )
+    (cache,) = (world.root / "cache/git-brain").iterdir()
     cache.write_bytes(cache.read_bytes().replace(b" is held by ", b" is kept by "))
     assert "is kept by" in intruder.commit_refused({TOKEN: "x\n"})
     source.write(source.replace("brain/claims/wording.py", "is held by", "belongs to the session"))

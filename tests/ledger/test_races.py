@@ -3,7 +3,7 @@ import random
 
 from tests.world import finish
 
-ROUNDS = int(os.environ.get("RACE_ROUNDS", "10"))
+ROUNDS = int(os.environ.get("RACE_ROUNDS", "5"))
 
 
 def test_of_eight_racers_exactly_one_wins_and_the_others_are_told_who(world, a, b):

@@ -115,6 +115,7 @@ def act(world, source):
             *("--no-cache-server", "-s", "GITHUB_TOKEN=dummy"),
             *("--local-repository", f"{SOURCE}={source.path}"),
             *("--env", "PIP_NO_INDEX=1", "--env", f"PIP_FIND_LINKS={wheels}"),
+            *("--env", "PIP_COMPILE=0"),
             code=code,
         )
 
