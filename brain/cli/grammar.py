@@ -19,7 +19,8 @@ _SCOPE = "a file, a folder, a glob, `.`, or a section such as docs/plan.md#Backe
 _MISSION = "default: the session's, or the one that the branch's commits name"
 
 
-def build_parser() -> Parser:
+def build_parser(wanted: str = "") -> Parser:
+    """With a `wanted` command, no more of it than that needs: the whole is a tenth of a run."""
     parser = Parser(
         prog="brain",
         usage="%(prog)s COMMAND [--json] [--help]",
@@ -52,6 +53,8 @@ def build_parser() -> Parser:
         _agents,
     ):
         add(commands)
+        if wanted in commands:
+            return parser
     purpose = "Keep AI coding agents that share a repository out of each other's work."
     parser.description = f"{purpose}\n\n{commands.overview(_HEADINGS)}"
     return parser

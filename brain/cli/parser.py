@@ -47,6 +47,9 @@ class Commands:
         )
         self._summaries: dict[str, str] = {}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._summaries
+
     def add(self, name: str, handler: str, summary: str) -> Parser:
         parser = self._subparsers.add_parser(
             name,

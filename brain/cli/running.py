@@ -42,7 +42,7 @@ def run(words: list[str]) -> int:
 
 def _run(words: list[str]) -> Report | None:
     """None from a command that printed as it went."""
-    parser = build_parser()
+    parser = build_parser(*words[:1])
     if "_ARGCOMPLETE" in os.environ:
         import argcomplete
 
