@@ -87,7 +87,8 @@ def _age(box: Sandbox, name: str, writes: int) -> int:
     """A remote with that history, and a clone of it. Returns the size of the remote's pack."""
     remote = new_remote(box, name)
     write_history(box, remote, writes)
-    box.run(remote, "git", "repack", "-adf", "--no-write-bitmap-index")
+    # With -f, whatever does not become a delta would stay uncompressed, as it was imported.
+    box.run(remote, "git", "repack", "-adF", "--no-write-bitmap-index")
     size = sum(pack.stat().st_size for pack in (box.root / remote).glob("objects/pack/*.pack"))
     box.run(".", "git", "clone", remote, name)
     box.run(name, "brain", "claim", "first/")

@@ -1,6 +1,5 @@
 """Weeks of a team's writes, decided by the real rules in memory and stored by one fast-import."""
 
-import json
 import random
 import subprocess
 import time
@@ -16,7 +15,7 @@ from brain.core.records import Json, to_json
 from brain.ledger.log import commit_message
 from brain.ledger.operations import Operation, Turn, decide
 from brain.ledger.state import State
-from brain.ledger.store import FORMAT, MANIFEST, one_record_a_line
+from brain.ledger.store import files_of_write
 
 LIVE_SESSIONS = 16
 PACE = 2 * MINUTE
@@ -39,7 +38,7 @@ class Team:
     def read_shard(self, table: str, shard: str) -> Json:
         return self._tables.get(table, {}).get(shard, {})
 
-    def write(self, now: float) -> tuple[str, dict[str, bytes | None]]:
+    def write(self, sequence: int, now: float) -> tuple[str, dict[str, bytes]]:
         """The message and the files of the next commit. A refusal makes none, and is skipped."""
         while True:
             caller, kind, arguments = next(self._chance.choice(self._seats))
@@ -48,11 +47,10 @@ class Team:
             decide(reduce, turn)
             if changed := turn.state.changed_shards():
                 break
-        files: dict[str, bytes | None] = dict(render_views(turn.state, now))
+        files = files_of_write(sequence, changed, render_views(turn.state, now))
         for (table, shard), records in changed.items():
             self._tables.setdefault(table, {})[shard] = records
-            files[f"{table}/{shard}.json"] = one_record_a_line(records) if records else None
-        return commit_message(turn.events, [operation.id], self._hex(8)), files
+        return commit_message(turn.events, [operation.id], self._hex(4)), files
 
     def _sessions_of(self, seat: int) -> Iterator[Write]:
         chance, clone, worktree = self._chance, f"{seat % 4:012x}", self._hex(6)
@@ -96,14 +94,12 @@ def write_history(box: Sandbox, repository: str, writes: int) -> None:
         assert git.stdin
         for sequence in range(1, writes + 1):
             now = start + sequence * PACE
-            message, files = team.write(round(now + random.Random(sequence).random(), 3))
-            files[MANIFEST] = json.dumps({"format": FORMAT, "sequence": sequence}).encode() + b"\n"
+            message, files = team.write(sequence, round(now + random.Random(sequence).random(), 3))
             git.stdin.write(b"commit refs/heads/brain-ledger\n")
             git.stdin.write(b"committer Benchmark <benchmark@example.com> %d +0000\n" % now)
             git.stdin.write(_data(message.encode()))
             for path, content in files.items():
-                change = f"M 100644 inline {path}\n" if content else f"D {path}\n"
-                git.stdin.write(change.encode() + (_data(content) if content else b""))
+                git.stdin.write(f"M 100644 inline {path}\n".encode() + _data(content))
     if git.returncode:
         raise SystemExit(f"git fast-import exited {git.returncode}")
 

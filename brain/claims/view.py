@@ -62,7 +62,7 @@ def refresh_local_views(repo: Repository, folder: str | None, ledger: Ledger, st
     if folder is None:
         return
     views = render_views(state, clock.now())
-    if (page := ledger.file(SUPERVISOR_STATE)).startswith(GENERATED.encode()):
+    if (page := ledger.view(SUPERVISOR_STATE)).startswith(GENERATED.encode()):
         views[SUPERVISOR_STATE] = page
     for name, content in views.items():
         path = os.path.join(repo.root, folder, name)

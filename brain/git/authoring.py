@@ -12,10 +12,10 @@ def write_commit(
     repo: Repository,
     ref: str,
     parents: Sequence[str],
-    files: Mapping[str, bytes | None],
+    files: Mapping[str, bytes],
     message: str,
 ) -> str:
-    """The first parent's tree with `files` replaced (None removes one). `ref` is moved to it."""
+    """The first parent's tree with `files` replaced. `ref` is moved to it."""
     name = _identity(repo.setting("user.name")) or "git-brain"
     email = _identity(repo.setting("user.email")) or "git-brain@localhost"
     stream = [
@@ -24,10 +24,7 @@ def write_commit(
     ]
     stream += [f"{'merge' if n else 'from'} {oid}\n".encode() for n, oid in enumerate(parents)]
     for path, content in files.items():
-        if content is None:
-            stream.append(f"D {path}\n".encode())
-        else:
-            stream += [f"M 100644 inline {path}\n".encode(), _data(content)]
+        stream += [f"M 100644 inline {path}\n".encode(), _data(content)]
     stream.append(b"\nget-mark :1\ndone\n")
     command = (*WITHOUT_HOOKS, "fast-import", "--quiet", "--force", "--done")
     return repo.git(*command, stdin=b"".join(stream)).text

@@ -1,6 +1,5 @@
 """Deciding a batch of operations into one commit that nobody has seen yet."""
 
-import json
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from brain.git.repository import Repository
 from brain.ledger.log import commit_message
 from brain.ledger.operations import NOT_JOINED, Operation, Outcome, Reducer, Renderer, Turn, decide
 from brain.ledger.state import State, shard_of
-from brain.ledger.store import Snapshot, one_record_a_line
+from brain.ledger.store import Snapshot, files_of_write
 from brain.ledger.tips import DRAFT, Footing
 
 
@@ -42,13 +41,14 @@ class Drafter(NamedTuple):
             events += turn.events
         if not (events or state.changed_shards() or footing.joins):
             return Draft(footing.base, outcomes)
-        snapshot.sequence = max([snapshot.sequence, *map(self._sequence, footing.parents[1:])])
-        files = snapshot.files_after(state) | self.renderer(state, now)
+        shards = state.changed_shards()
         for join in footing.joins:
             for table in outcomes[join.id].data.get(NOT_JOINED, ()):
-                _copy_records(snapshot, files, table, join.arguments["records"][table])
+                _copy_records(snapshot, shards, table, join.arguments["records"][table])
+        sequence = 1 + max([snapshot.sequence, *map(self._sequence, footing.parents[1:])])
+        files = files_of_write(sequence, shards, self.renderer(state, now))
         applied = [key for key, outcome in outcomes.items() if not outcome.failure]
-        message = commit_message(events, applied, os.urandom(8).hex())
+        message = commit_message(events, applied, os.urandom(4).hex())
         return Draft(write_commit(self.repo, DRAFT, footing.parents, files, message), outcomes)
 
     def _sequence(self, parent: str) -> int:
@@ -60,13 +60,9 @@ class Drafter(NamedTuple):
 
 
 def _copy_records(
-    snapshot: Snapshot, files: dict[str, bytes | None], table: str, records: Json
+    snapshot: Snapshot, shards: dict[tuple[str, str], Json], table: str, records: Json
 ) -> None:
     for key, record in records.items():
-        path = f"{table}/{shard_of(key)}.json"
-        if path in files:
-            shard = json.loads(files[path] or "{}")
-        else:
-            shard = snapshot.read_shard(table, shard_of(key))
-        kept = {name: row for name, row in (shard | {key: record}).items() if row is not None}
-        files[path] = one_record_a_line(kept) if kept else None
+        place = (table, shard_of(key))
+        shard = shards[place] if place in shards else snapshot.read_shard(*place)
+        shards[place] = {k: row for k, row in (shard | {key: record}).items() if row is not None}

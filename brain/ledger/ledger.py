@@ -59,9 +59,13 @@ class Ledger:
     def tip(self) -> str | None:
         return self.tips.footing(self.tips.confirmed()).base
 
-    def file(self, name: str) -> bytes:
+    def view(self, name: str) -> bytes:
+        from brain.ledger.padding import unpadded
+
         version = self._repo.objects.file(self.tip(), name)
-        return self._repo.objects.read(version.oid) if version and version.is_file else b""
+        return (
+            unpadded(self._repo.objects.read(version.oid)) if version and version.is_file else b""
+        )
 
     def events(self, since: str | None = None) -> Iterator[Event]:
         """Newest first; with `since`, only those of later commits."""

@@ -1,13 +1,15 @@
 """The ledger as files in a commit. docs/formats.md describes them."""
 
 import json
+from collections.abc import Mapping
 
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json
 from brain.git import graph
 from brain.git.repository import Repository
-from brain.ledger.state import SHARDS, State, corrupt
+from brain.ledger.padding import padded
+from brain.ledger.state import SHARDS, corrupt
 
 FORMAT = 1
 MANIFEST = "ledger.json"
@@ -41,14 +43,6 @@ class Snapshot:
     def records(self, table: str) -> Json:
         shards = (self.read_shard(table, shard) for shard in self.shards(table))
         return {key: record for shard in shards for key, record in shard.items()}
-
-    def files_after(self, state: State) -> dict[str, bytes | None]:
-        """What the next commit changes, given this snapshot's state once edited."""
-        files: dict[str, bytes | None] = {} if self.commit else dict(_NO_DEPLOYMENT)
-        for (table, shard), records in state.changed_shards().items():
-            files[f"{table}/{shard}.json"] = one_record_a_line(records) if records else None
-        manifest = {"format": FORMAT, "sequence": self.sequence + 1}
-        return files | {MANIFEST: json.dumps(manifest).encode() + b"\n"}
 
     def _read_manifest(self) -> int:
         version = self._objects.version(self.commit, MANIFEST)
@@ -101,6 +95,20 @@ def difference(old: Snapshot, new: Snapshot) -> Json:
     return changed
 
 
-def one_record_a_line(records: Json) -> bytes:
+def files_of_write(
+    sequence: int, shards: Mapping[tuple[str, str], Json], views: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    """What the commit with this sequence number replaces."""
+    manifest = json.dumps({"format": FORMAT, "sequence": sequence}).encode() + b"\n"
+    return {
+        **(_NO_DEPLOYMENT if sequence == 1 else {}),
+        **{f"{table}/{name}.json": _shard(records) for (table, name), records in shards.items()},
+        **{name: padded(page) for name, page in views.items()},
+        MANIFEST: manifest,
+    }
+
+
+def _shard(records: Json) -> bytes:
+    """An empty one stays, so that its folder too keeps one size."""
     lines = (f"{json.dumps(key)}: {json.dumps(records[key])}" for key in sorted(records))
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    return padded(("{\n" + ",\n".join(lines) + "\n}\n").encode()) if records else b"{}\n"
