@@ -15,7 +15,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from brain.context.search.ranking import DEFAULT_MODEL, NO_MODEL, Search, Searchable
+from brain.context.search.index import Searchable
+from brain.context.search.ranking import DEFAULT_MODEL, NO_MODEL, Search
 from brain.context.search.terms import STOP_WORDS
 
 DEPTH = 10

@@ -21,7 +21,6 @@ from brain.claims.model import (
 )
 from brain.claims.rules.requests import CONTEST, REFUSE, Wanted
 from brain.claims.survey import Survey, has_stopped
-from brain.claims.wording import listed
 from brain.claims.workspace import Workspace
 from brain.core import clock, files
 from brain.core.errors import BadInput, Refused, Unreachable
@@ -29,7 +28,7 @@ from brain.core.findings import INFO, WARNING, Finding
 from brain.core.records import from_json
 from brain.core.scopes import Scope, ScopeIndex, split_section
 from brain.core.sections import Outline
-from brain.core.text import did_you_mean
+from brain.core.text import did_you_mean, listed
 from brain.ledger.operations import Outcome
 
 InvariantFinder = Callable[[Sequence[Scope]], list[str]]

@@ -191,7 +191,7 @@ class Grant(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{self.mission}/{self.task}"
+        return grant_key(self.mission, self.task)
 
 
 class Mark(NamedTuple):
@@ -209,6 +209,10 @@ IMPORTED_ROWS = Table("archive/imports", Mark)
 GRANTS = Table("archive/tasks", Grant)
 FIRED = Table("archive/fired", Mark)
 """What a pack's bindings have reacted to, so that each reacts once."""
+
+
+def grant_key(mission: str, task: str) -> str:
+    return f"{mission}/{task}"
 
 
 def live_claims(state: State, now: float) -> list[Claim]:

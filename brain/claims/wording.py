@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from brain.claims.model import LANDING, STALE, Claim
 from brain.core import clock
-from brain.core.text import quoted, shell_words
+from brain.core.text import listed, quoted, shell_words
 
 
 def describe_obstacle(claim: Claim, now: float) -> str:
@@ -39,12 +39,6 @@ def way_past(claim: Claim, wanted: str, now: float) -> str:
         f"Wait your turn with {queue}, or write to the holder: "
         f"`brain signal BLOCKED_ON 'what you need' --to {holder}`."
     )
-
-
-def listed(names: Iterable[str], most: int = 5) -> str:
-    unique = list(dict.fromkeys(names))
-    rest = f" and {len(unique) - most:,} more" if len(unique) > most else ""
-    return ", ".join(unique[:most]) + rest
 
 
 def scopes_of(claims: Iterable[Claim]) -> str:

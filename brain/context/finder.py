@@ -6,12 +6,13 @@ from functools import cache
 
 from brain.context.entries import Entry
 from brain.context.layout import is_foreign, is_skill
-from brain.context.search.ranking import Search, Searchable
+from brain.context.search.index import Searchable
+from brain.context.search.ranking import Search
 from brain.context.shelf import Shelf
+from brain.core.changes import LINK
 from brain.core.encoding import decode_leniently
 from brain.core.errors import BadInput
 from brain.core.progress import track
-from brain.git.files import LINK
 
 MODEL_VARIABLE = "BRAIN_MODEL"
 

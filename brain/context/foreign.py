@@ -7,7 +7,7 @@ from brain.context.layout import is_skill
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
-from brain.core.frontmatter import locate_front_matter, read_front_matter
+from brain.core.frontmatter import body_of, locate_front_matter, read_front_matter
 from brain.core.text import unix_newlines
 
 _LONGEST_NAME = 200
@@ -17,8 +17,7 @@ def read_foreign(data: bytes, path: str) -> tuple[Content, list[Finding]]:
     """Raises BadInput only for what is not text, or is past a limit."""
     text = unix_newlines(decode(data, path).text)
     lines = text.split("\n")
-    span = locate_front_matter(lines)
-    body = "\n".join(lines[span[1] + 1 :]) if span else text
+    body = body_of(text)
     content, notes = Content(text=text, body=body), []
     name = description = ""
     try:
@@ -30,6 +29,7 @@ def read_foreign(data: bytes, path: str) -> tuple[Content, list[Finding]]:
     except BadInput as error:
         if error.finding.code == "too-large":
             raise
+        span = locate_front_matter(lines)
         block = "\n".join(lines[: span[1]]) if span else ""
         name, description = (_guess(field, block) for field in ("name", "description"))
         problem = f"its front matter was read loosely: {error.finding.message}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from brain.core.findings import WARNING, Finding
+from brain.core.text import counted
 
 HIDDEN_TEXT = "hidden-text"
 _MOST_FINDINGS = 10
@@ -36,8 +37,7 @@ def find_hidden_text(text: str, path: str) -> list[Finding]:
         unseen = [char for char in match[0] if not char.isascii()]
         points = [f"U+{ord(char):04X}" for char in dict.fromkeys(unseen)]
         shown = " ".join(points[:6]) + " ..." * (len(points) > 6)
-        count, kind = len(unseen), _KINDS[str(match.lastgroup)]
-        message = f"hidden text: {count} {kind}{'s' * (count > 1)} ({shown})"
+        message = f"hidden text: {counted(len(unseen), _KINDS[str(match.lastgroup)])} ({shown})"
         findings.setdefault(line, Finding(HIDDEN_TEXT, WARNING, message, hint, path, line))
         if len(findings) == _MOST_FINDINGS:
             break

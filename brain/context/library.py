@@ -25,11 +25,12 @@ from brain.context.layout import folder_of, is_native, seal_path
 from brain.context.native import Document
 from brain.context.seals import Seal
 from brain.core import limits
+from brain.core.changes import LINK
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.text import unix_newlines
-from brain.git.files import LINK, Files
+from brain.git.files import Files
 from brain.git.process import to_text
 
 if TYPE_CHECKING:

@@ -15,10 +15,10 @@ from brain.context.library import Library
 from brain.context.native import Document
 from brain.context.seals import Seal
 from brain.core import files
+from brain.core.changes import LINK
 from brain.core.errors import BadInput, Refused
 from brain.core.findings import Finding
 from brain.core.progress import track
-from brain.git.files import LINK
 from brain.git.repository import Repository
 from brain.git.signers import SEALS
 from brain.git.signing import sign

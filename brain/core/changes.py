@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+REGULAR, EXECUTABLE, LINK, SUBMODULE, FOLDER = "100644", "100755", "120000", "160000", "40000"
+
 
 class Version(NamedTuple):
     """A path's entry in a git tree."""
@@ -16,7 +18,7 @@ class Version(NamedTuple):
 
     @property
     def is_folder(self) -> bool:
-        return self.mode == "40000"
+        return self.mode == FOLDER
 
 
 class Change(NamedTuple):

@@ -33,6 +33,12 @@ def locate_front_matter(lines: list[str]) -> tuple[int, int] | None:
     return None
 
 
+def body_of(text: str) -> str:
+    lines = text.split("\n")
+    span = locate_front_matter(lines)
+    return "\n".join(lines[span[1] + 1 :]) if span else text
+
+
 def read_front_matter(lines: list[str], path: str) -> FrontMatter | None:
     """`lines` carry no line ends."""
     from brain.core.yaml_nodes import parse_yaml

@@ -48,6 +48,12 @@ def from_json(kind: type[T], value: Any) -> T:
         raise ValueError(f"{kind.__name__} lacks a field") from error
 
 
+def field(container: object, name: str, kind: type[T]) -> T:
+    """Of JSON from elsewhere: the field if it has that type; else the type's empty value."""
+    value = container.get(name) if isinstance(container, dict) else None
+    return value if type(value) is kind else kind()
+
+
 def _convert(annotation: Any, value: Any) -> Any:
     if annotation is Any or type(value) is annotation:
         return value

@@ -61,6 +61,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def listed(names: Iterable[str], most: int = 5) -> str:
+    unique = list(dict.fromkeys(names))
+    rest = f" and {len(unique) - most:,} more" if len(unique) > most else ""
+    return ", ".join(unique[:most]) + rest
+
+
 def near_miss(word: str, known: Iterable[str], cutoff: float = 0.75) -> str | None:
     import difflib
 

@@ -31,9 +31,13 @@ def shaped(
         ) from None
 
 
+def spelt(place: Place) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
+    return "".join(steps).removeprefix(".")
+
+
 def _describe(problem: Any) -> str:
-    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
-    name = f"`{place.removeprefix('.')}`" if place else "the input"
+    name = f"`{spelt(problem['loc'])}`" if problem["loc"] else "the input"
     if problem["type"] == "missing":
         return f"{name} is missing"
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):

@@ -11,7 +11,7 @@ import yaml
 from brain.core import limits
 from brain.core.errors import BadInput
 
-_LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"YAML is nested past the limit of {limits.YAML_DEPTH} levels"
 _NULLS = ("", "~", "null", "Null", "NULL")
 
@@ -47,7 +47,7 @@ class Node(NamedTuple):
 
 def parse_yaml(text: str, path: str, first_line: int = 1) -> Node:
     try:
-        return _Builder(yaml.parse(text, Loader=_LOADER), path, first_line).document()
+        return _Builder(yaml.parse(text, Loader=LOADER), path, first_line).document()
     except yaml.YAMLError as error:
         problem, line = _describe(error, text)
         if "nesting depth" in problem:  # libyaml's own limit, which is past ours

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from brain.claims.workspace import Workspace
 from brain.core import clock
-from brain.core.changes import Change, Version
+from brain.core.changes import REGULAR, Change, Version
 from brain.gate.case import Case
 from brain.gate.checker import open_case
 from brain.gate.proposal import STAGED, Proposal
@@ -21,7 +21,7 @@ class Edit(Proposal):
         self.base = self.judge = self.repo.head()
         self.default_tips = list(filter(None, [workspace.upstream.tip_seen_by_user()]))
         committed = objects.file(self.base, path)
-        mode = committed.mode if committed and committed.is_file else "100644"
+        mode = committed.mode if committed and committed.is_file else REGULAR
         old, new = (Version(mode, objects.pretend(data)) for data in (before, after))
         self.changes = [Change(path, old if committed else None, new)]
         self._session = workspace.identity.session

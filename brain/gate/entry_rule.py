@@ -9,7 +9,7 @@ from brain.context import layout
 from brain.core.changes import Change
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding
-from brain.core.policy import BRAIN_FOLDERS, POLICY_FILE, SIGNERS_FILE, Policy
+from brain.core.policy import SIGNERS_FILE, Policy
 from brain.gate.invariants import Classifier
 from brain.gate.proposal import Proposal
 
@@ -28,6 +28,7 @@ class EntryRule:
         signers: "Callable[[], Signers | None]",
     ) -> None:
         self._proposal = proposal
+        self._folder = proposal.brain_folder
         self._classifier = classifier
         self._policy = policy
         self._signers = signers
@@ -100,11 +101,6 @@ class EntryRule:
         folders = {self._folder, *self._classifier.brain_folders}
         is_after = any(layout.is_native(path, folder, self._exists) for folder in folders)
         return (is_after or self._classifier.is_entry(path)) and self._exists(path)
-
-    @cached_property
-    def _folder(self) -> str:
-        present = [folder for folder in BRAIN_FOLDERS if self._exists(folder + POLICY_FILE)]
-        return (present or self._classifier.brain_folders)[0]
 
     @cached_property
     def _has_seals(self) -> bool:

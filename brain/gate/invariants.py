@@ -9,7 +9,6 @@ from brain.core.errors import BadInput
 from brain.core.filetypes import INVARIANT, declared_type
 from brain.core.policy import (
     BRAIN_FOLDERS,
-    DEFAULT_FOLDER,
     PACK_FOLDER,
     POLICY_FILE,
     SIGNERS_FILE,
@@ -31,7 +30,7 @@ class Classifier:
 
     @cached_property
     def brain_folders(self) -> list[str]:
-        return policies.folders_in_commit(self._repo, self._commit) or [DEFAULT_FOLDER]
+        return policies.folders_or_default(self._repo, self._commit)
 
     def file_type(self, path: str) -> str | None:
         data = self._markdown(path)

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from brain.claims.wording import listed
 from brain.core.findings import ERROR, WARNING, Finding
-from brain.core.text import shell_words
+from brain.core.text import listed, shell_words
 from brain.decisions.approvals import history_of, that_count
 from brain.decisions.model import CARD, YES, card_key, open_decisions
 from brain.guardian.evaluator import PASS, Evaluation

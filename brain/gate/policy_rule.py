@@ -8,7 +8,6 @@ from brain.core.errors import BadInput
 from brain.core.findings import ERROR, Finding
 from brain.core.policy import (
     BRAIN_FOLDERS,
-    DEFAULT_FOLDER,
     PACK_FOLDER,
     POLICY_FILE,
     find_brain_folder,
@@ -37,7 +36,7 @@ def check_policy(proposal: Proposal, change: Change) -> Iterator[Finding]:
 def check_pack(proposal: Proposal, changes: list[Change], lexicon: "Lexicon") -> list[Finding]:
     if not any(PACK_FOLDER in change.path for change in changes):
         return []
-    folder = folder_afterwards(proposal)
+    folder = proposal.brain_folder
     if not any(change.path.startswith(folder + PACK_FOLDER) for change in changes):
         return []
 
@@ -45,8 +44,3 @@ def check_pack(proposal: Proposal, changes: list[Change], lexicon: "Lexicon") ->
 
     loaded = find_pack(proposal.files, folder, lexicon()).loaded
     return [finding for finding in loaded.findings if finding.severity == ERROR] if loaded else []
-
-
-def folder_afterwards(proposal: Proposal) -> str:
-    present = (folder for folder in BRAIN_FOLDERS if proposal.outcome(folder + POLICY_FILE))
-    return next(present, DEFAULT_FOLDER)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from brain.core import clock
 from brain.core.changes import Change, Version
 from brain.core.errors import CannotEvaluate
-from brain.git import diffs, graph, merges
+from brain.core.policy import BRAIN_FOLDERS, POLICY_FILE
+from brain.git import diffs, graph, merges, policies
 from brain.git.graph import Commit
 from brain.git.repository import Repository
 
@@ -45,6 +46,12 @@ class Proposal:
         from brain.git.files import CommitFiles
 
         return CommitFiles(self.repo, self.onto, self.changes)
+
+    @cached_property
+    def brain_folder(self) -> str:
+        """As it would be afterwards; the judge's, if the change leaves none."""
+        present = [folder for folder in BRAIN_FOLDERS if self.outcome(folder + POLICY_FILE)]
+        return present[0] if present else policies.folder_or_default(self.repo, self.judge)
 
     def outcome(self, path: str) -> Version | None:
         change = self._by_path.get(path)

@@ -11,7 +11,6 @@ from brain.core.policy import DEFAULT_MODE, PACK_FOLDER, Policy
 from brain.gate import history, situations
 from brain.gate.checker import check, open_case
 from brain.gate.landing_rule import judge_landing
-from brain.gate.policy_rule import folder_afterwards
 from brain.gate.proposal import Branch
 from brain.git import policies
 from brain.git.repository import Repository
@@ -66,7 +65,7 @@ def check_pull_request(
     findings = check(case._replace(session="", worktree="", unlabelled_mode=lambda: DEFAULT_MODE))
 
     base_pack = pack_in_commit(repo, base, lexicon())
-    head_pack = find_pack(branch.files, folder_afterwards(branch), lexicon())
+    head_pack = find_pack(branch.files, branch.brain_folder, lexicon())
     pack_findings, scenarios = _check_head_pack(branch, head_pack)
     evaluations: list[Evaluation] = []
     if rulebook := base_pack.rulebook():

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from brain.claims.wording import listed
 from brain.context.entries import TRUSTED
 from brain.context.layout import is_foreign
 from brain.context.library import Library
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding
+from brain.core.text import listed
 from brain.git.signers import Signers
 
 

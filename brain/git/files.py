@@ -5,11 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
 from brain.core import limits
-from brain.core.changes import Change, Version
+from brain.core.changes import EXECUTABLE, LINK, REGULAR, Change, Version
 from brain.git.process import to_text
 from brain.git.repository import Repository
 
-REGULAR, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _MOST_LINKS = 40
 
 

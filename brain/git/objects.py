@@ -3,7 +3,7 @@
 import contextlib
 
 from brain.core import limits
-from brain.core.changes import Version
+from brain.core.changes import FOLDER, SUBMODULE, Version
 from brain.core.errors import CannotEvaluate
 from brain.git.process import Git, to_bytes, to_text
 
@@ -39,7 +39,7 @@ class Objects:
 
     def content(self, version: Version) -> bytes:
         """A submodule has none but its commit id."""
-        return version.oid.encode() if version.mode == "160000" else self.read(version.oid)
+        return version.oid.encode() if version.mode == SUBMODULE else self.read(version.oid)
 
     def size(self, oid: str) -> int:
         if oid in self._pretended:
@@ -63,7 +63,7 @@ class Objects:
 
     def version(self, root: str | None, path: str) -> Version | None:
         """What a commit or tree has at a path. No commit has nothing."""
-        found = Version("40000", root) if root else None
+        found = Version(FOLDER, root) if root else None
         for name in path.split("/"):
             found = self.tree(found.oid).get(name) if found and found.is_folder else None
         return found

@@ -36,8 +36,12 @@ def folders_in_commit(repo: Repository, commit: str | None) -> list[str]:
     return [f for f in BRAIN_FOLDERS if repo.objects.file(commit, f + POLICY_FILE)]
 
 
+def folders_or_default(repo: Repository, commit: str | None) -> list[str]:
+    return folders_in_commit(repo, commit) or [DEFAULT_FOLDER]
+
+
 def folder_or_default(repo: Repository, commit: str | None) -> str:
-    return (folders_in_commit(repo, commit) or [DEFAULT_FOLDER])[0]
+    return folders_or_default(repo, commit)[0]
 
 
 def pack_tree(repo: Repository, commit: str | None) -> Version | None:

@@ -12,7 +12,7 @@ from brain.core import files
 from brain.core.encoding import decode_leniently
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import ERROR, Finding
-from brain.core.policy import DEFAULT_FOLDER, SIGNERS_FILE, Policy
+from brain.core.policy import SIGNERS_FILE, Policy
 from brain.core.text import unix_newlines
 from brain.git import children, policies
 from brain.git.process import Result, to_bytes, to_text
@@ -96,7 +96,7 @@ def signers_in_force(repo: Repository, claimed: Policy) -> Signers | None:
 
 
 def signers_in_commit(repo: Repository, commit: str | None, name: str) -> Signers | None:
-    for folder in policies.folders_in_commit(repo, commit) or [DEFAULT_FOLDER]:
+    for folder in policies.folders_or_default(repo, commit):
         if version := repo.objects.file(commit, path := folder + SIGNERS_FILE):
             data = repo.objects.read_markdown(version.oid, path) if version.is_file else b""
             return Signers(data, f"{path} on {name}")

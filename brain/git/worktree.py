@@ -5,8 +5,8 @@ import stat
 from bisect import bisect_left
 from functools import cached_property
 
-from brain.core.changes import Version
-from brain.git.files import EXECUTABLE, LINK, REGULAR, SUBMODULE, Files
+from brain.core.changes import EXECUTABLE, LINK, REGULAR, SUBMODULE, Version
+from brain.git.files import Files
 from brain.git.repository import Repository
 
 _NOT_CHECKED_OUT = "S"

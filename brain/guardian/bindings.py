@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from brain.claims.wording import listed
 from brain.core.events import Event
 from brain.core.findings import ERROR, Finding
+from brain.core.text import listed
 from brain.guardian.pack import predicates
 from brain.guardian.pack.model import Binding, Pack, fill
 

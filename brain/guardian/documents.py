@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
-from brain.core.frontmatter import locate_front_matter, read_front_matter
+from brain.core.frontmatter import body_of, read_front_matter
 from brain.core.records import EMPTY
 from brain.core.scopes import Scope, heading_key
 from brain.core.sections import Outline
@@ -94,8 +94,8 @@ def _text_problems(kind: Document, template: str, outline: Outline, text: str) -
     """Only in its own sections: another kind of document may live in the same file."""
     parts = {f"the section {title}": outline.text_of(heading_key(title)) for title in kind.sections}
     if not kind.sections:
-        parts = {"it": (_body(text),)}
-    prompts = {line for line in _prose(_body(template)) if len(line.split()) > 2}
+        parts = {"it": (body_of(text),)}
+    prompts = {line for line in _prose(body_of(template)) if len(line.split()) > 2}
     for name, found in parts.items():
         lines = [line for piece in found for line in _prose(piece)]
         if not found:
@@ -106,12 +106,6 @@ def _text_problems(kind: Document, template: str, outline: Outline, text: str) -
             kind.sections or not kind.fields
         ):
             yield f"{name} is empty"
-
-
-def _body(text: str) -> str:
-    lines = text.split("\n")
-    span = locate_front_matter(lines)
-    return "\n".join(lines[span[1] + 1 :]) if span else text
 
 
 def _prose(markdown: str) -> list[str]:

@@ -5,13 +5,13 @@ from itertools import islice, takewhile
 
 from brain.claims.model import FIRED
 from brain.claims.rules.reactions import DueCard, Firing, mode_key
-from brain.claims.wording import listed
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.events import Event
 from brain.core.findings import WARNING, Finding
 from brain.core.policy import PACK_FOLDER
 from brain.core.records import Json, from_json
+from brain.core.text import listed
 from brain.decisions.approvals import history_of
 from brain.decisions.docket import Question
 from brain.decisions.excerpts import excerpt_from, excerpt_of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from brain.claims.model import FIRED, GRANTS, find_session
+from brain.claims.model import FIRED, GRANTS, find_session, grant_key
 from brain.claims.rules.reactions import fired_key
 from brain.context.library import Library
 from brain.core import clock
@@ -147,7 +147,7 @@ class Situation:
             {*recorded, *matched},
             partial(self.card_record, mission),
             lambda path: self._authors(folder + path, files[path]),
-            lambda task: self.state[GRANTS].get(f"{mission}/{task}"),
+            lambda task: self.state[GRANTS].get(grant_key(mission, task)),
         )
 
     def _authors(self, path: str, data: bytes) -> set[str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain import __version__
 from brain.core import files
+from brain.core.findings import ERROR
 from brain.core.records import EMPTY, from_json, to_json
 from brain.git import policies
 from brain.git.repository import Repository
@@ -52,7 +53,7 @@ def _summarise(loaded: "Loaded") -> Summary:
         documents = {name: document.path for name, document in pack.documents.items()}
         writes = {name: role.write for name, role in pack.roles.items()}
         return Summary(pack.blocks, pack.governs, documents, writes, pack.tool_policy.named())
-    problem = next(finding for finding in loaded.findings if finding.severity == "error").headline
+    problem = next(finding for finding in loaded.findings if finding.severity == ERROR).headline
     # Where even `governs` cannot be read, it could have been anything.
     partial = loaded.partial
     governs = (partial.governs if partial else ()) or ("**",)

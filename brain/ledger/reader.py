@@ -11,12 +11,14 @@ from brain.ledger.tips import Tips
 if TYPE_CHECKING:
     from brain.ledger.operations import Reducer
 
+OUTBOX = "outbox"
+
 
 def read_state(repo: Repository, tips: Tips, reducer: "Reducer") -> State:
     """The last known tip, with the outbox played on top."""
     # Outbox first: a write that is published meanwhile is then seen twice, not missed.
     deferred = []
-    if files.list_folder(repo.clone_file("outbox")):
+    if files.list_folder(repo.clone_file(OUTBOX)):
         from brain.ledger.spool import Spool
 
         deferred = Spool(repo).deferred()

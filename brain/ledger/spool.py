@@ -11,6 +11,7 @@ from brain.core.errors import CannotEvaluate
 from brain.core.records import from_json, to_json
 from brain.git.repository import Repository
 from brain.ledger.operations import Operation, Outcome
+from brain.ledger.reader import OUTBOX
 
 R = TypeVar("R")
 
@@ -79,7 +80,7 @@ class Spool:
         self.waiting = Tray(repo.clone_file("waiting"), Operation)
         """Writes whose process is waiting for an outcome."""
         self.outcomes = Tray(repo.clone_file("outcomes"), Outcome)
-        self.outbox = Tray(repo.clone_file("outbox"), Operation)
+        self.outbox = Tray(repo.clone_file(OUTBOX), Operation)
         """Writes already acknowledged, which the remote has yet to see."""
         self.attempts = Tray(repo.clone_file("attempts"), Attempt)
 

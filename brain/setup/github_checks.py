@@ -7,13 +7,13 @@ from urllib.parse import quote
 from brain.claims.workspace import Workspace
 from brain.core.encoding import decode_leniently
 from brain.core.findings import INFO, WARNING, Finding
+from brain.core.records import field
 from brain.core.scopes import Scope
 from brain.git.files import Files
 from brain.git.worktree import WorkTreeFiles
 from brain.setup import workflows
 from brain.supervisor.github import GitHub, GitHubError
 from brain.supervisor.rechecks import check_workflows
-from brain.supervisor.updates import field
 
 _OWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 _REQUIRE = f"In a ruleset for the default branch, require the status check {workflows.CHECK_JOB}."

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from brain.claims.workspace import Workspace
 from brain.core.findings import ERROR, WARNING, Finding
+from brain.core.records import field
 from brain.core.text import quoted
 from brain.supervisor.settings import CHAT, NOBODY_MAY_ANSWER, USERS, load_settings
 from brain.supervisor.telegram import Bot, TelegramError
-from brain.supervisor.updates import field
 
 
 def check_bot(workspace: Workspace) -> Iterator[Finding]:

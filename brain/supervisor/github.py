@@ -9,8 +9,7 @@ from typing import Any
 import requests
 
 from brain.core.errors import CannotEvaluate
-from brain.core.records import Json
-from brain.supervisor.updates import field
+from brain.core.records import Json, field
 
 _TIMEOUT = (4.0, 15.0)
 _TRIES = 3

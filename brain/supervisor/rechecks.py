@@ -8,13 +8,12 @@ from brain.claims.model import MARKS
 from brain.claims.workspace import Workspace
 from brain.core.errors import BrainError
 from brain.core.findings import WARNING, Finding
-from brain.core.records import Json
+from brain.core.records import Json, field
 from brain.git.files import CommitFiles, Files
 from brain.guardian.summary import Lexicon
 from brain.ledger.lock import locked
 from brain.supervisor.github import GitHub, GitHubError
 from brain.supervisor.model import RECHECKED
-from brain.supervisor.updates import field
 
 
 class PullRequest(NamedTuple):

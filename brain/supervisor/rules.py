@@ -8,10 +8,10 @@ from brain.claims.rules import questions, reducer
 from brain.claims.rules.board import Board
 from brain.claims.rules.reactions import react
 from brain.claims.rules.settling import settle
-from brain.claims.wording import listed
 from brain.core.clock import DAY, HOUR, utc
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json, from_json, to_json
+from brain.core.text import listed
 from brain.decisions.model import ANSWERED, CLOSED_DECISIONS, OPEN_DECISIONS, Signature
 from brain.ledger.operations import Turn
 from brain.supervisor.model import (

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from brain.claims.model import HELD, SESSIONS, live_claims
 from brain.claims.view import GENERATED, SUPERVISOR_STATE
-from brain.claims.wording import listed
 from brain.core import clock
 from brain.core.markdown import table
+from brain.core.text import listed
 from brain.decisions.model import CLOSED_DECISIONS, open_decisions
 from brain.ledger.state import State
 from brain.supervisor.phrases import phrase

@@ -8,9 +8,8 @@ from typing import Any
 import requests
 
 from brain.core.errors import CannotEvaluate
-from brain.core.records import Json
+from brain.core.records import Json, field
 from brain.supervisor.settings import CHAT, TOKEN, Settings
-from brain.supervisor.updates import field
 
 CONNECT_TIMEOUT, READ_TIMEOUT = 4.0, 10.0
 _LONGEST_TEXT = 4096

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from brain.core.records import Json
+from brain.core.records import Json, field
 from brain.core.text import unaccented
 from brain.decisions.model import OPEN_DECISIONS
 from brain.ledger.state import State
 from brain.supervisor.messages import decision_asked_by
 from brain.supervisor.model import ANSWER, ESCALATIONS, HELP, STATUS, Request, escalation_key
 from brain.supervisor.wording import flat
-
-T = TypeVar("T")
 
 _ANSWER_WORDS = ("yes", "no", "defer", "oui", "non")
 
@@ -22,12 +20,6 @@ class Audience(NamedTuple):
     users: Collection[str]
     bot_name: Callable[[], str]
     """Costs a call, so it is only asked when a command names a bot."""
-
-
-def field(container: object, name: str, kind: type[T]) -> T:
-    """The field if it has that type; else the type's empty value."""
-    value = container.get(name) if isinstance(container, dict) else None
-    return value if type(value) is kind else kind()
 
 
 def read_requests(updates: Sequence[Json], audience: Audience, state: State) -> list[Request]:

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from brain.claims.rules.board import SYSTEM
-from brain.claims.wording import listed
 from brain.core.events import Event
-from brain.core.text import without_controls
+from brain.core.text import listed, without_controls
 from brain.decisions.model import DEFER, NO, YES, Decision
 from brain.supervisor.phrases import FRENCH_QUESTIONS, has_phrase, phrase
 

@@ -7,12 +7,11 @@ from typing_extensions import TypedDict
 
 from brain.claims import syncing
 from brain.claims.model import MARKS, SESSIONS, SIGNALS, SUPERVISOR_RUN, Session, live_claims
-from brain.claims.wording import listed
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.findings import Finding
 from brain.core.scopes import ScopeIndex
-from brain.core.text import counted, quoted
+from brain.core.text import counted, listed, quoted
 from brain.decisions.model import open_decisions
 from brain.supervisor.model import CONFLICTS
 from brain.tools import inputs, shapes

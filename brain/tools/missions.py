@@ -6,10 +6,10 @@ from typing_extensions import TypedDict
 
 from brain.claims import syncing
 from brain.claims.model import SESSIONS, SOLO
-from brain.claims.wording import listed
 from brain.claims.workspace import Workspace
 from brain.core.errors import BadInput
 from brain.core.findings import Finding
+from brain.core.text import listed
 from brain.gate import situations
 from brain.git import graph
 from brain.guardian.evaluator import Evaluation

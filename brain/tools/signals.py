@@ -7,11 +7,10 @@ from typing_extensions import TypedDict
 from brain.claims import syncing
 from brain.claims.model import EVERYONE, SIGNAL_TYPES, SIGNALS, Signal
 from brain.claims.rules.questions import announcements
-from brain.claims.wording import listed
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.records import from_json
-from brain.core.text import one_line, without_controls
+from brain.core.text import listed, one_line, without_controls
 from brain.decisions.model import CLOSED_DECISIONS
 from brain.decisions.signatures import counts
 from brain.tools import inputs, shapes

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from brain.context.search import index
+from brain.context.search.index import Searchable
 from brain.context.search.model_files import locate
-from brain.context.search.ranking import DEFAULT_MODEL, Search, Searchable
+from brain.context.search.ranking import DEFAULT_MODEL, Search
 from tests.world import PROJECT
 
 AUDIT = Searchable("security-audit", "Review code for security flaws", "Check for injection.")

@@ -6,9 +6,8 @@ from brain.claims.model import EVERYONE
 from brain.claims.rules import disputes
 from brain.claims.rules.board import Board
 from brain.claims.rules.settling import settle
-from brain.claims.wording import listed
 from brain.core.records import Json, from_json
-from brain.core.text import quoted
+from brain.core.text import listed, quoted
 from brain.decisions import docket
 from brain.decisions.docket import Question
 from brain.decisions.model import ANSWERED, CHANGE, YES, Decision, Signature

@@ -3,10 +3,9 @@
 from argparse import Namespace
 
 from brain.claims import syncing
-from brain.claims.wording import listed
 from brain.claims.workspace import Workspace
 from brain.core import clock
-from brain.core.text import one_line, quoted
+from brain.core.text import listed, one_line, quoted
 from brain.decisions import docket
 from brain.decisions.model import ANSWERED, YES, Signature
 from brain.decisions.signatures import sign_answer

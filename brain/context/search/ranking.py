@@ -17,8 +17,6 @@ from brain.core.text import quoted
 if TYPE_CHECKING:
     from brain.context.search.embedding import Embedder
 
-__all__ = ["DEFAULT_MODEL", "NO_MODEL", "Hit", "Search", "Searchable"]
-
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 NO_MODEL = "none"
 

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.text import near_miss
+from brain.core.validation import spelt
 from brain.core.yaml_nodes import Node
 
 Place: TypeAlias = tuple[str | int, ...]
@@ -72,8 +73,3 @@ class Report:
         if 0 < len(known) <= _LISTED_AT_MOST:
             sentences.append(f"Use one of: {', '.join(sorted(known))}.")
         return " ".join([*sentences, otherwise]).strip() or "Correct the name, or remove it."
-
-
-def spelt(place: Place) -> str:
-    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
-    return "".join(steps).removeprefix(".")

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from brain.core.validation import spelt
 from brain.core.yaml_nodes import Node
 from brain.guardian.pack.model import BROKEN_RULE, Pack
-from brain.guardian.pack.report import Place, Report, spelt
+from brain.guardian.pack.report import Place, Report
 
 _STAND_INS = {"schema": "1", "id": "unnamed", "initial": "unknown"}
 _MAPPING = ("must hold `key: value` pairs", "Write `{key: value}`, or `{}` for none.")

@@ -10,9 +10,8 @@ import yaml
 
 from brain.core import limits
 from brain.core.errors import BadInput
-from brain.core.yaml_nodes import Node, parse_yaml
+from brain.core.yaml_nodes import LOADER, Node, parse_yaml
 
-_LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LINE_BREAK = "[\n\x85\u2028\u2029]"
 
 
@@ -31,7 +30,7 @@ def parse_yaml_leniently(text: str, path: str) -> tuple[Node, list[Node]]:
 
 def _repeated_keys(text: str) -> Iterator[Any]:
     open_collections: list[list[Any]] = [[]]
-    for event in islice(yaml.parse(text, Loader=_LOADER), 2 * limits.YAML_NODES):
+    for event in islice(yaml.parse(text, Loader=LOADER), 2 * limits.YAML_NODES):
         if isinstance(event, yaml.NodeEvent):
             open_collections[-1].append(event)
         if isinstance(event, yaml.CollectionStartEvent):
