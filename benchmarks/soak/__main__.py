@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.git_server import HANG, LATE_PUSH, LOST_ANSWER, UNREACHABLE, git_server
 from benchmarks.sandbox import sandbox
-from benchmarks.soak import checker, workload
+from benchmarks.soak import checker, coding, workload
 from benchmarks.soak.disks import Disk, enter_namespace
 from benchmarks.soak.faults import DISK_FILLED, HOLDER_KILLED, KILLED, Saboteur
 from benchmarks.soak.fleet import REMOTE, Fleet
@@ -62,8 +62,14 @@ def _work(fleet: Fleet, saboteur: Saboteur, options: argparse.Namespace) -> None
 
     def live(session: str) -> None:
         for words in plan[session]:
-            if time.monotonic() < deadline:
-                fleet.run(session, words)
+            if time.monotonic() > deadline:
+                return
+            if words == workload.COMMIT:
+                coding.commit(fleet, session)
+            elif words == workload.LAND:
+                coding.land(fleet, session)
+            else:
+                fleet.brain(session, *words)
 
     with ThreadPoolExecutor(len(plan)) as pool:
         sessions = [pool.submit(live, session) for session in plan]
@@ -73,14 +79,18 @@ def _work(fleet: Fleet, saboteur: Saboteur, options: argparse.Namespace) -> None
 
 
 def _wind_down(fleet: Fleet) -> None:
-    """With the faults over, every clone must write again, unaided, and empty its outbox."""
+    """With the faults over, every clone must commit, push and write again, unaided."""
     for session in list(fleet.clone_of)[: len(fleet.clones)]:
-        for words in (["signal", "INFO", f"{session} is done", "--to", "all"], ["status"]):
-            fleet.run(session, words, must_pass=True)
+        coding.prove_unwedged(fleet, session)
+        fleet.brain(session, "signal", "INFO", f"{session} is done", "--to", "all", must_pass=True)
+        fleet.brain(session, "status", must_pass=True)
 
 
 def _summary(history: list[Commit], journal: list[Json]) -> Json:
-    work = [command for command in journal if not command["must_pass"]]
+    work, with_git = (
+        [c for c in journal if c["program"] == program and not c["must_pass"]]
+        for program in ("brain", "git")
+    )
     promises = [command for command in work if checker.promise_of(command)]
     failed = [command for command in work if command["exit"] == 3]
     events = Counter(event["type"] for commit in history for event in commit.events)
@@ -91,9 +101,15 @@ def _summary(history: list[Commit], journal: list[Json]) -> Json:
         "met_a_full_disk": sum(bool(re.search(_NO_SPACE, command["out"])) for command in work),
         "acknowledged_writes": len(promises),
         "through_the_outbox": sum("queued-offline" in checker.codes_of(c) for c in promises),
+        "git": dict(Counter(map(_fate, with_git)).most_common()),
         "commits": len(history),
         "events": dict(events.most_common()),
     }
+
+
+def _fate(command: Json) -> str:
+    failure = "refused" if " refused\n" in command["err"] else "failed"
+    return f"{command['words'][0]} {failure if command['exit'] else 'passed'}"
 
 
 def main() -> int:

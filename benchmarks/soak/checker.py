@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from benchmarks.soak.history import Commit, Json
 
 _NEEDS_A_HUMAN = {"ledger-corrupt", "ledger-rewound", "ledger-deleted", "outbox-corrupt"}
+_ENDS_A_LANDING = ("claim.landed", "claim.released", "claim.handed_off", "claim.granted")
 _FILES = [
     f"src/part{folder}/file{number}.{suffix}"
     for folder in range(12)
@@ -23,6 +24,7 @@ def check(history: list[Commit], journal: list[Json]) -> list[str]:
     return [
         *_double_holders(history),
         *_unexplained_changes(history),
+        *_landings_dropped(history),
         *_repeats(history),
         *_lost_writes(history, journal),
         *_breakdowns(journal),
@@ -58,7 +60,9 @@ def promise_of(command: Json) -> tuple[set[str], set[str]] | None:
             waiting = {claim["scope"] for claim in answer["claims"] if claim["state"] == "waiting"}
             return {"claim.granted", "claim.queued"}, waiting or scopes
         case "release" | "end" if answer["released"]:
-            return {"claim.released"}, set(answer["released"])
+            # By the time that it leaves the outbox, the claim may turn out to have work to land.
+            kinds = {"claim.released", *["claim.landing"] * _is_deferred(command)}
+            return kinds, set(answer["released"])
         case "renew":
             return {"claim.renewed"}, scopes
         case "handoff":
@@ -71,8 +75,9 @@ def promise_of(command: Json) -> tuple[set[str], set[str]] | None:
 def _double_holders(history: list[Commit]) -> Iterator[str]:
     """Stale claims count too, since a renewal would revive one."""
     for commit in history:
-        for (one, scope), (other, rival) in combinations(sorted(_held(commit)), 2):
-            if one != other and _files_in(scope) & _files_in(rival):
+        blocking = _held(commit) | _landing(commit)
+        for (one, scope), (other, rival) in combinations(sorted(blocking), 2):
+            if one != other and files_in(scope) & files_in(rival):
                 yield f"double holder at {commit.oid}: {one} has {scope}, {other} has {rival}"
 
 
@@ -88,7 +93,7 @@ def _unexplained_changes(history: list[Commit]) -> Iterator[str]:
             match event["type"]:
                 case "claim.granted":
                     held |= named
-                case "claim.released" | "claim.preempted":
+                case "claim.released" | "claim.landing" | "claim.preempted":
                     held -= named
                 case "claim.handed_off":
                     held = (held - named) | {(data["to"], scope) for _, scope in held & named}
@@ -100,6 +105,19 @@ def _unexplained_changes(history: list[Commit]) -> Iterator[str]:
         if differing := held ^ _held(commit):
             yield f"unexplained change at {commit.oid}: {sorted(differing)}"
         previous = commit
+
+
+def _landings_dropped(history: list[Commit]) -> Iterator[str]:
+    """Released work stays guarded until an event says what became of it."""
+    for before, commit in pairwise(history):
+        explained = {
+            (event["data"]["session"], scope)
+            for event in commit.events
+            if event["type"] in _ENDS_A_LANDING
+            for scope in event["data"]["scopes"]
+        }
+        if dropped := _landing(before) - _landing(commit) - explained:
+            yield f"landing claim dropped at {commit.oid}: {sorted(dropped)}"
 
 
 def _repeats(history: list[Commit]) -> Iterator[str]:
@@ -159,9 +177,9 @@ def _breakdowns(journal: list[Json]) -> Iterator[str]:
         said = command["out"] + command["err"]
         what = f"{command['session']} ran {' '.join(command['words'])}: {' '.join(said.split())}"
         codes = codes_of(command)
-        if "Traceback" in said or "internal-error" in codes:
+        if "Traceback" in said or "failed unexpectedly" in said:
             yield f"crash: {what}"
-        elif command["exit"] >= 0 and not answer_of(command):
+        elif command["program"] == "brain" and command["exit"] >= 0 and not answer_of(command):
             yield f"no JSON answer: {what}"
         elif codes & _NEEDS_A_HUMAN or (command["must_pass"] and command["exit"]):
             yield f"needs repair: {what}"
@@ -181,12 +199,16 @@ def _held(commit: Commit) -> set[tuple[str, str]]:
     return {(claim["session"], claim["scope"]) for claim in _holdings(commit)}
 
 
+def _landing(commit: Commit) -> set[tuple[str, str]]:
+    return {(c["session"], c["scope"]) for c in commit.claims if c["state"] == "landing"}
+
+
 def _claimed(commit: Commit) -> set[tuple[str, str]]:
     return {(claim["session"], claim["scope"]) for claim in commit.claims}
 
 
 @cache
-def _files_in(scope: str) -> frozenset[str]:
+def files_in(scope: str) -> frozenset[str]:
     pattern = re.escape(scope).replace(r"\*\*/", "(.+/)?").replace(r"\*", "[^/]*")
     pattern += ".+" if scope.endswith("/") else ""
     if files := frozenset(file for file in _FILES if re.fullmatch(pattern, file)):

@@ -4,10 +4,10 @@ import json
 import os
 import subprocess
 from pathlib import Path
-from typing import Any
 
 from benchmarks.git_server import GitServer
 from benchmarks.sandbox import Sandbox
+from benchmarks.soak.history import Json
 
 REMOTE = "remote/project.git"
 CLOCK_OFFSETS = (0, 240, -180, 90)
@@ -23,7 +23,7 @@ class Fleet:
         self.clones = clones
         self.clone_of = {f"agent{n}": clones[n % len(clones)] for n in range(sessions)}
         self.running: dict[str, subprocess.Popen[str]] = {}
-        self.journal: list[dict[str, Any]] = []
+        self.journal: list[Json] = []
 
     def set_up(self, server: GitServer, timeout: float) -> None:
         box = self._box
@@ -39,10 +39,20 @@ class Fleet:
         box.run("seed", "git", "push", "--no-verify", "origin", "main")
         for clone in self.clones:
             box.run(".", "git", "clone", server.url(clone, REMOTE), f"{clone}/main")
+            box.run(f"{clone}/main", "brain", "install")
         for session, clone in self.clone_of.items():
             box.run(f"{clone}/main", "git", "worktree", "add", f"../{session}")
 
-    def run(self, session: str, words: list[str], *, must_pass: bool = False) -> None:
+    def folder_of(self, session: str) -> Path:
+        return self._box.root / self.clone_of[session] / session
+
+    def brain(self, session: str, *words: str, must_pass: bool = False) -> Json:
+        return self._run(session, "brain", words, must_pass)
+
+    def git(self, session: str, *words: str, must_pass: bool = False) -> Json:
+        return self._run(session, "git", words, must_pass)
+
+    def _run(self, session: str, program: str, words: tuple[str, ...], must_pass: bool) -> Json:
         clone = self.clone_of[session]
         paths = (str(self._box.root / "clock"), self._box.env.get("PYTHONPATH"))
         env = self._box.env | {
@@ -51,29 +61,32 @@ class Fleet:
             "SOAK_CLOCK_OFFSET": str(CLOCK_OFFSETS[self.clones.index(clone) % len(CLOCK_OFFSETS)]),
         }
         before = self._remote_tip()
-        self.running[session] = process = subprocess.Popen(
-            ["brain", *words, "--json"],
-            cwd=self._box.root / clone / session,
+        process = subprocess.Popen(
+            [program, *words, *["--json"] * (program == "brain")],
+            cwd=self.folder_of(session),
             env=env,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
         )
+        if program == "brain":  # a killed git leaves locks of its own, which are not our subject
+            self.running[session] = process
         out, err = process.communicate()
-        del self.running[session]
-        self.journal.append(
-            {
-                "session": session,
-                "words": words,
-                "exit": process.returncode,
-                "out": out,
-                "err": err,
-                "tip_before": before,
-                "tip_after": self._remote_tip(),
-                "must_pass": must_pass,
-            }
-        )
+        self.running.pop(session, None)
+        entry = {
+            "session": session,
+            "program": program,
+            "words": list(words),
+            "exit": process.returncode,
+            "out": out,
+            "err": err,
+            "tip_before": before,
+            "tip_after": self._remote_tip(),
+            "must_pass": must_pass,
+        }
+        self.journal.append(entry)
+        return entry
 
     def lock_holder(self, clone: str) -> "subprocess.Popen[str] | None":
         """The command that is sending its clone's batch, as the kernel tells it."""

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from benchmarks.soak.checker import check, promise_of
-from benchmarks.soak.history import read_history
+from benchmarks.soak.history import Commit, read_history
 from tests.world import PROJECT, World
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
@@ -49,6 +49,16 @@ def test_the_checker_sees_a_second_holder_committed_to_the_ledger(soaked, tmp_pa
     world.edit_ledger({"live/claims/00.json": json.dumps(rivals)})
     found = check(read_history(world.remote.path), journal)
     assert kinds(found) == {"double holder", "unexplained change"}
+
+
+def test_the_checker_guards_a_landing_claim():
+    landing = {"session": "one", "scope": "src/part1/", "state": "landing"}
+    rival = {"session": "other", "scope": "src/part1/*.py", "state": "held", "expires_at": 0}
+    start = Commit("start", [], [], [landing], [])
+    landed = {"type": "claim.landed", "data": {"session": "one", "scopes": ["src/part1/"]}}
+    assert check([start, Commit("next", [landed], [], [], [])], []) == []
+    assert kinds(check([start, Commit("next", [], [], [], [])], [])) == {"landing claim dropped"}
+    assert "double holder" in kinds(check([start._replace(claims=[landing, rival])], []))
 
 
 def test_the_checker_misses_no_dropped_write(soaked):
