@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.sandbox import Sandbox
-from brain.claims.model import SIGNALS, Caller
+from brain.claims.model import Caller
 from brain.claims.rules.reducer import reduce
+from brain.claims.teamwork import SIGNALS
 from brain.claims.view import render_views
 from brain.core.clock import HOUR, MINUTE
 from brain.core.records import Json, to_json

@@ -2,8 +2,9 @@
 
 import json
 
-from brain.claims.model import SIGNALS, Caller, live_claims
+from brain.claims.model import Caller, live_claims
 from brain.claims.rules.reducer import reduce
+from brain.claims.teamwork import SIGNALS
 from brain.core.clock import HOUR
 from brain.core.records import to_json
 from brain.decisions.model import OPEN_DECISIONS

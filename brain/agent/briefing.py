@@ -5,7 +5,8 @@ from functools import partial
 
 from brain.agent.sessions import resume
 from brain.claims import syncing
-from brain.claims.model import SESSIONS, SIGNALS, WRITE, find_session, live_claims
+from brain.claims.model import SESSIONS, WRITE, find_session, live_claims
+from brain.claims.teamwork import SIGNALS
 from brain.claims.workspace import Workspace
 from brain.context.entries import TAMPERED
 from brain.context.hidden import HIDDEN_TEXT

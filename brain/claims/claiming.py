@@ -7,20 +7,10 @@ from typing import NamedTuple
 
 from brain.claims import syncing
 from brain.claims.landing import Target
-from brain.claims.model import (
-    HELD,
-    LAST_LANDING,
-    MARKS,
-    READ,
-    SESSIONS,
-    WAITING,
-    WRITE,
-    Claim,
-    Progress,
-    live_claims,
-)
+from brain.claims.model import HELD, READ, SESSIONS, WAITING, WRITE, Claim, live_claims
 from brain.claims.rules.requests import CONTEST, REFUSE, Wanted
 from brain.claims.survey import Survey, has_stopped
+from brain.claims.teamwork import LAST_LANDING, MARKS, Progress
 from brain.claims.workspace import Workspace
 from brain.core import clock, files
 from brain.core.errors import BadInput, Refused, Unreachable

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from brain.claims.identity import is_session_id
-from brain.claims.model import EVERYONE, HELD, READ, SIGNAL_TYPES, WRITE, Claim, Session, Signal
+from brain.claims.model import HELD, READ, WRITE, Claim, Session
+from brain.claims.teamwork import EVERYONE, SIGNAL_TYPES, Signal
 from brain.core import clock, limits
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, INFO, WARNING, Finding

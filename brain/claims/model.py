@@ -1,7 +1,7 @@
-"""The records of the Brain Session Index."""
+"""The records of the Brain Session Index: sessions and their claims."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from brain.core.clock import HOUR
 from brain.core.policy import DEFAULT_MODE, Policy
@@ -17,16 +17,10 @@ DETACHED = "HEAD"
 """Stands for the branch of work that is on none."""
 LANDING_LIMIT = 72 * HOUR
 
-SIGNAL_TYPES = ("READY_FOR_REVIEW", "REVIEWED", "BLOCKED_ON", "HANDOFF", "CHECKPOINT", "INFO")
-EVERYONE = "all"
 
 SOLO, LEADER, WORKER = "solo_agent", "team_leader", "team_worker"
 ROLES = (SOLO, LEADER, WORKER, "team_qa", "team_observer")
 """Those that a pack knows. Without a pack, a role is any text."""
-
-LAST_LANDING = "landed"
-"""A mark: the default branch's tip when work was last seen to land."""
-SUPERVISOR_RUN = "supervisor"
 
 
 class Caller(NamedTuple):
@@ -136,83 +130,9 @@ class Claim(NamedTuple):
         return self.state == HELD and now >= self.expires_at - self.ttl / 2
 
 
-class Progress(NamedTuple):
-    """What a clone saw in git of one claim's work. A difference, so that reports commute."""
-
-    claim: str
-    added: tuple[Work, ...] = ()
-    gone: tuple[Work, ...] = ()
-    landed_at: str = ""
-    tip: str = ""
-    squashed_in: str = ""
-
-
-class Signal(NamedTuple):
-    id: str
-    type: str
-    sender: str
-    to: str
-    message: str
-    sent_at: float
-    about: str = ""
-    details: Mapping[str, Any] = EMPTY
-    read_by: tuple[str, ...] = ()
-    delivered_at: float = 0.0
-
-    def is_for(self, caller: Caller) -> bool:
-        if caller.session and self.to == caller.session:
-            return True
-        return self.to in (EVERYONE, caller.instance) and self.sender != caller.name
-
-    def is_pending_for(self, caller: Caller) -> bool:
-        return self.is_for(caller) and (caller.session or caller.worktree) not in self.read_by
-
-
-class Handoff(NamedTuple):
-    sender: str
-    to: str
-    at: float
-    scopes: tuple[str, ...]
-    note: str = ""
-    branch: str = ""
-    commits: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-
-
-class Grant(NamedTuple):
-    """A task given to a session. Editing its document afterwards widens nothing."""
-
-    mission: str
-    task: str
-    session: str
-    scopes: tuple[str, ...]
-    blob: str
-    at: float = 0.0
-
-    @property
-    def key(self) -> str:
-        return grant_key(self.mission, self.task)
-
-
-class Mark(NamedTuple):
-    at: float
-    value: str = ""
-
-
 SESSIONS = Table("live/sessions", Session)
 CLAIMS = Table("live/claims", Claim)
-SIGNALS = Table("live/signals", Signal)
-MARKS = Table("live/marks", Mark)
 ENDED_SESSIONS = Table("archive/sessions", Session)
-HANDOFFS = Table("archive/handoffs", Handoff)
-IMPORTED_ROWS = Table("archive/imports", Mark)
-GRANTS = Table("archive/tasks", Grant)
-FIRED = Table("archive/fired", Mark)
-"""What a pack's bindings have reacted to, so that each reacts once."""
-
-
-def grant_key(mission: str, task: str) -> str:
-    return f"{mission}/{task}"
 
 
 def live_claims(state: State, now: float) -> list[Claim]:

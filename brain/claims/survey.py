@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from brain.claims.landing import Target
-from brain.claims.model import DETACHED, LANDING, STALE, WRITE, Claim, Progress, Work
+from brain.claims.model import DETACHED, LANDING, STALE, WRITE, Claim, Work
+from brain.claims.teamwork import Progress
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.scopes import Scope

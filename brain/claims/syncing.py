@@ -4,8 +4,9 @@ import contextlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from brain.claims.model import SESSIONS, Claim, Progress, live_claims
+from brain.claims.model import SESSIONS, Claim, live_claims
 from brain.claims.survey import Survey, has_stopped
+from brain.claims.teamwork import Progress
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.errors import Denied, Unreachable

@@ -4,7 +4,8 @@ import contextlib
 import os
 from collections.abc import Sequence
 
-from brain.claims.model import SIGNALS, live_claims
+from brain.claims.model import live_claims
+from brain.claims.teamwork import SIGNALS
 from brain.core import clock, files
 from brain.core.markdown import table
 from brain.core.text import counted

@@ -2,7 +2,6 @@
 
 import re
 
-from brain.core.encoding import decode_leniently
 from brain.core.text import unaccented, unix_newlines
 
 INVARIANT = "invariant"
@@ -19,6 +18,8 @@ _DECLARATION = r" {0,3}>\s*[*_]*type[\s*_]*:[\W_]*([a-z]+)"
 
 
 def declared_type(data: bytes) -> str | None:
+    from brain.core.encoding import decode_leniently  # most commits have no Markdown
+
     in_code = False
     top = unix_newlines(decode_leniently(data)).split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
     for line in top:

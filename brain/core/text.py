@@ -1,7 +1,6 @@
 """Comparing text loosely, and showing other people's text safely."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 _ESCAPE_SEQUENCES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
@@ -12,11 +11,15 @@ def fold(text: str) -> str:
     """The same string whatever its letter case and Unicode normal form."""
     if text.isascii():
         return text.lower()
+    import unicodedata
+
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 
 def unaccented(text: str) -> str:
     """Folded, and without accents: for matching labels that people type by hand."""
+    import unicodedata
+
     decomposed = unicodedata.normalize("NFKD", text).casefold()
     return "".join(char for char in decomposed if not unicodedata.combining(char))
 

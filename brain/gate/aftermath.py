@@ -1,8 +1,9 @@
 """What follows a commit or a merge. It is too late to refuse, so these only record and tell."""
 
 from brain.claims import syncing
-from brain.claims.model import SIGNALS, live_claims
+from brain.claims.model import live_claims
 from brain.claims.survey import Survey, has_stopped
+from brain.claims.teamwork import SIGNALS
 from brain.claims.workspace import Workspace
 from brain.core import clock, files
 from brain.core.errors import BrainError

@@ -8,7 +8,7 @@ from brain.core import clock
 from brain.core.changes import Change, Version
 from brain.core.errors import CannotEvaluate
 from brain.core.policy import BRAIN_FOLDERS, POLICY_FILE
-from brain.git import diffs, graph, merges, policies
+from brain.git import diffs, graph, policies
 from brain.git.graph import Commit
 from brain.git.repository import Repository
 
@@ -79,9 +79,13 @@ class Proposal:
     def _with_merge_edits(self, commit: Commit) -> Commit:
         if len(commit.parents) < 2:
             return commit
-        automatic = merges.merge_all(self.repo, commit.parents).tree
-        edits = diffs.between(self.repo, automatic, commit.oid)
+        edits = diffs.between(self.repo, self._as_git_merges(commit.parents), commit.oid)
         return commit._replace(changes={change.path: change for change in edits})
+
+    def _as_git_merges(self, parents: Sequence[str]) -> str:
+        from brain.git.merges import merge_all
+
+        return merge_all(self.repo, parents).tree
 
     @cached_property
     def _by_path(self) -> dict[str, Change]:
@@ -104,7 +108,7 @@ class StagedCommit(Proposal):
         self.base = self.judge = repo.head()
         self.changes = diffs.staged(repo, self.base)
         self.lands = lands
-        self.merge_heads = merges.heads_being_merged(repo) if self.base else []
+        self.merge_heads = repo.heads_being_merged() if self.base else []
         self.default_tips = [
             commit
             for commit in (default_tip, *self.merge_heads)
@@ -125,7 +129,7 @@ class StagedCommit(Proposal):
         parents = (self.base, *self.merge_heads) if self.base else ()
         edits = self.changes
         if self.merge_heads:
-            edits = diffs.staged(self.repo, merges.merge_all(self.repo, parents).tree)
+            edits = diffs.staged(self.repo, self._as_git_merges(parents))
         now = int(clock.now())
         return Commit(STAGED, parents, now, now, self._session, {c.path: c for c in edits})
 

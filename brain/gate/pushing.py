@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain.claims import syncing
-from brain.claims.model import SESSIONS, Claim, Progress, live_claims
+from brain.claims.model import SESSIONS, Claim, live_claims
 from brain.claims.survey import Survey
+from brain.claims.teamwork import Progress
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.errors import Denied

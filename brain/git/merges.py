@@ -1,10 +1,8 @@
 """What git itself would make of a merge or a cherry-pick. No ref, index or file is touched."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain.core.files import read_line
 from brain.git.process import failure
 from brain.git.repository import Repository
 
@@ -61,13 +59,6 @@ def merge_all(repo: Repository, parents: Sequence[str]) -> Merge:
 def pick(repo: Repository, onto: str, commit: str, parent: str) -> Merge:
     # Before git 2.40, the only way to choose the merge base is to make it a parent.
     return merge(repo, _scratch_commit(repo, f"{onto}^{{tree}}", [parent]), commit)
-
-
-def heads_being_merged(repo: Repository) -> list[str]:
-    # During pre-merge-commit there is no MERGE_HEAD yet, but git exports GITHEAD_<id>.
-    exported = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
-    named = read_line(f"{repo.git_dir}/MERGE_HEAD").split() or exported
-    return [oid for name in named if (oid := repo.objects.commit(name))]
 
 
 def _scratch_commit(repo: Repository, tree: str, parents: Sequence[str]) -> str:

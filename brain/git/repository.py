@@ -67,6 +67,12 @@ class Repository:
     def symbolic_ref(self, name: str) -> str:
         return self.git.attempt("symbolic-ref", "--quiet", name).text
 
+    def heads_being_merged(self) -> list[str]:
+        # During pre-merge-commit there is no MERGE_HEAD yet, but git exports GITHEAD_<id>.
+        exported = [n.removeprefix("GITHEAD_") for n in os.environ if n.startswith("GITHEAD_")]
+        named = read_line(f"{self.git_dir}/MERGE_HEAD").split() or exported
+        return [oid for name in named if (oid := self.objects.commit(name))]
+
     def is_rebasing(self) -> bool:
         return any(os.path.isdir(f"{self.git_dir}/rebase-{kind}") for kind in ("merge", "apply"))
 

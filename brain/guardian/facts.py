@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from brain.claims.model import Grant
+from brain.claims.teamwork import Grant
 from brain.core.records import EMPTY
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
-from brain.claims.model import FIRED
 from brain.claims.rules.reactions import DueCard, Firing, mode_key
+from brain.claims.teamwork import FIRED
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.events import Event

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from brain.claims.model import FIRED, GRANTS, find_session, grant_key
+from brain.claims.model import find_session
 from brain.claims.rules.reactions import fired_key
+from brain.claims.teamwork import FIRED, GRANTS, grant_key
 from brain.context.library import Library
 from brain.core import clock
 from brain.core.changes import Change

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from brain.core.errors import Unreachable
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
+from brain.ledger.padding import unpadded
 from brain.ledger.reader import read_state
 from brain.ledger.state import State
 from brain.ledger.tips import Tips
@@ -60,8 +61,6 @@ class Ledger:
         return self.tips.footing(self.tips.confirmed()).base
 
     def view(self, name: str) -> bytes:
-        from brain.ledger.padding import unpadded
-
         version = self._repo.objects.file(self.tip(), name)
         return (
             unpadded(self._repo.objects.read(version.oid)) if version and version.is_file else b""

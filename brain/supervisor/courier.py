@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from itertools import islice
 
-from brain.claims.model import MARKS
+from brain.claims.teamwork import MARKS
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.errors import CannotEvaluate

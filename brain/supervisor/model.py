@@ -3,7 +3,7 @@
 import zlib
 from typing import Any, NamedTuple
 
-from brain.claims.model import Mark
+from brain.claims.teamwork import Mark
 from brain.decisions.model import Signature
 from brain.ledger.state import Table
 

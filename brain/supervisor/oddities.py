@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from brain.claims.model import CLAIMS, HELD, LANDING, SIGNAL_TYPES, SIGNALS, WAITING, WRITE, Mark
+from brain.claims.model import CLAIMS, HELD, LANDING, WAITING, WRITE
 from brain.claims.rules.board import SYSTEM, Board
+from brain.claims.teamwork import SIGNAL_TYPES, SIGNALS, Mark
 from brain.decisions import docket
 from brain.decisions.docket import Question
 from brain.decisions.model import CLOSED_DECISIONS, OPEN_DECISIONS, WITHDRAWN, YES

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from brain.claims.model import MARKS
+from brain.claims.teamwork import MARKS
 from brain.claims.workspace import Workspace
 from brain.core.errors import BrainError
 from brain.core.findings import WARNING, Finding

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 
-from brain.claims.model import MARKS, SUPERVISOR_RUN, Mark
 from brain.claims.rules import questions, reducer
 from brain.claims.rules.board import Board
 from brain.claims.rules.reactions import react
 from brain.claims.rules.settling import settle
+from brain.claims.teamwork import MARKS, SUPERVISOR_RUN, Mark
 from brain.core.clock import DAY, HOUR, utc
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json, from_json, to_json

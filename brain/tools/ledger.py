@@ -6,7 +6,8 @@ from itertools import islice
 from typing_extensions import TypedDict
 
 from brain.claims import syncing
-from brain.claims.model import MARKS, SESSIONS, SIGNALS, SUPERVISOR_RUN, Session, live_claims
+from brain.claims.model import SESSIONS, Session, live_claims
+from brain.claims.teamwork import MARKS, SIGNALS, SUPERVISOR_RUN
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.findings import Finding

@@ -5,7 +5,8 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from brain.claims.model import READ, Claim, Session, Signal
+from brain.claims.model import READ, Claim, Session
+from brain.claims.teamwork import Signal
 from brain.core import clock
 from brain.core.events import Event
 from brain.core.text import one_line, quoted

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing_extensions import TypedDict
 
 from brain.claims import syncing
-from brain.claims.model import EVERYONE, SIGNAL_TYPES, SIGNALS, Signal
 from brain.claims.rules.questions import announcements
+from brain.claims.teamwork import EVERYONE, SIGNAL_TYPES, SIGNALS, Signal
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.records import from_json

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing_extensions import TypedDict
 
 from brain.claims.claiming import tentative_session
-from brain.claims.model import LEADER, ROLES, SESSIONS, Claim, Grant
+from brain.claims.model import LEADER, ROLES, SESSIONS, Claim
 from brain.claims.rules.tasks import not_leader
+from brain.claims.teamwork import Grant
 from brain.claims.wording import scopes_of
 from brain.claims.workspace import Workspace
 from brain.core.errors import Refused

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from brain.claims.model import SIGNALS
+from brain.claims.teamwork import SIGNALS
 from tests.simulator import Simulator
 
 SESSIONS = ["s1", "s2", "s3", "s4", "s5"]

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain.claims.model import CLAIMS, SIGNALS
+from brain.claims.model import CLAIMS
+from brain.claims.teamwork import SIGNALS
 from brain.core.clock import DAY, HOUR
 from brain.supervisor import rules
 from brain.supervisor.messages import due_messages

@@ -8,14 +8,13 @@ from brain.claims.model import (
     CLAIMS,
     LANDING,
     SESSIONS,
-    SIGNALS,
     WAITING,
     WRITE,
     Caller,
     Claim,
-    Signal,
     find_session,
 )
+from brain.claims.teamwork import SIGNALS, Signal
 from brain.claims.wording import scopes_of
 from brain.core.records import EMPTY, from_json
 from brain.core.scopes import ScopeIndex

@@ -7,17 +7,14 @@ from brain.claims.model import (
     LANDING,
     LANDING_LIMIT,
     LAPSED,
-    LAST_LANDING,
-    MARKS,
     WAITING,
     WRITE,
     Claim,
-    Mark,
-    Progress,
     find_session,
 )
 from brain.claims.rules import leading
 from brain.claims.rules.board import Board
+from brain.claims.teamwork import LAST_LANDING, MARKS, Mark, Progress
 from brain.claims.wording import holders_of, scopes_of
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from brain.claims import model
-from brain.claims.model import CLAIMS, IMPORTED_ROWS, SIGNALS, Claim, Mark, Session, Signal
+from brain.claims import model, teamwork
+from brain.claims.model import CLAIMS, Claim, Session
 from brain.claims.rules.board import Board
 from brain.claims.rules.requests import CONTEST, QUEUE, place
+from brain.claims.teamwork import IMPORTED_ROWS, SIGNALS, Mark, Signal
 from brain.claims.wording import describe_obstacle
 from brain.core.findings import ERROR, Finding
 from brain.core.records import Json, from_json
@@ -17,13 +18,13 @@ from brain.ledger.state import Table
 
 TABLES: tuple[Table[Any], ...] = (
     model.SESSIONS,
-    model.SIGNALS,
-    model.MARKS,
+    teamwork.SIGNALS,
+    teamwork.MARKS,
     model.ENDED_SESSIONS,
-    model.HANDOFFS,
-    model.IMPORTED_ROWS,
-    model.GRANTS,
-    model.FIRED,
+    teamwork.HANDOFFS,
+    teamwork.IMPORTED_ROWS,
+    teamwork.GRANTS,
+    teamwork.FIRED,
     OPEN_DECISIONS,
     CLOSED_DECISIONS,
     DECISIONS_BY_PATH,

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from brain.claims.model import EVERYONE
 from brain.claims.rules import disputes
 from brain.claims.rules.board import Board
 from brain.claims.rules.settling import settle
+from brain.claims.teamwork import EVERYONE
 from brain.core.records import Json, from_json
 from brain.core.text import listed, quoted
 from brain.decisions import docket

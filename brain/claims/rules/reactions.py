@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from brain.claims.model import EVERYONE, FIRED, Mark
 from brain.claims.rules.board import Board
 from brain.claims.rules.settling import settle
+from brain.claims.teamwork import EVERYONE, FIRED, Mark
 from brain.core.records import EMPTY, Json, from_json
 from brain.decisions import docket
 from brain.decisions.approvals import history_of

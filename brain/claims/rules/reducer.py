@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-from brain.claims.model import Progress
 from brain.claims.rules import (
     holding,
     joining,
@@ -15,6 +14,7 @@ from brain.claims.rules import (
 )
 from brain.claims.rules.board import Board
 from brain.claims.rules.settling import settle
+from brain.claims.teamwork import Progress
 from brain.core.errors import CannotEvaluate
 from brain.core.records import EMPTY, Json, from_json
 from brain.ledger.operations import JOIN, Turn

@@ -4,20 +4,17 @@ from collections.abc import Sequence
 
 from brain.claims.model import (
     ENDED_SESSIONS,
-    GRANTS,
-    HANDOFFS,
     HELD,
     LAPSED,
     LEADER,
     WAITING,
     Claim,
-    Grant,
-    Handoff,
     Session,
     find_session,
 )
 from brain.claims.rules import holding, leading
 from brain.claims.rules.board import Board
+from brain.claims.teamwork import GRANTS, HANDOFFS, Grant, Handoff
 from brain.claims.wording import scopes_of
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json

@@ -1,9 +1,10 @@
 """What follows from time and from other writes. Every write runs it, so no daemon has to."""
 
-from brain.claims.model import LAPSED, SIGNALS, WAITING
+from brain.claims.model import LAPSED, WAITING
 from brain.claims.rules import disputes
 from brain.claims.rules.board import SYSTEM, Board
 from brain.claims.rules.granting import grant_from_queue
+from brain.claims.teamwork import SIGNALS
 from brain.claims.wording import scopes_of
 from brain.core.clock import DAY
 from brain.core.text import counted, quoted

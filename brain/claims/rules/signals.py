@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from brain.claims.model import ENDED_SESSIONS, EVERYONE, SIGNALS
+from brain.claims.model import ENDED_SESSIONS
 from brain.claims.rules.board import Board
+from brain.claims.teamwork import EVERYONE, SIGNALS
 from brain.core.findings import WARNING, Finding
 from brain.core.records import Json
 from brain.core.text import did_you_mean

@@ -1,10 +1,11 @@
 """Giving a task to a session, with a claim on its scope, in one write."""
 
-from brain.claims.model import GRANTS, LEADER, SOLO, WAITING, WORKER, Claim, Grant, Session
+from brain.claims.model import LEADER, SOLO, WAITING, WORKER, Claim, Session
 from brain.claims.rules.board import Board
 from brain.claims.rules.granting import grant
 from brain.claims.rules.sessions import assign, live_session, open_session
 from brain.claims.rules.settling import settle
+from brain.claims.teamwork import GRANTS, Grant
 from brain.claims.wording import describe_obstacle, scopes_of
 from brain.core.errors import Refused
 from brain.core.records import Json, from_json
