@@ -83,14 +83,19 @@ def ageing(box: Sandbox, writes: int, rounds: int) -> bool:
     return max(ratios) <= SAME_COST and bytes_a_write["old"] < MOST_BYTES_A_WRITE
 
 
-def _age(box: Sandbox, name: str, writes: int) -> int:
-    """A remote with that history, and a clone of it. Returns the size of the remote's pack."""
+def packed_history(box: Sandbox, name: str, writes: int) -> int:
+    """Makes the remote NAME.git with that many writes, and returns the size of its pack."""
     remote = new_remote(box, name)
     write_history(box, remote, writes)
     # With -f, whatever does not become a delta would stay uncompressed, as it was imported.
     box.run(remote, "git", "repack", "-adF", "--no-write-bitmap-index")
-    size = sum(pack.stat().st_size for pack in (box.root / remote).glob("objects/pack/*.pack"))
-    box.run(".", "git", "clone", remote, name)
+    return sum(pack.stat().st_size for pack in (box.root / remote).glob("objects/pack/*.pack"))
+
+
+def _age(box: Sandbox, name: str, writes: int) -> int:
+    """The same, with a clone that holds a claim."""
+    size = packed_history(box, name, writes)
+    box.run(".", "git", "clone", f"{name}.git", name)
     box.run(name, "brain", "claim", "first/")
     status = json.loads(box.run(name, "brain", "status", "--json"))
     print(

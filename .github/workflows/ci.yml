@@ -26,3 +26,5 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
+        env:
+          COLD: ${{ matrix.python == '3.13' && '1' || '' }} # start every command afresh

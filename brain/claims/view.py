@@ -12,6 +12,7 @@ from brain.core.text import counted
 from brain.decisions.model import open_decisions
 from brain.git.repository import Repository
 from brain.ledger.ledger import Ledger
+from brain.ledger.padding import padded
 from brain.ledger.state import State
 
 INDEX = "BRAIN-INDEX.md"
@@ -23,6 +24,10 @@ _LATEST_SIGNALS = 20
 
 
 def render_views(state: State, now: float) -> dict[str, bytes]:
+    return {INDEX: padded(_board(state, now))}
+
+
+def _board(state: State, now: float) -> bytes:
     claims = [
         (
             claim.session,
@@ -55,15 +60,15 @@ def render_views(state: State, now: float) -> dict[str, bytes]:
         *_section("Signals", ("Type", "From", "To", "About", "Message", "State"), signals),
         *[f"({counted(older, 'older signal')})"] * (older > 0),
     ]
-    return {INDEX: ("\n\n".join(parts) + "\n").encode()}
+    return ("\n\n".join(parts) + "\n").encode()
 
 
 def refresh_local_views(repo: Repository, folder: str | None, ledger: Ledger, state: State) -> None:
     """Only where git ignores the file, and never over one that we did not generate."""
     if folder is None:
         return
-    views = render_views(state, clock.now())
-    if (page := ledger.view(SUPERVISOR_STATE)).startswith(GENERATED.encode()):
+    views = {INDEX: _board(state, clock.now())}
+    if (page := ledger.file(SUPERVISOR_STATE)).startswith(GENERATED.encode()):
         views[SUPERVISOR_STATE] = page
     for name, content in views.items():
         path = os.path.join(repo.root, folder, name)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from brain.core.errors import Unreachable
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
-from brain.ledger.padding import unpadded
 from brain.ledger.reader import read_state
 from brain.ledger.state import State
 from brain.ledger.tips import Tips
@@ -60,11 +59,9 @@ class Ledger:
     def tip(self) -> str | None:
         return self.tips.footing(self.tips.confirmed()).base
 
-    def view(self, name: str) -> bytes:
+    def file(self, name: str) -> bytes:
         version = self._repo.objects.file(self.tip(), name)
-        return (
-            unpadded(self._repo.objects.read(version.oid)) if version and version.is_file else b""
-        )
+        return self._repo.objects.read(version.oid) if version and version.is_file else b""
 
     def events(self, since: str | None = None) -> Iterator[Event]:
         """Newest first; with `since`, only those of later commits."""

@@ -11,7 +11,3 @@ def padded(content: bytes) -> bytes:
     """With a last line of spaces, which neither JSON nor Markdown minds."""
     step = max(_SMALLEST_STEP, 2 ** len(content).bit_length() // 4)
     return content + b" " * (-(len(content) + 1) % step) + b"\n"
-
-
-def unpadded(content: bytes) -> bytes:
-    return content.rstrip() + b"\n"

@@ -103,7 +103,7 @@ def files_of_write(
     return {
         **(_NO_DEPLOYMENT if sequence == 1 else {}),
         **{f"{table}/{name}.json": _shard(records) for (table, name), records in shards.items()},
-        **{name: padded(page) for name, page in views.items()},
+        **views,
         MANIFEST: manifest,
     }
 

@@ -147,6 +147,16 @@ def test_a_ref_lock_left_by_a_killed_writer_is_cleared(a):
     assert len(a.claims("--no-sync")) == 2
 
 
+def test_a_fetch_that_meets_the_fetch_of_a_killed_writer_is_tried_again(world, a, b):
+    b.brain("claim", "docs/")
+    met, lock = world.root / "met", a.path / ".git/refs/brain/fetched/brain-ledger.lock"
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    # The orphan holds the ref during our first fetch, and is done by the second.
+    orphan = f"if [ -e '{met}' ]; then rm -f '{lock}'; else touch '{met}' '{lock}'; fi"
+    a.git("config", "remote.origin.uploadpack", f"{orphan}; git-upload-pack")
+    assert a.brain("sync", "--json").json["claim_count"] == 1
+
+
 def test_a_clock_that_is_hours_ahead_of_the_file_system(a):
     ahead = "import time; real = time.time; time.time = lambda: real() + 4 * 3600"
     a.run(sys.executable, "-P", "-c", f"{ahead}; import brain.__main__", "claim", "src/")

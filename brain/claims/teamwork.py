@@ -1,0 +1,91 @@
+"""The records of how sessions work together. Apart from the model, as a commit reads none."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from brain.claims.model import Caller, Work
+from brain.core.records import EMPTY
+from brain.ledger.state import Table
+
+SIGNAL_TYPES = ("READY_FOR_REVIEW", "REVIEWED", "BLOCKED_ON", "HANDOFF", "CHECKPOINT", "INFO")
+EVERYONE = "all"
+
+LAST_LANDING = "landed"
+"""A mark: the default branch's tip when work was last seen to land."""
+SUPERVISOR_RUN = "supervisor"
+
+
+class Progress(NamedTuple):
+    """What a clone saw in git of one claim's work. A difference, so that reports commute."""
+
+    claim: str
+    added: tuple[Work, ...] = ()
+    gone: tuple[Work, ...] = ()
+    landed_at: str = ""
+    tip: str = ""
+    squashed_in: str = ""
+
+
+class Signal(NamedTuple):
+    id: str
+    type: str
+    sender: str
+    to: str
+    message: str
+    sent_at: float
+    about: str = ""
+    details: Mapping[str, Any] = EMPTY
+    read_by: tuple[str, ...] = ()
+    delivered_at: float = 0.0
+
+    def is_for(self, caller: Caller) -> bool:
+        if caller.session and self.to == caller.session:
+            return True
+        return self.to in (EVERYONE, caller.instance) and self.sender != caller.name
+
+    def is_pending_for(self, caller: Caller) -> bool:
+        return self.is_for(caller) and (caller.session or caller.worktree) not in self.read_by
+
+
+class Handoff(NamedTuple):
+    sender: str
+    to: str
+    at: float
+    scopes: tuple[str, ...]
+    note: str = ""
+    branch: str = ""
+    commits: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+class Grant(NamedTuple):
+    """A task given to a session. Editing its document afterwards widens nothing."""
+
+    mission: str
+    task: str
+    session: str
+    scopes: tuple[str, ...]
+    blob: str
+    at: float = 0.0
+
+    @property
+    def key(self) -> str:
+        return grant_key(self.mission, self.task)
+
+
+class Mark(NamedTuple):
+    at: float
+    value: str = ""
+
+
+SIGNALS = Table("live/signals", Signal)
+MARKS = Table("live/marks", Mark)
+HANDOFFS = Table("archive/handoffs", Handoff)
+IMPORTED_ROWS = Table("archive/imports", Mark)
+GRANTS = Table("archive/tasks", Grant)
+FIRED = Table("archive/fired", Mark)
+"""What a pack's bindings have reacted to, so that each reacts once."""
+
+
+def grant_key(mission: str, task: str) -> str:
+    return f"{mission}/{task}"
