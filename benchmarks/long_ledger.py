@@ -48,9 +48,10 @@ class Team:
             decide(reduce, turn)
             if changed := turn.state.changed_shards():
                 break
-        files = files_of_write(sequence, changed, render_views(turn.state, now))
         for (table, shard), records in changed.items():
             self._tables.setdefault(table, {})[shard] = records
+        counts = {table: len(shards) for table, shards in sorted(self._tables.items())}
+        files = files_of_write(sequence, counts, changed, render_views(turn.state, now))
         return commit_message(turn.events, [operation.id], self._hex(4)), files
 
     def _sessions_of(self, seat: int) -> Iterator[Write]:

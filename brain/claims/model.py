@@ -115,9 +115,10 @@ class Claim(NamedTuple):
         return self.expires_at + (LANDING_LIMIT if expired_into_landing else 0)
 
     def blocks_at(self, now: float, ask_when_stale: bool) -> bool:
+        """A state or an access that this release does not know is no reason to let others in."""
         state = self.state_at(now)
-        return self.access == WRITE and (
-            state in (HELD, LANDING) or (state == STALE and ask_when_stale)
+        return self.access != READ and (
+            ask_when_stale if state == STALE else state not in (WAITING, LAPSED)
         )
 
     def belongs_to(self, session: str, worktree: str, now: float) -> bool:

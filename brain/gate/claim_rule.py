@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from brain.claims.model import LANDING, LAPSED, WAITING, WRITE, Claim
+from brain.claims.model import LANDING, LAPSED, READ, WAITING, Claim
 from brain.claims.wording import describe_obstacle, way_past
 from brain.core.changes import Change
 from brain.core.findings import ERROR, WARNING, Finding
@@ -51,7 +51,7 @@ class ClaimRule:
         return [
             claim
             for claim in self._case.claims.covering(path)
-            if claim.access == WRITE and claim.state_at(self._case.now) not in (WAITING, LAPSED)
+            if claim.access != READ and claim.state_at(self._case.now) not in (WAITING, LAPSED)
         ]
 
     def _blocks(self, claim: Claim) -> bool:

@@ -46,7 +46,9 @@ class Drafter(NamedTuple):
             for table in outcomes[join.id].data.get(NOT_JOINED, ()):
                 _copy_records(snapshot, shards, table, join.arguments["records"][table])
         sequence = 1 + max([snapshot.sequence, *map(self._sequence, footing.parents[1:])])
-        files = files_of_write(sequence, shards, self.renderer(state, now))
+        files = files_of_write(
+            sequence, snapshot.counts_after(shards), shards, self.renderer(state, now)
+        )
         applied = [key for key, outcome in outcomes.items() if not outcome.failure]
         message = commit_message(events, applied, os.urandom(4).hex())
         return Draft(write_commit(self.repo, DRAFT, footing.parents, files, message), outcomes)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from brain.core.errors import Unreachable
+from brain.core.errors import BrainError, Unreachable
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
 from brain.ledger.reader import read_state
-from brain.ledger.state import State
+from brain.ledger.state import CORRUPT, State
 from brain.ledger.tips import Tips
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Ledger:
         self.tips = Tips(repo, upstream, branch)
         self.outage: Unreachable | None = None
         """Remembered, so that one command waits out one time-out."""
+        self._has_submitted = False
 
     def read(self) -> State:
         return read_state(self._repo, self.tips, self._reducer)
@@ -42,6 +44,7 @@ class Ledger:
     def submit(self, operation: Operation) -> Outcome:
         from brain.ledger.writer import Writer
 
+        self._has_submitted = True
         writer = Writer(self._drafter(), self.tips, self._upstream.remote())
         try:
             return writer.submit(operation, self.outage).or_raise()
@@ -77,6 +80,15 @@ class Ledger:
         if remote := self._upstream.remote():
             with locked(self._repo):
                 self.tips.fetch(remote)
+
+    def may_be_mended(self, error: BrainError) -> bool:
+        """Whether to start again: only this clone's copy was read, and the remote's is newer."""
+        if error.finding.code != CORRUPT or self._has_submitted:
+            return False
+        damaged = self.tips.confirmed()
+        with contextlib.suppress(Unreachable):
+            self.fetch()
+        return self.tips.confirmed() != damaged
 
     def repair(self, inspect: Callable[[State], None]) -> str | None:
         from brain.ledger.repair import repair

@@ -13,7 +13,7 @@ from brain.git.repository import Repository
 from brain.ledger import lock
 from brain.ledger.drafts import Drafter
 from brain.ledger.operations import JOIN, Operation, new_operation
-from brain.ledger.state import State
+from brain.ledger.state import CORRUPT, State
 from brain.ledger.store import Snapshot
 from brain.ledger.tips import UNPUBLISHED, Footing, Tips
 
@@ -32,6 +32,8 @@ def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspect
         tips.refuse_other_branch(theirs)
         good_ours, good_theirs = (_last_readable(repo, tip, inspect) for tip in (ours, theirs))
         if good_theirs == theirs and (not ours or (theirs and tips.continues(ours, theirs))):
+            if remote and theirs:
+                tips.confirm(theirs)  # another clone may have repaired what this one has
             return None
         footing = _most_complete(repo, tips, good_ours, good_theirs)
         later = _written_since(repo, good_ours, ours) | _written_since(repo, good_theirs, theirs)
@@ -55,7 +57,7 @@ def _last_readable(repo: Repository, tip: str | None, inspect: Inspector) -> str
         try:
             inspect(State(Snapshot(repo, commit)))
         except CannotEvaluate as error:
-            if error.finding.code != "ledger-corrupt":
+            if error.finding.code != CORRUPT:
                 raise
         else:
             return commit
@@ -101,7 +103,7 @@ def _most_complete(repo: Repository, tips: Tips, ours: str | None, theirs: str |
     if ours and theirs:
         return tips.joining(theirs, ours)
     raise CannotEvaluate(
-        "ledger-corrupt",
+        CORRUPT,
         f"this clone has no readable state of the branch {tips.branch}",
         "Repair from a clone that has one. If the branch is not a ledger, set `ledger.branch`.",
     )

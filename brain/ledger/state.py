@@ -11,6 +11,7 @@ from brain.core.records import Json, from_json, to_json
 R = TypeVar("R")
 
 SHARDS = 64
+CORRUPT = "ledger-corrupt"
 
 
 def shard_of(key: str) -> str:
@@ -19,7 +20,7 @@ def shard_of(key: str) -> str:
 
 def corrupt(path: str, problem: str) -> CannotEvaluate:
     return CannotEvaluate(
-        "ledger-corrupt",
+        CORRUPT,
         f"the ledger is corrupt ({path}: {problem})",
         "Run `brain doctor --repair` to restore its last readable state.",
     )

@@ -1,11 +1,11 @@
 """The ledger as files in a commit. docs/formats.md describes them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
-from brain.core.records import Json
+from brain.core.records import Json, field
 from brain.git import graph
 from brain.git.repository import Repository
 from brain.ledger.padding import padded
@@ -25,7 +25,7 @@ class Snapshot:
     def __init__(self, repo: Repository, commit: str | None) -> None:
         self.commit = commit
         self._objects = repo.objects
-        self.sequence = self._read_manifest() if commit else 0
+        self.sequence, self._counts = self._read_manifest() if commit else (0, {})
 
     def tables(self) -> list[str]:
         return [f"{area}/{name}" for area in _AREAS for name in self._folder(area)]
@@ -34,6 +34,8 @@ class Snapshot:
         entries = self._folder(table)
         if unexpected := entries.keys() - _SHARD_FILES:
             raise corrupt(f"{table}/{min(unexpected)}", "unexpected file")
+        if len(entries) < field(self._counts, table, int):
+            raise corrupt(table, "a file has been deleted")
         return {name.removesuffix(".json"): version.oid for name, version in entries.items()}
 
     def read_shard(self, table: str, shard: str) -> Json:
@@ -44,7 +46,16 @@ class Snapshot:
         shards = (self.read_shard(table, shard) for shard in self.shards(table))
         return {key: record for shard in shards for key, record in shard.items()}
 
-    def _read_manifest(self) -> int:
+    def counts_after(self, written: Collection[tuple[str, str]]) -> dict[str, int]:
+        """How many files each table should have. A write that goes past a loss must not hide it."""
+        tables = {*self._counts, *(table for table, _ in written)}
+        return {table: self._count_after(table, written) for table in sorted(tables)}
+
+    def _count_after(self, table: str, written: Collection[tuple[str, str]]) -> int:
+        names = {f"{shard}.json" for name, shard in written if name == table}
+        return len(names.union(self._folder(table))) if names else field(self._counts, table, int)
+
+    def _read_manifest(self) -> tuple[int, Json]:
         version = self._objects.version(self.commit, MANIFEST)
         if version is None:
             raise corrupt(MANIFEST, "missing; is this branch really a ledger?")
@@ -58,7 +69,7 @@ class Snapshot:
             )
         if found != FORMAT or not isinstance(sequence, int):
             raise corrupt(MANIFEST, "no format or sequence number")
-        return sequence
+        return sequence, field(manifest, "files", dict)
 
     def _folder(self, path: str) -> dict[str, Version]:
         parent, _, name = path.rpartition("/")
@@ -96,10 +107,15 @@ def difference(old: Snapshot, new: Snapshot) -> Json:
 
 
 def files_of_write(
-    sequence: int, shards: Mapping[tuple[str, str], Json], views: Mapping[str, bytes]
+    sequence: int,
+    counts: Mapping[str, int],
+    shards: Mapping[tuple[str, str], Json],
+    views: Mapping[str, bytes],
 ) -> dict[str, bytes]:
     """What the commit with this sequence number replaces."""
-    manifest = json.dumps({"format": FORMAT, "sequence": sequence}).encode() + b"\n"
+    manifest = (
+        json.dumps({"format": FORMAT, "sequence": sequence, "files": counts}).encode() + b"\n"
+    )
     return {
         **(_NO_DEPLOYMENT if sequence == 1 else {}),
         **{f"{table}/{name}.json": _shard(records) for (table, name), records in shards.items()},

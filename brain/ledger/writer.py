@@ -9,7 +9,7 @@ import time
 from collections.abc import Collection
 
 from brain.core import clock
-from brain.core.errors import BrainError, Denied, Unreachable
+from brain.core.errors import BrainError, CannotEvaluate, Denied, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.git import graph
 from brain.git.remote import LostRace, Remote
@@ -98,7 +98,13 @@ class Writer:
                     return
                 if setback and unexplained >= _TRIES_WITHOUT_A_RIVAL:
                     raise _stuck(remote, setback)
-            draft = self._drafter.draft(self._tips.footing(tip), self._batch())
+            try:
+                draft = self._drafter.draft(self._tips.footing(tip), self._batch())
+            except CannotEvaluate:
+                if must_fetch:
+                    raise
+                must_fetch = True  # another clone may have repaired it since
+                continue
             if draft.commit is None or draft.commit == tip:
                 if must_fetch:
                     self._finish(draft, seen)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from brain.claims.model import SESSIONS
 from brain.claims.workspace import Workspace
-from brain.core.errors import BadInput
+from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import Finding
 from brain.core.text import did_you_mean
 from brain.git.upstream import Upstream, trusted_policy
@@ -59,15 +59,23 @@ class Tool(NamedTuple):
 
     def run(self, given: object) -> Report:
         workspace = Workspace.open()
-        warnings = self._check_policy(workspace)
-        report = self.handler(workspace, given)
-        return report._replace(findings=[*warnings, *report.findings])
+        try:
+            return self._run(workspace, given)
+        except CannotEvaluate as error:
+            if getattr(given, "no_sync", False) or not workspace.ledger.may_be_mended(error):
+                raise
+        return self._run(workspace, given)
 
     def call(self, arguments: Mapping[str, Any]) -> Report:
         from brain.core.validation import shaped
 
         hint = f"`brain --manifest` has the input schema of {self.name}."
         return self.run(shaped(self.input, arguments, hint))
+
+    def _run(self, workspace: Workspace, given: object) -> Report:
+        warnings = self._check_policy(workspace)
+        report = self.handler(workspace, given)
+        return report._replace(findings=[*warnings, *report.findings])
 
     def _check_policy(self, workspace: Workspace) -> list[Finding]:
         if self.access not in (OPEN, GRANTED) or not workspace.identity.session:

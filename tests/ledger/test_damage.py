@@ -17,8 +17,8 @@ def claimed(a, b):
     b.brain("sync")
 
 
-def a_shard(world):
-    listed = world.remote.git("ls-tree", "-r", "--name-only", "brain-ledger", "live/claims")
+def a_shard(world, table="claims"):
+    listed = world.remote.git("ls-tree", "-r", "--name-only", "brain-ledger", f"live/{table}")
     return listed.out.split()[0]
 
 
@@ -71,6 +71,47 @@ def test_corrupt(world, a, b, path, content):
     assert world.remote.rev("brain-ledger") == damaged
     b.brain("doctor", "--repair")
     assert a.claims() == b.claims() == BOTH
+
+
+@pytest.mark.usefixtures("claimed")
+@pytest.mark.parametrize("table", ["claims", "sessions"])
+def test_a_clone_that_met_the_damage_takes_anothers_repair_by_any_command(world, a, b, table):
+    commands = (["sync"], ["claim", "free/"], ["doctor", "--repair"], ["doctor"])
+    stuck = [a, *(world.clone(name) for name in "cde")]
+    world.edit_ledger({a_shard(world, table): "{broken"})
+    for clone in stuck:
+        clone.brain("status", code=3)
+    b.brain("doctor", "--repair")
+    for clone, command in zip(stuck, commands, strict=True):
+        clone.brain(*command)
+        assert set(BOTH) <= set(clone.claims("--no-sync"))
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_deleted_file_is_damage_even_to_a_new_clone(world, a, b):
+    world.edit_ledger({a_shard(world): None})
+    assert "live/claims: a file has been deleted" in world.clone("c").brain("status", code=3).err
+    b.brain("doctor", "--repair")
+    assert a.claims() == BOTH
+
+
+def test_a_claim_in_an_unknown_state_still_blocks(world, a, b):
+    a.brain("claim", "src/auth/")
+    stored = world.remote.git("show", f"brain-ledger:{a_shard(world)}").out
+    world.edit_ledger({a_shard(world): stored.replace('"held"', '"hled"')})
+    b.brain("claim", TOKEN, code=1)
+    b.commit_refused({TOKEN: "x\n"})
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_holder_whose_scope_was_claimed_after_a_rewind_is_told(world, a):
+    world.remote.git("update-ref", "refs/heads/brain-ledger", "brain-ledger~1")
+    world.clone("c").brain("claim", TOKEN)
+    a.brain("doctor", "--repair")
+    assert ("src/auth/", "waiting") in a.claims()
+    assert [(signal["type"], signal["about"]) for signal in a.inbox()] == [
+        ("BLOCKED_ON", "src/auth/")
+    ]
 
 
 @pytest.mark.usefixtures("claimed")

@@ -8,7 +8,7 @@ from brain.claims.model import CLAIMS, Claim, Session
 from brain.claims.rules.board import Board
 from brain.claims.rules.requests import CONTEST, QUEUE, place
 from brain.claims.teamwork import IMPORTED_ROWS, SIGNALS, Mark, Signal
-from brain.claims.wording import describe_obstacle
+from brain.claims.wording import describe_obstacle, holders_of, scopes_of
 from brain.core.findings import ERROR, Finding
 from brain.core.records import Json, from_json
 from brain.core.text import counted
@@ -87,9 +87,14 @@ def _admit(board: Board, claim: Claim) -> None:
     state = claim.state_at(board.now)
     if state in (model.WAITING, model.LAPSED):
         board.put(claim)
-    elif board.blockers([claim]):
+    elif blockers := board.blockers([claim]):
         if state != model.STALE:
             place(board, [claim], CONTEST if state == model.HELD else QUEUE, board.now)
+            message = (
+                f"The ledger was repaired or joined, and {holders_of(blockers)} had claimed "
+                f"{scopes_of(blockers)} meanwhile. Your claim on {claim.scope} waits behind it."
+            )
+            board.signal("BLOCKED_ON", claim.session, message, about=claim.scope)
     else:
         # Renewing a stale claim revives it, so no two may overlap.
         stale = [c for c in board.overlapping(claim) if c.state_at(board.now) == model.STALE]
