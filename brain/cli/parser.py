@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, NoReturn
 
 from brain.core.errors import BadInput
@@ -20,6 +21,15 @@ class Parser(argparse.ArgumentParser):
             message = f"there is no command {unknown[1]}"
             guess = did_you_mean(unknown[1], re.findall(r"[\w-]+", unknown[2]))
         raise BadInput("usage", message, f"{guess}See `{self.prog} --help`.")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """argparse would leave an unknown option to the top parser, which cannot guess at it."""
+        known = self._option_string_actions
+        for word in () if self._subparsers else takewhile("--".__ne__, args or ()):
+            if re.fullmatch(r"--\S+", word) and (name := word.partition("=")[0]) not in known:
+                hint = f"{did_you_mean(name, known)}See `{self.prog} --help`."
+                raise BadInput("usage", f"there is no option {name}", hint)
+        return super().parse_known_args(args, namespace)
 
     def add_json(self) -> None:
         self.add_argument(

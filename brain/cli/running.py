@@ -42,6 +42,8 @@ def run(words: list[str]) -> int:
 
 def _run(words: list[str]) -> Report | None:
     """None from a command that printed as it went."""
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
     parser = build_parser(*words[:1])
     if "_ARGCOMPLETE" in os.environ:
         import argcomplete

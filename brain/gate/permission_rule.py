@@ -47,7 +47,7 @@ def _require_yes(case: Case, change: Change, code: str, why: str) -> Iterator[Fi
         signers, needed = signers.sealers(), "a listed key that may also seal"
     if (answer := answer_to(case.state, change, signers)) == YES:
         return
-    message, hint = f"{why}, and no human has approved this exact change", _ask(case, change.path)
+    message, hint = f"{why}, and no human has approved this exact change", _ask(case, change)
     if answer is None and answer_to(case.state, change, None) == YES:
         message = f"{why}, and the yes in the ledger is not signed by {needed}"
     elif answer == NO:
@@ -55,10 +55,17 @@ def _require_yes(case: Case, change: Change, code: str, why: str) -> Iterator[Fi
     yield Finding(code, ERROR, message, hint, change.path)
 
 
-def _ask(case: Case, path: str) -> str:
+def _ask(case: Case, change: Change) -> str:
+    from brain.decisions.model import open_decisions
+
     ref = case.proposal.ref
-    target = shell_words(path) + (f" --ref {shell_words(ref)}" if ref else "")
+    target = shell_words(change.path) + (f" --ref {shell_words(ref)}" if ref else "")
+    step = f"{'Run' if ref else 'Stage it and run'} `brain ask --change {target}`, then"
+    for decision in open_decisions(case.state):
+        is_asked = decision.about.get("changes", {}).get(change.path) == list(change.blobs)
+        if is_asked and decision.expires_at > case.now:
+            step = f"{decision.id} asks about it:"
     return (
-        f"{'Run' if ref else 'Stage it and run'} `brain ask --change {target}`, then wait for the "
-        f"answer (`brain sync` fetches it). A human can also run `brain approve {target}`."
+        f"{step} wait for the answer (`brain sync` fetches it). "
+        f"A human can also run `brain approve {target}`."
     )

@@ -69,7 +69,8 @@ def check_push(repo: Repository, refs: Sequence[PushedRef], lexicon: Lexicon) ->
 
 def _sync(workspace: Workspace) -> list[Finding]:
     try:
-        return syncing.sync_if_reachable(workspace)
+        # This very push gives an empty remote its first branch.
+        return [f for f in syncing.sync_if_reachable(workspace) if f.code != "remote-empty"]
     except Denied as error:
         # This push may go to another remote, or be able to prompt for a password as we cannot.
         return [error.finding._replace(severity=WARNING)]

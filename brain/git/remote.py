@@ -186,4 +186,4 @@ class Remote:
     def _explanation(result: Result) -> str:
         lines = (line.strip() for line in result.err.splitlines())
         told = [line for line in lines if line and "failed to push some refs" not in line]
-        return re.sub(r"//[^/@\s]+@", "//", " ".join(told[:2]).replace("fatal: ", ""))
+        return re.sub(r"//[^/@\s]+@", "//", "; ".join(told[:2]).replace("fatal: ", ""))

@@ -116,7 +116,8 @@ def _reply(state: State, receipt: Receipt, now: float, language: str) -> Message
 def _status(state: State, now: float, language: str) -> str:
     sections = {
         "sessions": [
-            f"{name} ({mode}) — {scopes}" for name, mode, scopes, _ in session_rows(state, now)
+            f"{name} ({mode}) — {scopes}".removesuffix(" — —")
+            for name, mode, scopes, _ in session_rows(state, now)
         ],
         "pending": [
             f"{d.id} — {word_decision(d, language).question}" for d in open_decisions(state)

@@ -120,6 +120,7 @@ def claim(workspace: Workspace, given: ClaimScopes) -> Report:
         *workspace.policy.warnings,
         *unguarded,
         *misread,
+        *inputs.misspelt_mode(workspace, request.mode),
         *standing.findings,
         *report.findings,
     ]

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from brain.claims.workspace import Workspace
@@ -11,9 +11,9 @@ from brain.core import clock, limits
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.paths import typed_scope
-from brain.core.policy import MAX_TTL
-from brain.core.scopes import Scope
-from brain.core.text import did_you_mean
+from brain.core.policy import DEFAULT_MODE, MAX_TTL
+from brain.core.scopes import Scope, split_section
+from brain.core.text import did_you_mean, near_miss
 from brain.tools.registry import Input
 
 
@@ -26,19 +26,38 @@ def scopes(workspace: Workspace, typed: Iterable[str]) -> list[Scope]:
     return [typed_scope(text, workspace.repo.root, workspace.repo.prefix) for text in typed]
 
 
-def misread_scopes(workspace: Workspace, wanted: Iterable[Scope]) -> list[Finding]:
-    """Line ranges and braces are natural to type, and would protect nothing."""
-    return [
-        Finding(
-            "literal-scope",
-            WARNING,
-            f"{scope.text} is taken as a file name: there are no line ranges and no braces",
-            "If that is not its name, release it and claim whole files, or globs with *, ? and **.",
-        )
-        for scope in wanted
-        if re.search(r":\d+([-:]\d+)?$|\{.*,.*\}", scope.path)
-        and not os.path.lexists(os.path.join(workspace.repo.root, scope.text))
-    ]
+def misread_scopes(workspace: Workspace, wanted: Iterable[Scope]) -> Iterator[Finding]:
+    """Natural to type, and they would protect nothing."""
+    repo = workspace.repo
+
+    def exists(path: str) -> bool:
+        return os.path.lexists(os.path.join(repo.root, path))
+
+    for scope in (scope for scope in wanted if not exists(scope.text)):
+        if re.search(r":\d+([-:]\d+)?$|\{.*,.*\}", scope.path):
+            yield Finding(
+                "literal-scope",
+                WARNING,
+                f"{scope.text} is taken as a file name: there are no line ranges and no braces",
+                "If that is not its name, release it and claim whole files, or globs with *, ? "
+                "and **.",
+            )
+        typed = scope.text.removeprefix(repo.prefix)
+        top = split_section(typed)[0].partition("/")[0]
+        if typed != scope.text and exists(top) and not exists(repo.prefix + top):
+            message = f"{typed} is taken from the current folder, as {scope.text}"
+            hint = "If you meant it from the root, release it and claim it there."
+            yield Finding("relative-scope", WARNING, message, hint)
+
+
+def misspelt_mode(workspace: Workspace, typed: str) -> list[Finding]:
+    """With no modes declared, any name is one."""
+    policy = workspace.policy
+    known = {*policy.priority, *policy.modes, DEFAULT_MODE}
+    if typed in known or not (meant := near_miss(typed, known, cutoff=0.6)):
+        return []
+    message = f"the mode {typed} is not in `priority`, so it ranks last in a contest"
+    return [Finding("unranked-mode", WARNING, message, f"Did you mean `--mode {meant}`?")]
 
 
 def ttl(typed: str) -> float:

@@ -6,11 +6,11 @@ from itertools import islice
 from typing_extensions import TypedDict
 
 from brain.claims import syncing
-from brain.claims.model import SESSIONS, Session, live_claims
+from brain.claims.model import HELD, SESSIONS, WAITING, Session, live_claims
 from brain.claims.teamwork import MARKS, SIGNALS, SUPERVISOR_RUN
 from brain.claims.workspace import Workspace
 from brain.core import clock
-from brain.core.findings import Finding
+from brain.core.findings import WARNING, Finding
 from brain.core.scopes import ScopeIndex
 from brain.core.text import counted, listed, quoted
 from brain.decisions.model import open_decisions
@@ -156,13 +156,23 @@ def log(workspace: Workspace, given: Log) -> Report:
 def sync(workspace: Workspace, given: inputs.Nothing) -> Report:
     """Send the outbox, fetch the ledger, and free the claims whose work has landed."""
     waiting = workspace.ledger.outbox_size()
+    provisional = _provisional(workspace) if waiting else set()
     findings = syncing.sync(workspace)
-    claims = len(live_claims(workspace.ledger.read(), clock.now()))
+    live = live_claims(workspace.ledger.read(), clock.now())
+    if lost := [c.scope for c in live if c.id in provisional and c.state == WAITING]:
+        message = f"your offline claim on {listed(lost)} met another session's, and now waits"
+        hint = "Stop editing there; `brain inbox` tells you when it is yours."
+        findings.append(Finding("offline-claim-lost", WARNING, message, hint))
     sent = f"; sent {counted(waiting, 'write')} from the outbox" * bool(waiting)
-    body = (
-        f"The ledger is up to date ({_whereabouts(workspace)}): {counted(claims, 'claim')}{sent}."
-    )
-    return Report({"sent": waiting, "claim_count": claims}, [body], findings)
+    claims = counted(len(live), "claim")
+    body = f"The ledger is up to date ({_whereabouts(workspace)}): {claims}{sent}."
+    return Report({"sent": waiting, "claim_count": len(live)}, [body], findings)
+
+
+def _provisional(workspace: Workspace) -> set[str]:
+    session = workspace.identity.session
+    claims = live_claims(workspace.ledger.read(), clock.now())
+    return {c.id for c in claims if c.provisional and (c.session, c.state) == (session, HELD)}
 
 
 def _refresh(workspace: Workspace, given: Look) -> list[Finding]:

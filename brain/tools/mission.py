@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
-from brain.claims.model import SESSIONS
+from brain.claims.model import ROLES, SESSIONS
 from brain.claims.workspace import Workspace
 from brain.core.errors import BadInput, Refused
 from brain.core.findings import ERROR, Finding
@@ -90,7 +90,10 @@ def new(workspace: Workspace, given: New) -> Report:
     documents = scaffolding.first_documents(situation.rulebook, mission)
     written = scaffolding.write_new(workspace.repo.root, documents)
     join = f"`brain start --mission {mission} --role ROLE`"
-    steps = f"Fill it in, and join with {join}. `brain mission status` says what is next."
+    steps = (
+        f"Fill it in. Alone, take a task with `brain mission take TASK`; in a team, join with "
+        f"{join} ({', '.join(ROLES)}). `brain mission status` says what is next."
+    )
     return Report(
         Scaffolded(mission=mission, written=written), [*(f"Wrote {p}" for p in written), steps]
     )

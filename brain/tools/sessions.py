@@ -76,7 +76,12 @@ def start(workspace: Workspace, given: Start) -> Report:
     return Report(
         Started(session=session.id, **shapes.session_json(session)),
         [f"Session {session.id} is live, in mode {session.mode}{duty}."],
-        [*workspace.policy.warnings, *outcome.findings, *_absent(workspace, given.mission)],
+        [
+            *workspace.policy.warnings,
+            *inputs.misspelt_mode(workspace, mode),
+            *outcome.findings,
+            *_absent(workspace, given.mission),
+        ],
     )
 
 

@@ -62,7 +62,8 @@ def send(workspace: Workspace, given: Send) -> Report:
         about=inputs.scopes(workspace, [given.about])[0].text if given.about else "",
     )
     signal = from_json(Signal, outcome.data["signal"])
-    body = [f"Sent {signal.type} to {one_line(signal.to)}."]
+    verb = "Will send" if workspace.ledger.outbox_size() else "Sent"
+    body = [f"{verb} {signal.type} to {one_line(signal.to)}."]
     return Report(Sent(signal=shapes.signal_json(signal)), body, outcome.findings)
 
 

@@ -65,6 +65,18 @@ def test_a_scope_that_would_protect_nothing_is_warned_of(a):
         assert a.brain("claim", scope, "--json").codes == ["literal-scope"]
 
 
+def test_a_path_from_the_root_typed_in_a_subfolder_is_warned_of(a):
+    below = a.inside("src/auth")
+    assert below.brain("claim", TOKEN, "--json").codes == ["relative-scope"]
+    assert below.brain("claim", "new.py", "token.py", "../billing/x.py", "--json").codes == []
+
+
+def test_a_mode_that_is_nearly_a_ranked_one_is_warned_of(a):
+    assert "Did you mean `--mode dev`?" in a.brain("claim", "x.py", "--mode", "dve").err
+    assert a.brain("start", "--mode", "prd", "--json").codes == ["unranked-mode"]
+    assert a.brain("start", "--mode", "research", "--json").codes == []
+
+
 def test_an_absent_path_can_be_claimed_and_released(a, b):
     a.brain("claim", "src/new.py")
     b.brain("sync")

@@ -86,6 +86,14 @@ def test_bad_input_is_one_message_and_changes_nothing(world, command, code):
     assert (solo.git("for-each-ref").out, solo.session) == ("", None)
 
 
+def test_an_unknown_option_is_named_with_a_guess_and_text_is_no_option(a):
+    said = a.brain("claim", "--queu", code=2).err
+    assert "no option --queu\n  next: Did you mean --queue? See `brain claim --help`" in said
+    assert a.brain("help", "claim").out == a.brain("claim", "--help").out
+    a.brain("ask", "--force=yes is it safe?")
+    a.brain("claim", "--intent=--odd", "--", "--dashes")
+
+
 def test_outside_a_repository(world):
     for command in ("status", "init", "doctor", "audit"):
         assert "git init" in world.at("home").brain(command, code=2).err

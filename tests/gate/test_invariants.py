@@ -63,7 +63,7 @@ def test_a_yes_is_bound_to_the_exact_content_and_live_sessions_are_told(a, b):
     a.stage(appended(a, RULES))
     assert f"brain ask --change {RULES}" in a.refused("commit", "-m", "Work")
     decision = a.brain("ask", "--change", RULES, "--json").json["id"]
-    a.refused("commit", "-m", "Asking is not enough")
+    assert f"{decision} asks about it" in a.refused("commit", "-m", "Asking is not enough")
     assert "  >  One.\n  > +More.\n" in b.brain("status").out
     b.brain("answer", decision, "yes")
     a.brain("sync")
@@ -74,11 +74,14 @@ def test_a_yes_is_bound_to_the_exact_content_and_live_sessions_are_told(a, b):
     assert RULES in b.inbox()[0]["message"]
 
 
-def test_a_no_approves_nothing_and_overrides_an_earlier_yes(a):
+def test_a_no_approves_nothing_and_overrides_an_earlier_yes(a, b):
     a.stage(appended(a, RULES))
     a.brain("approve", RULES)
     a.brain("answer", a.brain("ask", "--change", RULES, "--json").json["id"], "no")
     assert "a human said no" in a.refused("commit", "-m", "Work")
+    a.brain("answer", a.brain("ask", "--change", RULES, "--json").json["id"], "no")
+    announced, taken_back = (signal["message"] for signal in b.inbox())
+    assert ("approved by" in announced, "was taken back" in taken_back) == (True, True)
 
 
 def test_approvals_of_single_commits_add_up_at_push(a):

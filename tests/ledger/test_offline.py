@@ -24,7 +24,9 @@ def test_a_provisional_claim_that_collides_becomes_a_contest(world, a, b):
     b.brain("claim", TOKEN)
     world.go_offline()
     a.brain("claim", "src/auth/", "--offline")
+    assert a.brain("signal", "INFO", "Away", "--to", "all").out == "Will send INFO to all.\n"
     world.go_online()
+    assert a.brain("sync", "--json").codes == ["offline-claim-lost"]
     assert a.claims() == [("src/auth/", "waiting"), (TOKEN, "held")]
     assert [decision["kind"] for decision in b.status()["decisions"]] == ["tie"]
     assert [signal["type"] for signal in a.inbox()] == ["BLOCKED_ON"]

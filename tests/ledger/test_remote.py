@@ -181,6 +181,13 @@ def test_a_remote_added_later_is_joined_but_never_as_its_first_branch(world):
     assert world.clone("b").claims() == [("docs/", "held"), ("src/", "held")]
 
 
+def test_the_push_that_fills_an_empty_remote_is_not_told_to_push(world):
+    a = world.project(remote=False)
+    world.at(".").git("init", "-q", "--bare", "remote.git")
+    a.git("remote", "add", "origin", world.remote.path)
+    assert a.git("push", "-q", "origin", "main").err == ""
+
+
 def test_joining_a_remote_that_has_its_own_ledger_contests_what_collides(world, a, b):
     b.git("remote", "remove", "origin")
     b.brain("claim", "src/auth/", "docs/")

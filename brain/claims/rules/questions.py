@@ -9,6 +9,7 @@ from brain.claims.teamwork import EVERYONE
 from brain.core.records import Json, from_json
 from brain.core.text import listed, quoted
 from brain.decisions import docket
+from brain.decisions.approvals import history_of
 from brain.decisions.docket import Question
 from brain.decisions.model import ANSWERED, CHANGE, YES, Decision, Signature
 
@@ -52,10 +53,13 @@ def change_question(
 
 def announcements(decision: Decision) -> tuple[str, str]:
     """What the asker is told of an answer, and what everyone is if an Invariant changes."""
+    paths, by = listed(decision.about.get("invariants", ())), decision.answered_by
     return (
         f"{decision.id} {docket.outcome_of(decision)}: {quoted(decision.question)}",
-        f"An Invariant changes: {listed(decision.about.get('invariants', ()))}, approved by "
-        f"{decision.answered_by}. Read it again once it is on the default branch.",
+        f"An Invariant changes: {paths}, approved by {by}. "
+        "Read it again once it is on the default branch."
+        if decision.answer == YES
+        else f"The approval of the change to {paths} was taken back by {by}.",
     )
 
 
@@ -64,5 +68,17 @@ def _announce(board: Board, decision: Decision) -> None:
     asker = decision.about["waiter"] if decision.kind in disputes.KINDS else decision.asked_by
     if asker != board.caller.name or board.sessions.get(asker):
         board.signal("INFO", asker, to_asker, details=details)
-    if decision.answer == YES and (paths := decision.about.get("invariants")):
+    paths = decision.about.get("invariants")
+    if paths and YES in (decision.answer, _earlier_answer(board, decision, paths[0])):
         board.signal("INFO", EVERYONE, to_everyone, about=paths[0], details=details)
+
+
+def _earlier_answer(board: Board, decision: Decision, path: str) -> str:
+    """The last one about the same change to that path."""
+    blobs = decision.about["changes"][path]
+    answers = [
+        earlier.answer
+        for earlier in history_of(board.state, path)
+        if earlier.id != decision.id and earlier.about.get("changes", {}).get(path) == blobs
+    ]
+    return answers[-1] if answers else ""
