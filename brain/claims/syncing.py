@@ -1,9 +1,10 @@
 """Bringing this clone and the remote's ledger up to date with each other, and with git."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from brain.claims.absent_work import fetch_work
 from brain.claims.model import SESSIONS, Claim, live_claims
 from brain.claims.survey import Survey, has_stopped
 from brain.claims.teamwork import Progress
@@ -62,7 +63,7 @@ def observe(workspace: Workspace, claims: list[Claim]) -> list[Progress]:
     if not claims:
         return []
     if any(claim.work for claim in claims):
-        fetch_default_branch(workspace, (work.tip for claim in claims for work in claim.work))
+        fetch_default_branch(workspace, claims)
     return Survey(workspace).observe(claims)
 
 
@@ -90,11 +91,12 @@ def signers(workspace: Workspace) -> "Signers | None":
     return workspace.signers
 
 
-def fetch_default_branch(workspace: Workspace, commits: Iterable[str] = ()) -> None:
+def fetch_default_branch(workspace: Workspace, with_work_of: Sequence[Claim] = ()) -> None:
     """Best effort: without it, work only looks unlanded for longer."""
     remote = workspace.upstream.remote()
     if remote is None or workspace.ledger.outage:
         return
     with contextlib.suppress(Unreachable, Denied), locked(workspace.repo):
         workspace.upstream.fetch()
-        remote.fetch_commits(commits)
+        if with_work_of and (tip := workspace.upstream.tip()):
+            fetch_work(workspace.repo, remote, tip, with_work_of)

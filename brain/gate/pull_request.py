@@ -1,11 +1,13 @@
 """The gate for a pull request. The head is only data: its code, policy and signers go unused."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain.claims import syncing
 from brain.claims.model import CLAIMS
 from brain.claims.workspace import Workspace
+from brain.core.errors import Denied, Unreachable
 from brain.core.findings import ERROR, WARNING, Finding, has_error
 from brain.core.policy import DEFAULT_MODE, PACK_FOLDER, Policy
 from brain.gate import history, situations
@@ -20,6 +22,7 @@ from brain.guardian.evaluator import Evaluation
 from brain.guardian.packs import NO_PACK, Found, find_pack, pack_in_commit
 from brain.guardian.replay import replay
 from brain.guardian.summary import Lexicon
+from brain.ledger.lock import locked
 
 
 class Verdict(NamedTuple):
@@ -83,8 +86,9 @@ def _fetch_holders_work(workspace: Workspace, branch: Branch) -> None:
     repo, claims = workspace.repo, workspace.ledger.read()[CLAIMS].values()
     absent = [c for c in claims if not all(repo.objects.commit(work.tip) for work in c.work)]
     crossed = [c for c in absent if any(map(c.area.covers, (x.path for x in branch.changes)))]
-    if crossed:
-        syncing.fetch_default_branch(workspace, (work.tip for c in crossed for work in c.work))
+    if crossed and (remote := workspace.upstream.remote()):
+        with contextlib.suppress(Unreachable, Denied), locked(repo):
+            remote.fetch_commits(work.tip for claim in crossed for work in claim.work)
 
 
 def _check_head_pack(branch: Branch, found: Found) -> tuple[list[Finding], int]:

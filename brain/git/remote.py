@@ -44,6 +44,7 @@ _LOCAL_TROUBLE = (
     r"(?i)cannot lock ref|no space left|out of diskspace|disk quota|read-only file system"
     r"|mismatched algorithms|hash algorithm"
 )
+_NO_SUCH_COMMIT = r"not our ref|unadvertised object"
 _LOST_RACE = (
     r"stale info|fetch first|non-fast-forward|failed to (update ref|lock)|cannot lock ref"
     r"|incorrect old value|reference already exists|reference does not exist"
@@ -73,17 +74,15 @@ class Remote:
             raise self._failure(result)
         return self._repo.objects.commit(ref)
 
-    def fetch_commits(self, oids: Iterable[str]) -> None:
-        """Those that this clone lacks. Best effort: some may never have been pushed."""
+    def fetch_commits(self, oids: Iterable[str]) -> set[str]:
+        """Those that this clone lacks, as far as possible. Returns those that the remote lacks."""
         valid = {oid for oid in oids if re.fullmatch("[0-9a-f]{40,64}", oid)}
         missing = sorted(oid for oid in valid if not self._repo.objects.commit(oid))
-        if (
-            missing
-            and self._run("fetch", *_QUIET_FETCH, _ALIAS, *missing).code
-            and len(missing) > 1
-        ):
-            for oid in missing:
-                self._run("fetch", *_QUIET_FETCH, _ALIAS, oid)
+        if not missing or not (result := self._run("fetch", *_QUIET_FETCH, _ALIAS, *missing)).code:
+            return set()
+        if len(missing) > 1:  # one that was never pushed fails them all
+            return {oid for oid in missing if self.fetch_commits([oid])}
+        return set(missing) if re.search(_NO_SUCH_COMMIT, result.err) else set()
 
     def deepen(self, branch: str, commits: int | None) -> None:
         """Add history to a shallow clone: that many commits, or all."""

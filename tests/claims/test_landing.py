@@ -57,6 +57,28 @@ def test_a_squash_of_a_branch_that_was_never_pushed_is_seen_by_other_clones(a, b
     b.brain("claim", "src/auth/")
 
 
+def test_unpushed_work_is_asked_for_again_only_once_its_scope_changes(world, b, feature):
+    b.script("../upload", '#!/bin/sh\necho >>"$0.log"\nexec git upload-pack "$@"\n')
+    b.git("config", "remote.origin.uploadpack", world.root / "upload")
+
+    def fetches():
+        world.at(".").write({"upload.log": ""})
+        b.brain("sync")
+        return len(world.at(".").read("upload.log"))
+
+    feature.brain("release")
+    assert [fetches(), fetches()] == [3, 2]
+    host = world.clone("host", install=False)
+    host.commit({"README.md": "moved on\n"})
+    host.git("push", "-q")
+    assert fetches() == 2
+    feature.git("push", "-q")
+    host.git("fetch", "-q")
+    squash(host, "origin/feature")
+    host.git("push", "-q")
+    assert (fetches(), b.claims("--no-sync")) == (3, [])
+
+
 def test_a_partly_landed_branch_keeps_its_claim(a, b, feature):
     feature.git("push", "-q")
     feature.brain("release")

@@ -1,0 +1,41 @@
+"""Which of the commits behind claims are worth asking the remote for.
+
+One that was never pushed costs a round trip at each asking. It cannot have landed unless the
+default branch changed in its scope, so it is asked for again only then.
+"""
+
+import contextlib
+import json
+from collections.abc import Iterable
+
+from brain.claims.model import Claim
+from brain.core import files
+from brain.git import diffs
+from brain.git.remote import Remote
+from brain.git.repository import Repository
+
+_LACKING = "cache/unpushed.json"
+"""For each commit that the remote lacked, where the default branch was."""
+
+
+def fetch_work(repo: Repository, remote: Remote, default_tip: str, claims: Iterable[Claim]) -> None:
+    lacking: dict[str, str] = {}
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        lacking = dict(json.loads(files.read_bytes(repo.clone_file(_LACKING)) or b""))
+    changes_since = {
+        then: [] if then == default_tip else diffs.between(repo, then, default_tip)
+        for then in set(lacking.values())
+        if repo.objects.commit(then)
+    }
+    absent = [(w.tip, c.area) for c in claims for w in c.work if not repo.objects.commit(w.tip)]
+    due = {
+        oid
+        for oid, scope in absent
+        if (changes := changes_since.get(lacking.get(oid, ""))) is None
+        or any(scope.covers(change.path) for change in changes)
+    }
+    still_lacking = {oid: lacking[oid] for oid, _ in absent if oid not in due}
+    still_lacking |= dict.fromkeys(remote.fetch_commits(due), default_tip)
+    if still_lacking != lacking:
+        with contextlib.suppress(OSError):
+            files.write_atomically(repo.clone_file(_LACKING), json.dumps(still_lacking).encode())
