@@ -36,6 +36,9 @@ class Team:
     def shards(self, table: str) -> dict[str, str]:
         return dict.fromkeys(self._tables.get(table, ()), "")
 
+    def preload(self, table: str) -> None:
+        pass
+
     def read_shard(self, table: str, shard: str) -> Json:
         return self._tables.get(table, {}).get(shard, {})
 

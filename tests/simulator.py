@@ -25,6 +25,9 @@ class Simulator:
     def shards(self, table):
         return {shard: text for (name, shard), text in self._shards.items() if name == table}
 
+    def preload(self, table):
+        pass
+
     def read_shard(self, table, shard):
         return json.loads(self._shards.get((table, shard), "{}"))
 

@@ -109,8 +109,7 @@ def _print_table(table: Table) -> None:
         return
     lines = [[column.upper() for column in table.columns], *rows]
     widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]
-    for line in lines:
-        say("  ".join(map(str.ljust, line, widths)).rstrip())
+    say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
 
 
 def _console(stream: TextIO) -> "Console | None":

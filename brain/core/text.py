@@ -30,6 +30,8 @@ def unix_newlines(text: str) -> str:
 
 def without_controls(text: str) -> str:
     """Text that cannot move the cursor, recolour a terminal or reorder a line."""
+    if text.isprintable():
+        return text
     stripped = re.sub(f"{_ESCAPE_SEQUENCES}|{_CONTROLS}", "", text)
     return stripped.encode(errors="backslashreplace").decode()
 

@@ -12,7 +12,8 @@ class Objects:
     def __init__(self, git: Git) -> None:
         self._process = git.start("cat-file", "--batch-command")
         self._trees: dict[str, dict[str, Version]] = {}
-        self._pretended: dict[str, bytes] = {}
+        self.in_memory: dict[str, bytes] = {}
+        """Blobs that git need not be asked for."""
 
     def __del__(self) -> None:
         with contextlib.suppress(OSError, AttributeError):
@@ -25,13 +26,13 @@ class Objects:
 
     def pretend(self, data: bytes) -> str:
         """An id under which this reader, and no other, finds content that git does not have."""
-        oid = f"unsaved-{len(self._pretended)}"
-        self._pretended[oid] = data
+        oid = f"unsaved-{len(self.in_memory)}"
+        self.in_memory[oid] = data
         return oid
 
     def read(self, oid: str) -> bytes:
-        if oid in self._pretended:
-            return self._pretended[oid]
+        if oid in self.in_memory:
+            return self.in_memory[oid]
         header = self._ask("contents", oid)
         if header is None:
             raise _missing(oid)
@@ -42,8 +43,8 @@ class Objects:
         return version.oid.encode() if version.mode == SUBMODULE else self.read(version.oid)
 
     def size(self, oid: str) -> int:
-        if oid in self._pretended:
-            return len(self._pretended[oid])
+        if oid in self.in_memory:
+            return len(self.in_memory[oid])
         header = self._ask("info", oid)
         return header[1] if header else 0
 

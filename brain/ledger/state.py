@@ -30,6 +30,9 @@ class Source(Protocol):
     def shards(self, table: str) -> dict[str, str]:
         """Each shard's name, and a version that changes whenever its content does."""
 
+    def preload(self, table: str) -> None:
+        """Every shard is about to be read."""
+
     def read_shard(self, table: str, shard: str) -> Json: ...
 
 
@@ -86,6 +89,7 @@ class Records(Generic[R]):
 
     def items(self) -> list[tuple[str, R]]:
         if not self._complete:
+            self._source.preload(self._table.name)
             for shard in self.shard_versions():
                 self._load(shard)
             self._complete = True

@@ -24,6 +24,7 @@ class Snapshot:
 
     def __init__(self, repo: Repository, commit: str | None) -> None:
         self.commit = commit
+        self._repo = repo
         self._objects = repo.objects
         self.sequence, self._counts = self._read_manifest() if commit else (0, {})
 
@@ -37,6 +38,12 @@ class Snapshot:
         if len(entries) < field(self._counts, table, int):
             raise corrupt(table, "a file has been deleted")
         return {name.removesuffix(".json"): version.oid for name, version in entries.items()}
+
+    def preload(self, table: str) -> None:
+        from brain.git import blob_cache
+
+        oids = {version.oid for version in self._folder(table).values() if version.is_file}
+        blob_cache.preload(self._repo, table.replace("/", "-"), oids)
 
     def read_shard(self, table: str, shard: str) -> Json:
         version = self._folder(table).get(f"{shard}.json")

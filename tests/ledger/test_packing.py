@@ -33,6 +33,17 @@ def test_an_emptied_shard_stays_and_the_local_board_has_no_padding(world, a):
     assert a.read(".brain/BRAIN-INDEX.md").endswith("None.\n")
 
 
+def test_the_cache_of_shards_is_used_and_never_believed(a):
+    a.brain("claim", *(f"file{number}.py" for number in range(40)))
+    claims, cache = a.claims(), a.path / ".git/brain/cache/blobs-live-claims"
+    written = cache.stat().st_mtime_ns
+    assert (a.claims(), cache.stat().st_mtime_ns) == (claims, written)
+    for damaged in (cache.read_bytes().replace(b'"held"', b'"hold"'), b"garbage"):
+        cache.write_bytes(damaged)
+        assert a.claims() == claims
+        assert b'"held"' in cache.read_bytes()
+
+
 def test_the_ledgers_loose_objects_get_packed_lost_drafts_included(world, a, b):
     b.git("repack", "-adq")
     b.stage({"notes.txt": "The user's own, which stays where it is.\n"})
