@@ -120,14 +120,12 @@ def files_of_write(
     views: Mapping[str, bytes],
 ) -> dict[str, bytes]:
     """What the commit with this sequence number replaces."""
-    manifest = (
-        json.dumps({"format": FORMAT, "sequence": sequence, "files": counts}).encode() + b"\n"
-    )
+    manifest = {"format": FORMAT, "sequence": sequence, "files": counts}
     return {
         **(_NO_DEPLOYMENT if sequence == 1 else {}),
         **{f"{table}/{name}.json": _shard(records) for (table, name), records in shards.items()},
         **views,
-        MANIFEST: manifest,
+        MANIFEST: json.dumps(manifest).encode() + b"\n",
     }
 
 
