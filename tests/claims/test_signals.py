@@ -63,6 +63,21 @@ def test_a_handoff_moves_the_claims_in_one_write_and_carries_the_work(world, a, 
     assert a.claims() == []
 
 
+def test_an_asker_with_no_session_hears_an_answer_given_in_its_own_clone(a):
+    a.brain("answer", a.brain("ask", "Use a paid API?", "--json").json["id"], "yes")
+    assert "answered yes by Tester" in a.inbox()[0]["message"]
+
+
+def test_an_approval_is_a_signal_only_if_it_was_asked_for(a):
+    a.write({TOKEN: "x\n", "README.md": "x\n"})
+    a.git("add", "-A")
+    a.brain("approve", "README.md")
+    assert a.inbox() == []
+    a.brain("ask", "--change", TOKEN)
+    a.brain("approve", TOKEN)
+    assert TOKEN in a.inbox()[0]["message"]
+
+
 def test_a_question_gets_its_answer_in_the_inbox(a, b):
     a.brain("start")
     asked = a.brain("ask", "Use a paid API?", "--kind", "cost", "--json").json

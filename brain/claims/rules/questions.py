@@ -11,7 +11,7 @@ from brain.core.text import listed, quoted
 from brain.decisions import docket
 from brain.decisions.approvals import history_of
 from brain.decisions.docket import Question
-from brain.decisions.model import ANSWERED, CHANGE, YES, Decision, Signature
+from brain.decisions.model import ANSWERED, CHANGE, YES, Decision, Signature, open_decisions
 
 
 def ask(board: Board, question: Json) -> Json:
@@ -20,11 +20,21 @@ def ask(board: Board, question: Json) -> Json:
 
 
 def approve(board: Board, question: Json, by: str, signature: Json) -> Json:
-    return answer(board, ask(board, question)["decision"].id, YES, by, signature)
+    settle(board)
+    asked = {decision.id for decision in open_decisions(board.state)}
+    decision = ask(board, question)["decision"]
+    is_awaited = decision.id in asked or bool(board.sessions.get(board.caller.session))
+    return answer(board, decision.id, YES, by, signature, is_awaited=is_awaited)
 
 
 def answer(
-    board: Board, decision_id: str, word: str, by: str, signature: Json | None = None
+    board: Board,
+    decision_id: str,
+    word: str,
+    by: str,
+    signature: Json | None = None,
+    *,
+    is_awaited: bool = True,
 ) -> Json:
     settle(board)  # a question that has expired, or no longer applies, takes no answer
     signed = from_json(Signature, signature or {})
@@ -32,7 +42,7 @@ def answer(
     if decision.state == ANSWERED:
         if decision.kind in disputes.KINDS:
             disputes.apply_answer(board, decision)
-        _announce(board, decision)
+        _announce(board, decision, is_awaited)
     return {"decision": decision}
 
 
@@ -63,10 +73,10 @@ def announcements(decision: Decision) -> tuple[str, str]:
     )
 
 
-def _announce(board: Board, decision: Decision) -> None:
+def _announce(board: Board, decision: Decision, is_awaited: bool) -> None:
     (to_asker, to_everyone), details = announcements(decision), {"decision": decision.id}
     asker = decision.about["waiter"] if decision.kind in disputes.KINDS else decision.asked_by
-    if asker != board.caller.name or board.sessions.get(asker):
+    if is_awaited:
         board.signal("INFO", asker, to_asker, details=details)
     paths = decision.about.get("invariants")
     if paths and YES in (decision.answer, _earlier_answer(board, decision, paths[0])):
