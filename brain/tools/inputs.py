@@ -26,8 +26,10 @@ def scopes(workspace: Workspace, typed: Iterable[str]) -> list[Scope]:
     return [typed_scope(text, workspace.repo.root, workspace.repo.prefix) for text in typed]
 
 
-def misread_scopes(workspace: Workspace, wanted: Iterable[Scope]) -> Iterator[Finding]:
-    """Natural to type, and they would protect nothing."""
+def misread_scopes(
+    workspace: Workspace, wanted: Iterable[Scope], redo: str = "release it and claim"
+) -> Iterator[Finding]:
+    """Natural to type, and they would name nothing."""
     repo = workspace.repo
 
     def exists(path: str) -> bool:
@@ -39,14 +41,13 @@ def misread_scopes(workspace: Workspace, wanted: Iterable[Scope]) -> Iterator[Fi
                 "literal-scope",
                 WARNING,
                 f"{scope.text} is taken as a file name: there are no line ranges and no braces",
-                "If that is not its name, release it and claim whole files, or globs with *, ? "
-                "and **.",
+                f"If that is not its name, {redo} whole files, or globs with *, ? and **.",
             )
         typed = scope.text.removeprefix(repo.prefix)
         top = split_section(typed)[0].partition("/")[0]
         if typed != scope.text and exists(top) and not exists(repo.prefix + top):
             message = f"{typed} is taken from the current folder, as {scope.text}"
-            hint = "If you meant it from the root, release it and claim it there."
+            hint = f"If you meant it from the root, {redo} it there."
             yield Finding("relative-scope", WARNING, message, hint)
 
 

@@ -127,7 +127,7 @@ def status(workspace: Workspace, given: Look) -> Report:
 def who(workspace: Workspace, given: Who) -> Report:
     """Show who has claimed these paths."""
     scopes = inputs.scopes(workspace, given.paths)
-    findings = _refresh(workspace, given)
+    findings = [*_refresh(workspace, given), *inputs.misread_scopes(workspace, scopes, "ask about")]
     index = ScopeIndex((c.area, c) for c in live_claims(workspace.ledger.read(), clock.now()))
     found = {scope.text: index.overlapping(scope) for scope in scopes}
     session = workspace.identity.session

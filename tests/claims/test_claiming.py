@@ -68,6 +68,7 @@ def test_a_scope_that_would_protect_nothing_is_warned_of(a):
 def test_a_path_from_the_root_typed_in_a_subfolder_is_warned_of(a):
     below = a.inside("src/auth")
     assert below.brain("claim", TOKEN, "--json").codes == ["relative-scope"]
+    assert below.brain("who", TOKEN, "--json").codes == ["relative-scope"]
     assert below.brain("claim", "new.py", "token.py", "../billing/x.py", "--json").codes == []
 
 
