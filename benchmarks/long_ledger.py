@@ -16,7 +16,7 @@ from brain.core.records import Json, to_json
 from brain.ledger.log import commit_message
 from brain.ledger.operations import Operation, Turn, decide
 from brain.ledger.state import State
-from brain.ledger.store import files_of_write
+from brain.ledger.store import Counts, files_of_write
 
 LIVE_SESSIONS = 16
 PACE = 2 * MINUTE
@@ -36,6 +36,9 @@ class Team:
     def shards(self, table: str) -> dict[str, str]:
         return dict.fromkeys(self._tables.get(table, ()), "")
 
+    def fewest_records(self, table: str) -> int:
+        return sum(map(len, self._tables.get(table, {}).values()))
+
     def preload(self, table: str) -> None:
         pass
 
@@ -53,7 +56,11 @@ class Team:
                 break
         for (table, shard), records in changed.items():
             self._tables.setdefault(table, {})[shard] = records
-        counts = {table: len(shards) for table, shards in sorted(self._tables.items())}
+        tables = sorted(self._tables)
+        counts = Counts(
+            {table: len(self._tables[table]) for table in tables},
+            {table: self.fewest_records(table) for table in tables if table.startswith("live/")},
+        )
         files = files_of_write(sequence, counts, changed, render_views(turn.state, now))
         return commit_message(turn.events, [operation.id], self._hex(4)), files
 

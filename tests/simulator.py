@@ -25,6 +25,9 @@ class Simulator:
     def shards(self, table):
         return {shard: text for (name, shard), text in self._shards.items() if name == table}
 
+    def fewest_records(self, table):
+        return 0
+
     def preload(self, table):
         pass
 

@@ -30,6 +30,9 @@ class Source(Protocol):
     def shards(self, table: str) -> dict[str, str]:
         """Each shard's name, and a version that changes whenever its content does."""
 
+    def fewest_records(self, table: str) -> int:
+        """With fewer, one was lost."""
+
     def preload(self, table: str) -> None:
         """Every shard is about to be read."""
 
@@ -92,6 +95,7 @@ class Records(Generic[R]):
             self._source.preload(self._table.name)
             for shard in self.shard_versions():
                 self._load(shard)
+            self._refuse_a_loss()
             self._complete = True
         return list(self._rows.items())
 
@@ -118,6 +122,11 @@ class Records(Generic[R]):
                 known = self._table.kind.__annotations__
                 shard[key] = {k: v for k, v in stored.items() if k not in known} | to_json(record)
         return shards
+
+    def _refuse_a_loss(self) -> None:
+        stored = sum(len(self.stored_in(shard)) for shard in self.shard_versions())
+        if stored < self._source.fewest_records(self._table.name):
+            raise corrupt(self._table.name, "a record has been removed")
 
     def _set(self, key: str, record: R | None) -> None:
         if record is None:

@@ -1,7 +1,8 @@
 """The ledger as files in a commit. docs/formats.md describes them."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
@@ -18,6 +19,17 @@ _AREAS = ("live", "archive")
 # Vercel deploys every branch unless the branch itself says not to.
 _NO_DEPLOYMENT = {"vercel.json": b'{"git": {"deploymentEnabled": false}}\n'}
 
+Shards = Mapping[tuple[str, str], Json]
+"""Records, by table and shard."""
+
+
+class Counts(NamedTuple):
+    """By table, the least that it must have, so that a loss is noticed."""
+
+    files: Json
+    records: Json
+    """Of live tables only: an archive is never read whole."""
+
 
 class Snapshot:
     """One commit of the ledger, or with none, the empty ledger."""
@@ -26,7 +38,7 @@ class Snapshot:
         self.commit = commit
         self._repo = repo
         self._objects = repo.objects
-        self.sequence, self._counts = self._read_manifest() if commit else (0, {})
+        self.sequence, self._counts = self._read_manifest() if commit else (0, Counts({}, {}))
 
     def tables(self) -> list[str]:
         return [f"{area}/{name}" for area in _AREAS for name in self._folder(area)]
@@ -35,9 +47,12 @@ class Snapshot:
         entries = self._folder(table)
         if unexpected := entries.keys() - _SHARD_FILES:
             raise corrupt(f"{table}/{min(unexpected)}", "unexpected file")
-        if len(entries) < field(self._counts, table, int):
+        if len(entries) < field(self._counts.files, table, int):
             raise corrupt(table, "a file has been deleted")
         return {name.removesuffix(".json"): version.oid for name, version in entries.items()}
+
+    def fewest_records(self, table: str) -> int:
+        return field(self._counts.records, table, int)
 
     def preload(self, table: str) -> None:
         from brain.git import blob_cache
@@ -53,16 +68,20 @@ class Snapshot:
         shards = (self.read_shard(table, shard) for shard in self.shards(table))
         return {key: record for shard in shards for key, record in shard.items()}
 
-    def counts_after(self, written: Collection[tuple[str, str]]) -> dict[str, int]:
-        """How many files each table should have. A write that goes past a loss must not hide it."""
-        tables = {*self._counts, *(table for table, _ in written)}
-        return {table: self._count_after(table, written) for table in sorted(tables)}
+    def counts_after(self, written: Shards) -> Counts:
+        """Carried forward, not taken afresh: a write that goes past a loss must not hide it."""
+        files, records = dict(self._counts.files), dict(self._counts.records)
+        for table in {table for table, _ in written}:
+            shards = {shard: rows for (name, shard), rows in written.items() if name == table}
+            files[table] = len({f"{shard}.json" for shard in shards}.union(self._folder(table)))
+            if table.startswith("live/"):
+                added = sum(
+                    len(rows) - len(self.read_shard(table, s)) for s, rows in shards.items()
+                )
+                records[table] = (self.fewest_records(table) or len(self.records(table))) + added
+        return Counts(dict(sorted(files.items())), dict(sorted(records.items())))
 
-    def _count_after(self, table: str, written: Collection[tuple[str, str]]) -> int:
-        names = {f"{shard}.json" for name, shard in written if name == table}
-        return len(names.union(self._folder(table))) if names else field(self._counts, table, int)
-
-    def _read_manifest(self) -> tuple[int, Json]:
+    def _read_manifest(self) -> tuple[int, Counts]:
         version = self._objects.version(self.commit, MANIFEST)
         if version is None:
             raise corrupt(MANIFEST, "missing; is this branch really a ledger?")
@@ -76,7 +95,7 @@ class Snapshot:
             )
         if found != FORMAT or not isinstance(sequence, int):
             raise corrupt(MANIFEST, "no format or sequence number")
-        return sequence, field(manifest, "files", dict)
+        return sequence, Counts(field(manifest, "files", dict), field(manifest, "records", dict))
 
     def _folder(self, path: str) -> dict[str, Version]:
         parent, _, name = path.rpartition("/")
@@ -115,12 +134,12 @@ def difference(old: Snapshot, new: Snapshot) -> Json:
 
 def files_of_write(
     sequence: int,
-    counts: Mapping[str, int],
-    shards: Mapping[tuple[str, str], Json],
+    counts: Counts,
+    shards: Shards,
     views: Mapping[str, bytes],
 ) -> dict[str, bytes]:
     """What the commit with this sequence number replaces."""
-    manifest = {"format": FORMAT, "sequence": sequence, "files": counts}
+    manifest = {"format": FORMAT, "sequence": sequence, **counts._asdict()}
     return {
         **(_NO_DEPLOYMENT if sequence == 1 else {}),
         **{f"{table}/{name}.json": _shard(records) for (table, name), records in shards.items()},

@@ -72,11 +72,15 @@ class Tips:
         if not (is_continued and self._repo.objects.commit(CONFIRMED)):
             self.refuse_other_branch(fetched)
         if known and not is_continued:
-            what = "was rewound" if fetched else "is gone (deleted, or `ledger.branch` changed)"
+            where = f"on {remote.name}, the ledger's branch {self.branch}"
+            restore = "`brain doctor --repair` to restore it there from this clone."
+            if fetched:
+                raise CannotEvaluate("ledger-rewound", f"{where} was rewound", f"Run {restore}")
             raise CannotEvaluate(
-                "ledger-rewound" if fetched else "ledger-deleted",
-                f"on {remote.name}, the ledger's branch {self.branch} {what}",
-                "Run `brain doctor --repair` to restore it there from this clone.",
+                "ledger-deleted",
+                f"{where} is gone (deleted, or `ledger.branch` changed)",
+                "If the setting was changed by mistake, set it back: clones that differ in it do "
+                f"not see each other's claims. Otherwise, run {restore}",
             )
         if fetched:
             Snapshot(self._repo, fetched)

@@ -95,6 +95,18 @@ def test_a_deleted_file_is_damage_even_to_a_new_clone(world, a, b):
     assert a.claims() == BOTH
 
 
+@pytest.mark.usefixtures("claimed")
+@pytest.mark.parametrize("table", ["claims", "sessions"])
+def test_a_record_removed_from_a_well_formed_file_is_damage(world, a, b, table):
+    before = a.brain("status", "--json").json[table]
+    world.edit_ledger({a_shard(world, table): "{}"})
+    assert f"live/{table}: a record has been removed" in b.brain("status", code=3).err
+    assert "ledger-corrupt" in world.clone("c").brain("doctor", "--json", code=1).codes
+    b.brain("doctor", "--repair")
+    assert a.brain("status", "--json").json[table] == before
+    b.brain("claim", TOKEN, code=1)
+
+
 def test_a_claim_in_an_unknown_state_still_blocks(world, a, b):
     a.brain("claim", "src/auth/")
     stored = world.remote.git("show", f"brain-ledger:{a_shard(world)}").out
@@ -124,6 +136,14 @@ def test_a_branch_of_code_named_as_the_ledger_is_never_written(world, a, branch)
         checkout.brain("claim", "x.py", code=3)
         assert "not-a-ledger" in checkout.brain("doctor", "--repair", "--json", code=1).codes
     assert world.remote.git("for-each-ref").out == before
+    a.git("checkout", POLICY)
+    assert a.claims() == BOTH
+
+
+@pytest.mark.usefixtures("claimed")
+def test_a_mistyped_branch_is_to_be_set_back_before_it_is_repaired(a):
+    a.write({POLICY: "ledger: {branch: brain-legder}\n"})
+    assert "changed by mistake, set it back" in a.brain("claim", "x.py", code=3).err
     a.git("checkout", POLICY)
     assert a.claims() == BOTH
 
