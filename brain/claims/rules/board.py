@@ -85,6 +85,11 @@ class Board:
         session = find_session(self.state, session_id)
         return session.mode if session else self.caller.default_mode
 
+    def address_of(self, name: str) -> str:
+        """A session that has ended reads nothing more, but whoever works in its clone does."""
+        session = find_session(self.state, name)
+        return session.instance if session and session.ended_at and session.instance else name
+
     def new_expiry(self, claim: Claim, wanted: float) -> float:
         """A write from the outbox must not undo an extension that was made after it."""
         is_late = self.turn.operation.deferred and claim.state != LANDING

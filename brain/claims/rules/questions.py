@@ -77,7 +77,7 @@ def _announce(board: Board, decision: Decision, is_awaited: bool) -> None:
     (to_asker, to_everyone), details = announcements(decision), {"decision": decision.id}
     asker = decision.about["waiter"] if decision.kind in disputes.KINDS else decision.asked_by
     if is_awaited:
-        board.signal("INFO", asker, to_asker, details=details)
+        board.signal("INFO", board.address_of(asker), to_asker, details=details)
     paths = decision.about.get("invariants")
     if paths and YES in (decision.answer, _earlier_answer(board, decision, paths[0])):
         board.signal("INFO", EVERYONE, to_everyone, about=paths[0], details=details)
