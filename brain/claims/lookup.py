@@ -17,23 +17,24 @@ from brain.ledger.state import Records, State
 
 Directory = dict[str, str]
 """To claim ids, joined by newlines: that loads far faster than lists."""
-ShardIndex = tuple[Directory, Directory]
-"""By anchor, and by session."""
+ShardIndex = tuple[Directory, Directory, int]
+"""By anchor, by session, and how many claims there are."""
 
 
 class ClaimLookup:
     def __init__(self, repo: Repository, state: State) -> None:
         self._claims = state[CLAIMS]
         self._shards = _load_indexes(repo, self._claims)
+        self._claims.refuse_a_loss(sum(count for _, _, count in self._shards))
         self._unsent = self._claims.edited_keys()
 
     def covering(self, path: str) -> list[Claim]:
         anchors = anchors_of(path)
-        listed = (found[a] for found, _ in self._shards for a in anchors if a in found)
+        listed = (found[a] for found, _, _ in self._shards for a in anchors if a in found)
         return [claim for claim in self._read(listed) if claim.area.covers(path)]
 
     def of_session(self, session: str) -> list[Claim]:
-        listed = (found[session] for _, found in self._shards if session in found)
+        listed = (found[session] for _, found, _ in self._shards if session in found)
         return [claim for claim in self._read(listed) if claim.session == session]
 
     def _read(self, listed: Iterable[str]) -> list[Claim]:
@@ -42,7 +43,7 @@ class ClaimLookup:
 
 
 def _load_indexes(repo: Repository, claims: Records[Claim]) -> list[ShardIndex]:
-    file = repo.clone_file(f"cache/claims-{__version__}")
+    file = repo.clone_file(f"cache/claims-index-{__version__}")
     cached: dict[str, ShardIndex] = {}
     with contextlib.suppress(OSError, EOFError, ValueError, TypeError):
         cached = dict(marshal.loads(files.read_bytes(file) or b""))
@@ -62,4 +63,4 @@ def _index(claims: Mapping[str, Claim]) -> ShardIndex:
     for key, claim in claims.items():
         for directory, name in ((by_anchor, claim.area.anchor), (by_session, claim.session)):
             directory[name] = f"{directory[name]}\n{key}" if name in directory else key
-    return by_anchor, by_session
+    return by_anchor, by_session, len(claims)

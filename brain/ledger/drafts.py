@@ -31,6 +31,7 @@ class Drafter(NamedTuple):
     def draft(self, footing: Footing, operations: Sequence[Operation], note: str = "") -> Draft:
         """A `note` is logged, and makes a commit even if no record changes."""
         snapshot = Snapshot(self.repo, footing.base)
+        snapshot.refuse_a_revert()
         state = State(snapshot)
         now = clock.now()
         events = [Event("ledger.repaired", now, "", note)] if note else []

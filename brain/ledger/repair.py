@@ -55,7 +55,9 @@ def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspect
 def _last_readable(repo: Repository, tip: str | None, inspect: Inspector) -> str | None:
     for commit in graph.revisions(repo, "--first-parent", tip) if tip else ():
         try:
-            inspect(State(Snapshot(repo, commit)))
+            snapshot = Snapshot(repo, commit)
+            snapshot.refuse_a_revert()
+            inspect(State(snapshot))
         except CannotEvaluate as error:
             if error.finding.code != CORRUPT:
                 raise
@@ -80,9 +82,13 @@ def _changed_rows(old: Snapshot, new: Snapshot, changes: list[Change]) -> Rows:
     rows: Rows = {}
     for change in changes:
         table, _, name = change.path.rpartition("/")
-        if table.count("/") == 1:
+        if table.count("/") != 1:
+            continue
+        with contextlib.suppress(CannotEvaluate):
             before, after = (s.read_shard(table, name.removesuffix(".json")) for s in (old, new))
-            keys = (key for key in before | after if before.get(key) != after.get(key))
+            # Damage that was amended into a write must not pass for what the write removed.
+            removed = before if new.shortfall(table) <= old.shortfall(table) else {}
+            keys = (key for key in removed | after if before.get(key) != after.get(key))
             rows |= {(table, key): after.get(key) for key in keys}
     return rows
 

@@ -95,7 +95,7 @@ class Records(Generic[R]):
             self._source.preload(self._table.name)
             for shard in self.shard_versions():
                 self._load(shard)
-            self._refuse_a_loss()
+            self.refuse_a_loss(sum(len(self.stored_in(shard)) for shard in self.shard_versions()))
             self._complete = True
         return list(self._rows.items())
 
@@ -123,8 +123,8 @@ class Records(Generic[R]):
                 shard[key] = {k: v for k, v in stored.items() if k not in known} | to_json(record)
         return shards
 
-    def _refuse_a_loss(self) -> None:
-        stored = sum(len(self.stored_in(shard)) for shard in self.shard_versions())
+    def refuse_a_loss(self, stored: int) -> None:
+        """`stored` is how many records the shards hold between them."""
         if stored < self._source.fewest_records(self._table.name):
             raise corrupt(self._table.name, "a record has been removed")
 

@@ -1,5 +1,6 @@
 """The ledger as files in a commit. docs/formats.md describes them."""
 
+import contextlib
 import json
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -80,6 +81,25 @@ class Snapshot:
                 )
                 records[table] = (self.fewest_records(table) or len(self.records(table))) + added
         return Counts(dict(sorted(files.items())), dict(sorted(records.items())))
+
+    def shortfall(self, table: str) -> int:
+        """How many files and records its counts promise that cannot be read."""
+        names, stored = self._folder(table), 0
+        for name in names:
+            with contextlib.suppress(CannotEvaluate):
+                stored += len(self.read_shard(table, name.removesuffix(".json")))
+        files = field(self._counts.files, table, int) - len(names)
+        return max(0, files) + max(0, self.fewest_records(table) - stored)
+
+    def refuse_a_revert(self) -> None:
+        """A revert takes the counts back too. Only the sequence number, falling, gives it away."""
+        commit, sequence = self.commit, self.sequence
+        with contextlib.suppress(CannotEvaluate):  # earlier damage has been mended by hand
+            while commit and sequence == self.sequence:
+                commit = self._objects.commit(f"{commit}^")
+                sequence = Snapshot(self._repo, commit).sequence
+        if sequence > self.sequence:
+            raise corrupt(MANIFEST, "a write has been reverted")
 
     def _read_manifest(self) -> tuple[int, Counts]:
         version = self._objects.version(self.commit, MANIFEST)

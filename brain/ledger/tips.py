@@ -79,11 +79,11 @@ class Tips:
             raise CannotEvaluate(
                 "ledger-deleted",
                 f"{where} is gone (deleted, or `ledger.branch` changed)",
-                "If the setting was changed by mistake, set it back: clones that differ in it do "
-                f"not see each other's claims. Otherwise, run {restore}",
+                "Run `git fetch`, in case the default branch has moved the ledger. If it is still "
+                f"gone and the setting is right, run {restore}",
             )
         if fetched:
-            Snapshot(self._repo, fetched)
+            Snapshot(self._repo, fetched).refuse_a_revert()
             self.confirm(fetched)
         return fetched
 

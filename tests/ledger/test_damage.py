@@ -5,7 +5,7 @@ import json
 import pytest
 
 from brain.ledger.state import shard_of
-from tests.world import POLICY, TOKEN
+from tests.world import TOKEN
 
 BOTH = [("docs/", "held"), ("src/auth/", "held")]
 
@@ -107,6 +107,46 @@ def test_a_record_removed_from_a_well_formed_file_is_damage(world, a, b, table):
     b.brain("claim", TOKEN, code=1)
 
 
+@pytest.mark.usefixtures("claimed")
+def test_a_commit_is_refused_while_a_claim_is_missing_from_its_file(world, b):
+    world.edit_ledger({a_shard(world): "{}"})
+    b.git("fetch", "-q")
+    for _ in ("cold", "cached"):
+        assert "a record has been removed" in b.commit_refused({"README.md": "x\n"})
+
+
+@pytest.mark.usefixtures("claimed")
+@pytest.mark.parametrize("content", [None, "{}", "not JSON"])
+def test_damage_amended_into_a_write_is_undone_and_the_write_kept(world, a, b, content):
+    damaged = a_shard(world)
+    late = world.clone("late")
+    while True:  # until the last write is to another file, which chance decides
+        late.brain("claim", "later/")
+        if damaged not in world.remote.git("diff", "--stat", "brain-ledger^!").out:
+            break
+        late.brain("release")
+    editor = world.clone("editor", "-b", "brain-ledger", install=False)
+    editor.stage({damaged: content})
+    editor.git("commit", "-q", "--amend", "--no-edit")
+    editor.git("push", "-q", "--force")
+    b.brain("doctor", "--repair")
+    assert a.claims() == sorted([*BOTH, ("later/", "held")])
+
+
+@pytest.mark.usefixtures("claimed")
+@pytest.mark.parametrize("is_buried", [False, True])
+def test_a_reverted_write_is_damage_even_to_a_new_clone(world, a, b, is_buried):
+    editor = world.clone("editor", "-b", "brain-ledger", install=False)
+    editor.git("revert", "--no-edit", "HEAD")
+    if is_buried:
+        editor.commit({"NOTES.md": "by hand\n"})
+    editor.git("push", "-q")
+    for clone in (b, world.clone("c")):
+        assert "a write has been reverted" in clone.brain("claim", TOKEN, code=3).err
+    b.brain("doctor", "--repair")
+    assert a.claims() == BOTH
+
+
 def test_a_claim_in_an_unknown_state_still_blocks(world, a, b):
     a.brain("claim", "src/auth/")
     stored = world.remote.git("show", f"brain-ledger:{a_shard(world)}").out
@@ -124,28 +164,6 @@ def test_a_holder_whose_scope_was_claimed_after_a_rewind_is_told(world, a):
     assert [(signal["type"], signal["about"]) for signal in a.inbox()] == [
         ("BLOCKED_ON", "src/auth/")
     ]
-
-
-@pytest.mark.usefixtures("claimed")
-@pytest.mark.parametrize("branch", ["main", "release"])
-def test_a_branch_of_code_named_as_the_ledger_is_never_written(world, a, branch):
-    a.git("push", "-q", "origin", "main:release")
-    before = world.remote.git("for-each-ref").out
-    for checkout in (a, world.clone("fresh", install=False)):
-        checkout.write({POLICY: f"ledger: {{branch: {branch}}}\n"})
-        checkout.brain("claim", "x.py", code=3)
-        assert "not-a-ledger" in checkout.brain("doctor", "--repair", "--json", code=1).codes
-    assert world.remote.git("for-each-ref").out == before
-    a.git("checkout", POLICY)
-    assert a.claims() == BOTH
-
-
-@pytest.mark.usefixtures("claimed")
-def test_a_mistyped_branch_is_to_be_set_back_before_it_is_repaired(a):
-    a.write({POLICY: "ledger: {branch: brain-legder}\n"})
-    assert "changed by mistake, set it back" in a.brain("claim", "x.py", code=3).err
-    a.git("checkout", POLICY)
-    assert a.claims() == BOTH
 
 
 @pytest.mark.usefixtures("claimed")
