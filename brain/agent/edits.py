@@ -11,7 +11,7 @@ from brain.core.findings import ERROR, Finding
 from brain.core.text import unix_newlines
 from brain.gate.case import Case
 from brain.gate.checker import check
-from brain.gate.committing import workspace_at_head
+from brain.gate.committing import online_workspace_at_head
 from brain.gate.editing import open_edit
 from brain.git.repository import Repository
 from brain.tools.vocabulary import vocabulary
@@ -36,7 +36,7 @@ _OUR_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
 def check_edit(
     repo: Repository, path: str, arguments: Mapping[str, Any], agent: str
 ) -> list[Finding]:
-    workspace, file = workspace_at_head(repo), os.path.join(repo.root, path)
+    workspace, file = online_workspace_at_head(repo), os.path.join(repo.root, path)
     before = (files.read_bytes(file) if os.path.isfile(file) else None) or b""
     after = _edited(before, arguments)
 

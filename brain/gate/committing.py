@@ -12,6 +12,7 @@ from brain.gate.checker import check, open_case
 from brain.gate.proposal import StagedCommit
 from brain.git import policies
 from brain.git.repository import Repository
+from brain.git.upstream import with_landed_ledger
 
 if TYPE_CHECKING:
     from brain.guardian.summary import Lexicon
@@ -22,6 +23,11 @@ FOLLOW_UP = "follow-up"
 
 def workspace_at_head(repo: Repository) -> Workspace:
     return Workspace(repo, policies.policy_or_defaults(repo, repo.head()))
+
+
+def online_workspace_at_head(repo: Repository) -> Workspace:
+    """For a hook that may talk to the remote, and so must know where the ledger is now."""
+    return Workspace(repo, with_landed_ledger(repo, policies.policy_or_defaults(repo, repo.head())))
 
 
 def check_commit(repo: Repository, lexicon: "Lexicon") -> list[Finding]:

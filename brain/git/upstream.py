@@ -1,6 +1,8 @@
 """Where work ends up: the remote, and its default branch as this clone last saw it."""
 
+import contextlib
 import os
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -104,9 +106,26 @@ class Upstream:
 
 
 def trusted_policy(repo: Repository, claimed: Policy) -> Policy:
-    """The default branch's own policy. A checkout could name any branch, so it is asked last."""
+    """The default branch's own policy, if it has one."""
+    return _landed_policy(repo, claimed, policies.policy_or_defaults) or claimed
+
+
+def with_landed_ledger(repo: Repository, own: Policy) -> Policy:
+    """The default branch says where the ledger is: a checkout that differed would claim alone."""
+    with contextlib.suppress(BadInput):  # whoever mends a broken policy needs the ledger too
+        if landed := _landed_policy(repo, own, policies.policy_in_commit):
+            is_known = Upstream(repo, landed).remote_name  # each clone names its own remotes
+            remote = landed.ledger_remote if is_known else own.ledger_remote
+            return own._replace(ledger_branch=landed.ledger_branch, ledger_remote=remote)
+    return own
+
+
+def _landed_policy(
+    repo: Repository, claimed: Policy, read: Callable[[Repository, str | None], Policy]
+) -> Policy | None:
+    """A checkout could name any branch as the default one, so it is asked last."""
     for upstream in (Upstream(repo, Policy()), Upstream(repo, claimed)):
         if policies.folders_in_commit(repo, tip := upstream.tip()):
-            policy = policies.policy_or_defaults(repo, tip)
+            policy = read(repo, tip)
             return policy._replace(default_branch=policy.default_branch or upstream.branch)
-    return claimed
+    return None

@@ -14,9 +14,10 @@ from brain.core.errors import BrainError
 from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.policy import PACK_FOLDER, POLICY_FILE
 from brain.core.text import counted
-from brain.gate.committing import workspace_at_head
+from brain.gate.committing import online_workspace_at_head
 from brain.git import policies
 from brain.git.repository import Repository
+from brain.git.upstream import with_landed_ledger
 from brain.guardian.summary import Lexicon
 from brain.ledger.state import State
 from brain.setup.github_checks import check_github, is_on_github
@@ -42,9 +43,9 @@ class Check(NamedTuple):
 
 def examine(repo: Repository, lexicon: Lexicon, *, repair: bool) -> list[Check]:
     try:
-        workspace = Workspace(repo, policies.policy_in_work_tree(repo))
+        workspace = Workspace(repo, with_landed_ledger(repo, policies.policy_in_work_tree(repo)))
     except BrainError:
-        workspace = workspace_at_head(repo)  # the policy check reports why
+        workspace = online_workspace_at_head(repo)  # the policy check reports why
     checks: list[tuple[str, str, Callable[[], Iterable[Finding]]]] = [
         ("git", "2.38 or later", lambda: _check_git(repo)),
         ("policy", "readable", lambda: _check_policy(workspace)),
@@ -80,7 +81,13 @@ def _check_git(repo: Repository) -> Iterator[Finding]:
 
 def _check_policy(workspace: Workspace) -> Iterator[Finding]:
     repo, upstream = workspace.repo, workspace.upstream
-    yield from policies.policy_in_work_tree(repo).warnings
+    own, used = policies.policy_in_work_tree(repo), workspace.policy
+    yield from own.warnings
+    if (own.ledger_branch, own.ledger_remote) != (used.ledger_branch, used.ledger_remote):
+        where = f"{upstream.remote_name or 'origin'}/{used.ledger_branch}"
+        message = f"the ledger is {where}, as {upstream.branch} says, not where this checkout says"
+        hint = f"A change of `ledger` in {POLICY_FILE} takes effect once it is on that branch."
+        yield Finding("ledger-setting-waits", WARNING, message, hint)
     yield from workspace.local.warnings
     workspace.caller()  # raises if the local file names an unknown mode
     policies.policy_in_commit(repo, repo.head())

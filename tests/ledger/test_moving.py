@@ -1,0 +1,73 @@
+"""The default branch says where the ledger is, so that every clone uses the same one."""
+
+import pytest
+
+from tests.world import POLICY, TOKEN
+
+HELD = [("src/auth/", "held")]
+
+
+@pytest.fixture(autouse=True)
+def claimed(a, b):
+    a.brain("claim", "src/auth/")
+    b.brain("sync")
+
+
+def land_setting(clone, setting):
+    clone.stage({POLICY: clone.read(POLICY) + setting})
+    clone.brain("approve", POLICY)
+    clone.git("commit", "-qm", "Move the ledger")
+    clone.git("push", "-q")
+
+
+def test_a_setting_that_has_not_landed_moves_nothing(world, b):
+    b.write({POLICY: "ledger: {branch: brain-legder}\n"})
+    b.brain("claim", TOKEN, code=1)
+    assert "ledger-setting-waits" in b.brain("doctor", "--repair", "--json").codes
+    assert "brain-legder" not in world.remote.git("for-each-ref").out
+
+
+def test_the_branch_is_renamed_as_the_manual_says(world, a, b):
+    land_setting(a, "ledger: {branch: meta/claims}\n")
+    assert a.brain("status", "--json", code=3).codes == ["ledger-deleted"]
+    a.brain("doctor", "--repair")
+    a.git("push", "-q", "origin", ":brain-ledger")
+    assert "git fetch" in b.brain("claim", "docs/", code=3).err
+    b.git("fetch", "-q")  # its work tree still has the old name
+    b.brain("claim", "docs/")
+    b.git("switch", "-qc", "work")
+    b.commit({"docs/new.md": "x\n"})
+    b.git("push", "-q", "origin", "work")
+    assert a.claims() == world.clone("c").claims() == [("docs/", "held"), *HELD]
+    assert "brain-ledger" not in world.remote.git("for-each-ref").out
+
+
+def test_claims_made_under_the_old_name_meanwhile_are_carried_over(a, b):
+    land_setting(a, "ledger: {branch: meta/claims}\n")
+    a.brain("doctor", "--repair")
+    b.brain("claim", "docs/")
+    b.git("fetch", "-q")
+    b.brain("sync", code=3)
+    b.brain("doctor", "--repair")
+    assert a.claims() == [("docs/", "held"), *HELD]
+
+
+def test_the_ledger_moves_to_another_remote(world, a):
+    world.at(".").git("clone", "-q", "--bare", "--single-branch", world.remote.path, "shared.git")
+    shared = world.at("shared.git")
+    a.git("remote", "add", "shared", shared.path)
+    land_setting(a, "ledger: {remote: shared}\n")
+    a.brain("doctor", "--repair")
+    assert "src/auth/" in shared.git("show", "brain-ledger:BRAIN-INDEX.md").out
+
+
+@pytest.mark.parametrize("branch", ["main", "release"])
+def test_a_branch_of_code_named_as_the_ledger_is_never_written(world, a, branch):
+    a.git("push", "-q", "origin", "main:release")
+    a.commit({POLICY: f"ledger: {{branch: {branch}}}\n"}, "--no-verify")
+    a.git("push", "-q", "--no-verify")
+    before = world.remote.git("for-each-ref").out
+    for checkout in (a, world.clone("fresh", install=False)):
+        checkout.brain("claim", "x.py", code=3)
+        assert "not-a-ledger" in checkout.brain("doctor", "--repair", "--json", code=1).codes
+    assert world.remote.git("for-each-ref").out == before
