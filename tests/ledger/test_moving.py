@@ -42,6 +42,14 @@ def test_the_branch_is_renamed_as_the_manual_says(world, a, b):
     assert "brain-ledger" not in world.remote.git("for-each-ref").out
 
 
+def test_an_agent_on_an_older_branch_claims_under_the_new_name(a, b):
+    land_setting(a, "ledger: {branch: meta/claims}\n")
+    a.brain("doctor", "--repair")
+    b.git("fetch", "-q")
+    b.agent_hook("PreToolUse", tool_name="Write", tool_input={"file_path": str(b.path / "new.py")})
+    assert a.claims() == [("new.py", "held"), *HELD]
+
+
 def test_claims_made_under_the_old_name_meanwhile_are_carried_over(a, b):
     land_setting(a, "ledger: {branch: meta/claims}\n")
     a.brain("doctor", "--repair")
