@@ -13,10 +13,11 @@ from brain.claims.teamwork import SIGNALS
 from brain.claims.view import render_views
 from brain.core.clock import HOUR, MINUTE
 from brain.core.records import Json, to_json
+from brain.ledger.encoding import files_of_write
 from brain.ledger.log import commit_message
 from brain.ledger.operations import Operation, Turn, decide
 from brain.ledger.state import State
-from brain.ledger.store import Counts, files_of_write
+from brain.ledger.store import Counts
 
 LIVE_SESSIONS = 16
 PACE = 2 * MINUTE

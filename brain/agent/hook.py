@@ -4,11 +4,11 @@ It runs before every edit, so it imports as little as a commit does. Exit 2 deni
 other failure would let it through. It never answers `allow`, which would skip the user's prompt.
 """
 
-import json
 import os
 import sys
 from typing import Any
 
+from brain.core import quick_json
 from brain.core.errors import BadInput, Refused, explain
 from brain.core.findings import ERROR, Finding, labelled_lines
 
@@ -37,7 +37,7 @@ def main() -> int:
 
 def _read_event() -> dict[str, Any]:
     try:
-        event = json.loads(sys.stdin.buffer.read() if not sys.stdin.isatty() else b"")
+        event = quick_json.loads(sys.stdin.buffer.read() if not sys.stdin.isatty() else b"")
     except (ValueError, RecursionError):
         event = None
     if not (isinstance(event, dict) and isinstance(event.get("hook_event_name"), str)):
@@ -102,6 +102,8 @@ def _decide(findings: list[Finding]) -> int:
         reason = _worded("git-brain: this edit is for a human to allow", errors)
         answer |= {"permissionDecision": "ask", "permissionDecisionReason": reason}
     if findings:
+        import json
+
         _say(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}))
     return 0
 

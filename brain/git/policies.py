@@ -1,13 +1,13 @@
 """Finding the policy in a commit or in the work tree, and caching it once parsed."""
 
 import contextlib
-import json
 import os
 import zlib
 from collections.abc import Callable
 from typing import TypeVar
 
 from brain import __version__
+from brain.core import quick_json
 from brain.core.changes import Version
 from brain.core.errors import BadInput
 from brain.core.files import read_bytes, read_markdown, write_atomically
@@ -108,9 +108,12 @@ def _cached(repo: Repository, kind: type[T], path: str, data: bytes, parse: Call
     source = f"{__version__} {kind.__annotations__} {path}\n{data.decode('latin-1')}"
     file = repo.clone_file(f"cache/policy-{zlib.crc32(source.encode()):08x}.json")
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        cached = json.loads(read_bytes(file) or b"")
+        cached = quick_json.loads(read_bytes(file) or b"")
         if cached["source"] == source:
             return from_json(kind, cached["parsed"])
+
+    import json
+
     parsed = parse()
     with contextlib.suppress(OSError):
         write_atomically(file, json.dumps({"source": source, "parsed": to_json(parsed)}).encode())

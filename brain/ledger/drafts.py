@@ -10,10 +10,11 @@ from brain.core.events import Event
 from brain.core.records import Json
 from brain.git.authoring import write_commit
 from brain.git.repository import Repository
+from brain.ledger.encoding import files_of_write
 from brain.ledger.log import commit_message
 from brain.ledger.operations import NOT_JOINED, Operation, Outcome, Reducer, Renderer, Turn, decide
 from brain.ledger.state import State, shard_of
-from brain.ledger.store import Snapshot, files_of_write
+from brain.ledger.store import Snapshot
 from brain.ledger.tips import DRAFT, Footing
 
 

@@ -1,24 +1,21 @@
-"""The ledger as files in a commit. docs/formats.md describes them."""
+"""Reading the ledger from the files of a commit. docs/formats.md describes them."""
 
 import contextlib
-import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from brain.core import quick_json
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json, field
 from brain.git import graph
 from brain.git.repository import Repository
-from brain.ledger.padding import padded
 from brain.ledger.state import SHARDS, corrupt
 
 FORMAT = 1
 MANIFEST = "ledger.json"
 _SHARD_FILES = {f"{number:02x}.json" for number in range(SHARDS)}
 _AREAS = ("live", "archive")
-# Vercel deploys every branch unless the branch itself says not to.
-_NO_DEPLOYMENT = {"vercel.json": b'{"git": {"deploymentEnabled": false}}\n'}
 
 Shards = Mapping[tuple[str, str], Json]
 """Records, by table and shard."""
@@ -128,7 +125,7 @@ class Snapshot:
 
     def _read_object(self, path: str, version: Version) -> Json:
         try:
-            content = json.loads(self._objects.read(version.oid)) if version.is_file else None
+            content = quick_json.loads(self._objects.read(version.oid)) if version.is_file else None
         except (ValueError, RecursionError) as error:
             raise corrupt(path, str(error)) from None
         if not isinstance(content, dict):
@@ -150,25 +147,3 @@ def difference(old: Snapshot, new: Snapshot) -> Json:
         keys = [key for key in sorted(before | after) if before.get(key) != after.get(key)]
         changed[table] = {key: after.get(key) for key in keys}
     return changed
-
-
-def files_of_write(
-    sequence: int,
-    counts: Counts,
-    shards: Shards,
-    views: Mapping[str, bytes],
-) -> dict[str, bytes]:
-    """What the commit with this sequence number replaces."""
-    manifest = {"format": FORMAT, "sequence": sequence, **counts._asdict()}
-    return {
-        **(_NO_DEPLOYMENT if sequence == 1 else {}),
-        **{f"{table}/{name}.json": _shard(records) for (table, name), records in shards.items()},
-        **views,
-        MANIFEST: json.dumps(manifest).encode() + b"\n",
-    }
-
-
-def _shard(records: Json) -> bytes:
-    """An empty one stays, so that its folder too keeps one size."""
-    lines = (f"{json.dumps(key)}: {json.dumps(records[key])}" for key in sorted(records))
-    return padded(("{\n" + ",\n".join(lines) + "\n}\n").encode()) if records else b"{}\n"

@@ -121,6 +121,7 @@ def test_the_commit_path_imports_no_library(intruder):
         "requests",
         "markdown_it",
         "dataclasses",
+        "json",
         "subprocess",
     }
 
