@@ -88,6 +88,16 @@ def test_with_no_path_it_shows_each_difference_and_asks(a):
     assert statuses(a, code=1) == {MEMORY: "tampered", other: "trusted"}
 
 
+def test_the_review_says_when_only_the_seal_is_at_fault(a):
+    a.write({"AGENTS.md": "Be brief.\n"})
+    a.brain("revalidate", "AGENTS.md")
+    a.commit({}, "--no-verify")
+    (seal,) = (a.path / ".brain/seals").iterdir()
+    seal.write_text("damaged")
+    shown = on_terminal(a, "brain", "revalidate", typed="n\n")
+    assert "AGENTS.md has the text that was last validated." in shown
+
+
 def test_one_bad_path_changes_nothing(a):
     edited = a.replace(MEMORY, "main", "anywhere")
     a.write(edited | {".brain/Memory/bad.md": "---\nid: [\n---\n"})

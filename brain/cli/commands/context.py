@@ -148,7 +148,8 @@ def _review(
         )
     accepted = []
     for edit in edits:
-        for line in difference(workspace.repo, library, edit):
+        lines = list(difference(workspace.repo, library, edit))
+        for line in lines or [f"{edit.path} has the text that was last validated."]:
             colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
             output.say(visible(line), style=colour)
         tier = f"at tier {edit.seal.trust_tier}"
