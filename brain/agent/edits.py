@@ -11,7 +11,7 @@ from brain.core.findings import ERROR, Finding
 from brain.core.text import unix_newlines
 from brain.gate.case import Case
 from brain.gate.checker import check
-from brain.gate.committing import online_workspace_at_head, workspace_at_head
+from brain.gate.committing import workspace_at_head
 from brain.gate.editing import open_edit
 from brain.git.repository import Repository
 from brain.tools.vocabulary import vocabulary
@@ -48,7 +48,6 @@ def check_edit(
     if any(finding.code == "claim-conflict" for finding in findings):
         from brain.agent.claiming import refresh
 
-        workspace = online_workspace_at_head(repo)
         refresh(workspace)
         case, findings = judge()
     if any(f.code in _HOLDS_THE_EDIT and f.severity == ERROR for f in findings):
@@ -56,7 +55,6 @@ def check_edit(
     if not _is_held(case, path):
         from brain.agent.claiming import claim_for_edit
 
-        workspace = online_workspace_at_head(repo)
         notes = claim_for_edit(workspace, case, before, after, agent)
         findings = judge()[1] + notes  # claiming has fetched the ledger
     if path.lower() in _OUR_SETTINGS:

@@ -9,7 +9,7 @@ from brain.core import clock, files
 from brain.core.errors import BrainError
 from brain.core.findings import INFO, WARNING, Finding
 from brain.core.text import quoted
-from brain.gate.committing import FOLLOW_UP, online_workspace_at_head, workspace_at_head
+from brain.gate.committing import FOLLOW_UP, workspace_at_head
 from brain.gate.entry_rule import EntryRule
 from brain.gate.invariants import Classifier
 from brain.gate.proposal import Arrival
@@ -41,7 +41,7 @@ def after_commit(repo: Repository) -> tuple[list[Finding], bool]:
 
 def after_merge(repo: Repository, *, squashed: bool) -> list[Finding]:
     files.remove(repo.worktree_file(FOLLOW_UP))
-    workspace = online_workspace_at_head(repo)
+    workspace = workspace_at_head(repo)
     before = repo.head() if squashed else repo.objects.commit("ORIG_HEAD")
     findings = _audit_arrivals(workspace, before, staged=squashed)
     try:

@@ -22,12 +22,11 @@ FOLLOW_UP = "follow-up"
 
 
 def workspace_at_head(repo: Repository) -> Workspace:
-    return Workspace(repo, policies.policy_or_defaults(repo, repo.head()))
-
-
-def online_workspace_at_head(repo: Repository) -> Workspace:
-    """For a hook that may talk to the remote, and so must know where the ledger is now."""
-    return Workspace(repo, with_landed_ledger(repo, policies.policy_or_defaults(repo, repo.head())))
+    head = repo.head()
+    workspace = Workspace(repo, policies.policy_or_defaults(repo, head))
+    if all(policies.is_same_in(repo, head, tip) for tip in workspace.upstream.known_tips()):
+        return workspace  # as nearly always, and without the process that asking would start
+    return Workspace(repo, with_landed_ledger(repo, workspace.policy))
 
 
 def check_commit(repo: Repository, lexicon: "Lexicon") -> list[Finding]:

@@ -62,6 +62,12 @@ def policy_in_commit(repo: Repository, commit: str | None) -> Policy:
     return policy_from(repo, repo.objects.read_markdown(version.oid, path), path)
 
 
+def is_same_in(repo: Repository, one: str | None, other: str) -> bool:
+    """Whether two commits have the same policy, without reading it."""
+    paths = (folder + POLICY_FILE for folder in BRAIN_FOLDERS)
+    return all(repo.objects.file(one, path) == repo.objects.file(other, path) for path in paths)
+
+
 def policy_or_defaults(repo: Repository, commit: str | None) -> Policy:
     """Enough to find the ledger and the default branch. The gate reports a broken policy."""
     try:

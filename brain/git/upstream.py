@@ -78,7 +78,7 @@ class Upstream:
     def _usual_name_in(self, namespace: str) -> str:
         return next((n for n in _USUAL_NAMES if self._repo.objects.commit(namespace + n)), "")
 
-    def _known_tips(self) -> list[str]:
+    def known_tips(self) -> list[str]:
         """The user's fetches and ours each give one. With no remote, the local branch does."""
         refs = [f"refs/heads/{self.branch}"]
         if self.remote_name:
@@ -88,13 +88,13 @@ class Upstream:
 
     def tip_seen_by_user(self) -> str | None:
         """What they would merge. Our own copy may be older, and must not excuse a revert to it."""
-        return next(iter(self._known_tips()), None)
+        return next(iter(self.known_tips()), None)
 
     def tip(self) -> str | None:
         """The newest that this clone knows of."""
         if self._just_fetched:
             return self._just_fetched
-        tips = self._known_tips()
+        tips = self.known_tips()
         if len(tips) == 2 and graph.is_ancestor(self._repo, *tips):
             return tips[1]
         return tips[0] if tips else None

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain.core import clock
-from brain.core.errors import CannotEvaluate
 from brain.core.events import Event
 from brain.core.records import Json
 from brain.git.authoring import write_commit
@@ -14,7 +13,7 @@ from brain.ledger.encoding import files_of_write
 from brain.ledger.log import commit_message
 from brain.ledger.operations import NOT_JOINED, Operation, Outcome, Reducer, Renderer, Turn, decide
 from brain.ledger.state import State, shard_of
-from brain.ledger.store import Snapshot
+from brain.ledger.store import Snapshot, sequence_or_zero
 from brain.ledger.tips import DRAFT, Footing
 
 
@@ -47,20 +46,14 @@ class Drafter(NamedTuple):
         for join in footing.joins:
             for table in outcomes[join.id].data.get(NOT_JOINED, ()):
                 _copy_records(snapshot, shards, table, join.arguments["records"][table])
-        sequence = 1 + max([snapshot.sequence, *map(self._sequence, footing.parents[1:])])
+        # A commit must outnumber all its parents, or a clone at one would take it for older.
+        sequence = 1 + max((sequence_or_zero(self.repo, p) for p in footing.parents), default=0)
         files = files_of_write(
             sequence, snapshot.counts_after(shards), shards, self.renderer(state, now)
         )
         applied = [key for key, outcome in outcomes.items() if not outcome.failure]
         message = commit_message(events, applied, os.urandom(4).hex())
         return Draft(write_commit(self.repo, DRAFT, footing.parents, files, message), outcomes)
-
-    def _sequence(self, parent: str) -> int:
-        """A commit must outnumber all its parents, or a clone at one would take it for older."""
-        try:
-            return Snapshot(self.repo, parent).sequence
-        except CannotEvaluate:
-            return 0
 
 
 def _copy_records(

@@ -12,6 +12,7 @@ from brain.git.remote import LostRace, Remote
 from brain.git.repository import Repository
 from brain.ledger import lock
 from brain.ledger.drafts import Drafter
+from brain.ledger.moving import find_former
 from brain.ledger.operations import JOIN, Operation, new_operation
 from brain.ledger.state import CORRUPT, State
 from brain.ledger.store import Snapshot
@@ -30,6 +31,9 @@ def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspect
         ours = tips.confirmed() if remote else tips.unpublished() or tips.confirmed()
         theirs = remote.fetch(tips.branch) if remote else ours
         tips.refuse_other_branch(theirs)
+        former = find_former(repo, remote, tips.branch) if remote and not theirs else None
+        if former and (not ours or tips.continues(ours, former.tip)):
+            ours = former.tip  # others may have written there since this clone last looked
         good_ours, good_theirs = (_last_readable(repo, tip, inspect) for tip in (ours, theirs))
         if good_theirs == theirs and (not ours or (theirs and tips.continues(ours, theirs))):
             if remote and theirs:

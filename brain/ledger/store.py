@@ -133,6 +133,14 @@ class Snapshot:
         return content
 
 
+def sequence_or_zero(repo: Repository, commit: str) -> int:
+    """Zero for a commit that cannot be read as a ledger."""
+    try:
+        return Snapshot(repo, commit).sequence
+    except CannotEvaluate:
+        return 0
+
+
 def began_as_ledger(repo: Repository, tip: str) -> bool:
     """By its first commit, since the last one may be the damage."""
     roots = graph.revisions(repo, "--first-parent", "--max-parents=0", tip)

@@ -71,17 +71,15 @@ class Tips:
         is_continued = bool(known and fetched and self.continues(known, fetched))
         if not (is_continued and self._repo.objects.commit(CONFIRMED)):
             self.refuse_other_branch(fetched)
+        if fetched is None:
+            self._refuse_an_unfinished_move(remote)
         if known and not is_continued:
             where = f"on {remote.name}, the ledger's branch {self.branch}"
-            restore = "`brain doctor --repair` to restore it there from this clone."
+            hint = "Run `brain doctor --repair` to restore it there from this clone."
             if fetched:
-                raise CannotEvaluate("ledger-rewound", f"{where} was rewound", f"Run {restore}")
-            raise CannotEvaluate(
-                "ledger-deleted",
-                f"{where} is gone (deleted, or `ledger.branch` changed)",
-                "Run `git fetch`, in case the default branch has moved the ledger. If it is still "
-                f"gone and the setting is right, run {restore}",
-            )
+                message = f"{where} was rewound, or moved without writes that this clone has seen"
+                raise CannotEvaluate("ledger-rewound", message, hint)
+            raise CannotEvaluate("ledger-deleted", f"{where} was deleted or moved", hint)
         if fetched:
             Snapshot(self._repo, fetched).refuse_a_revert()
             self.confirm(fetched)
@@ -108,6 +106,19 @@ class Tips:
             return True
         # `git fetch --depth` cuts the history between the two.
         return self._repo.is_shallow() and self._is_older(old, new)
+
+    def _refuse_an_unfinished_move(self, remote: "Remote") -> None:
+        """To a new clone, the missing branch would otherwise read as "no claims"."""
+        from brain.ledger.moving import find_former
+
+        if former := find_former(self._repo, remote, self.branch):
+            raise CannotEvaluate(
+                "ledger-deleted",
+                f"on {remote.name}, the ledger is in the branch {former.branch}, but "
+                f"`ledger.branch` names {self.branch}, which does not exist",
+                "If the setting was changed by mistake, set it back. Otherwise, run "
+                "`brain doctor --repair` to copy the ledger there.",
+            )
 
     def _is_older(self, one: str, other: str) -> bool:
         """By sequence number, which needs neither history nor a process."""

@@ -14,7 +14,7 @@ from brain.core.errors import BrainError
 from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.policy import PACK_FOLDER, POLICY_FILE
 from brain.core.text import counted
-from brain.gate.committing import online_workspace_at_head
+from brain.gate.committing import workspace_at_head
 from brain.git import policies
 from brain.git.repository import Repository
 from brain.git.upstream import with_landed_ledger
@@ -42,10 +42,10 @@ class Check(NamedTuple):
 
 
 def examine(repo: Repository, lexicon: Lexicon, *, repair: bool) -> list[Check]:
-    try:
-        workspace = Workspace(repo, with_landed_ledger(repo, policies.policy_in_work_tree(repo)))
-    except BrainError:
-        workspace = online_workspace_at_head(repo)  # the policy check reports why
+    if repair:  # or it could bring back a ledger that the default branch has since moved
+        with contextlib.suppress(BrainError):  # the checks report it
+            syncing.fetch_default_branch(_open(repo))
+    workspace = _open(repo)
     checks: list[tuple[str, str, Callable[[], Iterable[Finding]]]] = [
         ("git", "2.38 or later", lambda: _check_git(repo)),
         ("policy", "readable", lambda: _check_policy(workspace)),
@@ -61,6 +61,13 @@ def examine(repo: Repository, lexicon: Lexicon, *, repair: bool) -> list[Check]:
         ("telegram", _describe_bot(workspace), lambda: check_bot(workspace)),
     ]
     return [Check(name, claim, _run(check)) for name, claim, check in checks]
+
+
+def _open(repo: Repository) -> Workspace:
+    try:
+        return Workspace(repo, with_landed_ledger(repo, policies.policy_in_work_tree(repo)))
+    except BrainError:
+        return workspace_at_head(repo)  # the policy check reports why
 
 
 def _run(check: Callable[[], Iterable[Finding]]) -> list[Finding]:
@@ -86,7 +93,7 @@ def _check_policy(workspace: Workspace) -> Iterator[Finding]:
     if (own.ledger_branch, own.ledger_remote) != (used.ledger_branch, used.ledger_remote):
         where = f"{upstream.remote_name or 'origin'}/{used.ledger_branch}"
         message = f"the ledger is {where}, as {upstream.branch} says, not where this checkout says"
-        hint = f"A change of `ledger` in {POLICY_FILE} takes effect once it is on that branch."
+        hint = "Merge that branch; or, if you changed `ledger` yourself, land the change on it."
         yield Finding("ledger-setting-waits", WARNING, message, hint)
     yield from workspace.local.warnings
     workspace.caller()  # raises if the local file names an unknown mode

@@ -32,14 +32,49 @@ def test_the_branch_is_renamed_as_the_manual_says(world, a, b):
     assert a.brain("status", "--json", code=3).codes == ["ledger-deleted"]
     a.brain("doctor", "--repair")
     a.git("push", "-q", "origin", ":brain-ledger")
-    assert "git fetch" in b.brain("claim", "docs/", code=3).err
-    b.git("fetch", "-q")  # its work tree still has the old name
+    assert "deleted or moved" in b.brain("claim", "docs/", code=3).err
+    b.brain("doctor", "--repair")  # it has not fetched, and its work tree keeps the old name
     b.brain("claim", "docs/")
     b.git("switch", "-qc", "work")
     b.commit({"docs/new.md": "x\n"})
     b.git("push", "-q", "origin", "work")
     assert a.claims() == world.clone("c").claims() == [("docs/", "held"), *HELD]
     assert "brain-ledger" not in world.remote.git("for-each-ref").out
+
+
+@pytest.mark.parametrize("mover", ["a", "fresh", "shallow"])
+def test_the_copy_has_what_was_written_since_the_setting_landed(world, a, b, mover):
+    land_setting(a, "ledger: {branch: meta/claims}\n")
+    b.brain("claim", "docs/")
+    clone = a if mover == "a" else world.clone(mover, *["--depth=1"] * (mover == "shallow"))
+    for command in (["status"], ["claim", TOKEN], ["check", "--base", "origin/main"]):
+        assert "the ledger is in the branch brain-ledger" in clone.brain(*command, code=3).text
+    clone.brain("doctor", "--repair")
+    assert a.claims() == [("docs/", "held"), *HELD]
+
+
+def test_a_new_clone_finds_the_ledger_under_any_former_name(world, a):
+    land_setting(a, "ledger: {branch: second}\n")
+    a.brain("doctor", "--repair")
+    a.brain("claim", "docs/")
+    a.commit(a.replace(POLICY, "second", "third"), "--no-verify")
+    a.git("push", "-q", "--no-verify")
+    world.clone("c").brain("doctor", "--repair")
+    assert a.claims() == [("docs/", "held"), *HELD]
+
+
+def test_a_project_s_own_ledger_json_is_no_former_ledger(world, a):
+    a.commit({"ledger.json": '{"format": 1, "sequence": 7}'})
+    a.git("push", "-q", "origin", "main", ":brain-ledger")
+    assert world.clone("c").claims() == []
+
+
+def test_a_fetch_brings_claims_to_a_branch_cut_before_the_move(a, b):
+    land_setting(a, "ledger: {branch: meta/claims}\n")
+    a.brain("doctor", "--repair")
+    a.brain("claim", "README.md")
+    b.git("fetch", "-q")
+    assert "is held by" in b.commit_refused({"README.md": "x\n"})
 
 
 def test_an_agent_on_an_older_branch_claims_under_the_new_name(a, b):
