@@ -38,10 +38,12 @@ class Upstream:
         if self.remote_name:
             return Remote(self._repo, self.remote_name, self._policy.network_timeout)
         if remotes := self._repo.remotes():
+            wanted = self._policy.ledger_remote or "origin"
             raise BadInput(
                 "unknown-remote",
-                f"there is no remote {self._policy.ledger_remote or 'origin'} for the ledger",
-                f"Set `ledger.remote` in {POLICY_FILE} to one of: {', '.join(remotes)}.",
+                f"there is no remote {wanted} for the ledger",
+                f"Add the shared repository with `git remote add {wanted} URL`, or set "
+                f"`ledger.remote` in {POLICY_FILE} to one of: {', '.join(remotes)}.",
             )
         return None
 
@@ -111,12 +113,10 @@ def trusted_policy(repo: Repository, claimed: Policy) -> Policy:
 
 
 def with_landed_ledger(repo: Repository, own: Policy) -> Policy:
-    """The default branch says where the ledger is: a checkout that differed would claim alone."""
+    """The default branch names the ledger's branch: a checkout that differed would claim alone."""
     with contextlib.suppress(BadInput):  # whoever mends a broken policy needs the ledger too
         if landed := _landed_policy(repo, own, policies.policy_in_commit):
-            is_known = Upstream(repo, landed).remote_name  # each clone names its own remotes
-            remote = landed.ledger_remote if is_known else own.ledger_remote
-            return own._replace(ledger_branch=landed.ledger_branch, ledger_remote=remote)
+            return own._replace(ledger_branch=landed.ledger_branch)
     return own
 
 

@@ -95,6 +95,17 @@ class Tips:
                 "delete that branch on the remote and run `brain doctor --repair`.",
             )
 
+    def remotes_with_another_ledger(self) -> list[str]:
+        """As last fetched. A fork starts a ledger of its own unless it is told otherwise."""
+        ours, repo = self.confirmed(), self._repo
+        return [
+            name
+            for name in repo.remotes()
+            if name != self._upstream.remote_name
+            and (theirs := repo.objects.commit(f"refs/remotes/{name}/{self.branch}"))
+            and not (ours and self.continues(theirs, ours))
+        ]
+
     def confirm(self, tip: str) -> None:
         if self._repo.objects.commit(CONFIRMED) != tip:
             self._repo.set_ref(CONFIRMED, tip)
@@ -116,8 +127,8 @@ class Tips:
                 "ledger-deleted",
                 f"on {remote.name}, the ledger is in the branch {former.branch}, but "
                 f"`ledger.branch` names {self.branch}, which does not exist",
-                "If the setting was changed by mistake, set it back. Otherwise, run "
-                "`brain doctor --repair` to copy the ledger there.",
+                "Run `brain doctor --repair` to copy the ledger there; or, if the setting is a "
+                "mistake that is not on the default branch yet, set it back.",
             )
 
     def _is_older(self, one: str, other: str) -> bool:

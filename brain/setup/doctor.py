@@ -88,12 +88,11 @@ def _check_git(repo: Repository) -> Iterator[Finding]:
 
 def _check_policy(workspace: Workspace) -> Iterator[Finding]:
     repo, upstream = workspace.repo, workspace.upstream
-    own, used = policies.policy_in_work_tree(repo), workspace.policy
+    own, used = policies.policy_in_work_tree(repo), workspace.policy.ledger_branch
     yield from own.warnings
-    if (own.ledger_branch, own.ledger_remote) != (used.ledger_branch, used.ledger_remote):
-        where = f"{upstream.remote_name or 'origin'}/{used.ledger_branch}"
-        message = f"the ledger is {where}, as {upstream.branch} says, not where this checkout says"
-        hint = "Merge that branch; or, if you changed `ledger` yourself, land the change on it."
+    if own.ledger_branch != used:
+        message = f"the ledger's branch is {used}, as {upstream.branch} says, not this checkout's"
+        hint = "Merge that branch; or, if you changed `ledger.branch`, land the change on it."
         yield Finding("ledger-setting-waits", WARNING, message, hint)
     yield from workspace.local.warnings
     workspace.caller()  # raises if the local file names an unknown mode
@@ -112,6 +111,10 @@ def _check_ledger(workspace: Workspace, repair: bool) -> Iterator[Finding]:
         yield Finding("ledger-repaired", INFO, done)
     yield from syncing.sync_if_reachable(workspace)
     _read_every_record(workspace.ledger.read())
+    for name in workspace.ledger.tips.remotes_with_another_ledger():
+        message = f"the remote {name} has a ledger with writes that this clone does not heed"
+        hint = "If that is the shared repository, name it origin, or set `ledger.remote`."
+        yield Finding("other-ledger", WARNING, message, hint)
     if waiting := workspace.ledger.outbox_size():
         message = f"the outbox holds {counted(waiting, 'write')} that the remote has not seen"
         yield Finding("outbox-not-empty", WARNING, message, "Run `brain sync` once online.")

@@ -1,4 +1,4 @@
-"""The default branch says where the ledger is, so that every clone uses the same one."""
+"""The default branch names the ledger's branch, so that every clone uses the same one."""
 
 import pytest
 
@@ -95,13 +95,43 @@ def test_claims_made_under_the_old_name_meanwhile_are_carried_over(a, b):
     assert a.claims() == [("docs/", "held"), *HELD]
 
 
-def test_the_ledger_moves_to_another_remote(world, a):
-    world.at(".").git("clone", "-q", "--bare", "--single-branch", world.remote.path, "shared.git")
-    shared = world.at("shared.git")
-    a.git("remote", "add", "shared", shared.path)
-    land_setting(a, "ledger: {remote: shared}\n")
+def fork_of(world):
+    world.at(".").git("clone", "-q", "--bare", "--single-branch", world.remote.path, "fork.git")
+    return world.at("fork.git")
+
+
+def test_the_ledger_follows_the_repository_to_another_host(world, a, b):
+    new = fork_of(world)
+    for clone in (a, b):
+        clone.git("remote", "set-url", "origin", new.path)
     a.brain("doctor", "--repair")
-    assert "src/auth/" in shared.git("show", "brain-ledger:BRAIN-INDEX.md").out
+    b.brain("claim", "docs/")
+    assert a.claims() == [("docs/", "held"), *HELD]
+    assert "docs/" in new.git("show", "brain-ledger:BRAIN-INDEX.md").out
+
+
+def test_a_fork_is_warned_of_its_own_ledger_until_the_shared_one_is_origin(world):
+    world.at(".").git("clone", "-q", fork_of(world).path, "forked")
+    forked = world.at("forked")
+    forked.brain("install")
+    forked.git("remote", "add", "-f", "upstream", world.remote.path)
+    assert "other-ledger" in forked.brain("doctor", "--json").codes
+    forked.git("remote", "rename", "origin", "fork")
+    forked.git("remote", "rename", "upstream", "origin")
+    assert "other-ledger" not in forked.brain("doctor", "--json").codes
+    forked.brain("claim", TOKEN, code=1)
+    forked.git("switch", "-qc", "work")
+    forked.commit({"new.py": "x\n"})
+    forked.git("push", "-q", "fork", "work")
+
+
+def test_a_checkout_chooses_among_its_own_remotes(world):
+    world.at(".").git("clone", "-q", fork_of(world).path, "forked")
+    forked = world.at("forked")
+    forked.write({POLICY: "ledger: {remote: upstream}\n"})
+    assert "git remote add upstream" in forked.brain("status", code=2).err
+    forked.git("remote", "add", "upstream", world.remote.path)
+    assert forked.claims() == HELD
 
 
 @pytest.mark.parametrize("branch", ["main", "release"])
