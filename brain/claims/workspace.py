@@ -13,7 +13,7 @@ from brain.core.policy import DEFAULT_FOLDER, DEFAULT_MODE, LocalSettings, Polic
 from brain.core.records import Json
 from brain.git import policies
 from brain.git.repository import Repository
-from brain.git.upstream import Upstream, with_landed_ledger
+from brain.git.upstream import Upstream, working_policy
 from brain.ledger.ledger import Ledger
 from brain.ledger.state import State
 
@@ -54,7 +54,7 @@ class Workspace:
     @classmethod
     def open(cls, folder: str | None = None) -> Workspace:
         repo = Repository(folder)
-        return cls(repo, with_landed_ledger(repo, policies.policy_in_work_tree(repo)))
+        return cls(repo, working_policy(repo))
 
     @cached_property
     def brain_folder(self) -> str | None:

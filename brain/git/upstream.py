@@ -112,6 +112,11 @@ def trusted_policy(repo: Repository, claimed: Policy) -> Policy:
     return _landed_policy(repo, claimed, policies.policy_or_defaults) or claimed
 
 
+def working_policy(repo: Repository) -> Policy:
+    """What commands go by."""
+    return with_landed_ledger(repo, policies.policy_in_work_tree(repo))
+
+
 def with_landed_ledger(repo: Repository, own: Policy) -> Policy:
     """The default branch names the ledger's branch: a checkout that differed would claim alone."""
     with contextlib.suppress(BadInput):  # whoever mends a broken policy needs the ledger too

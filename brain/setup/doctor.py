@@ -17,7 +17,7 @@ from brain.core.text import counted
 from brain.gate.committing import workspace_at_head
 from brain.git import policies
 from brain.git.repository import Repository
-from brain.git.upstream import with_landed_ledger
+from brain.git.upstream import working_policy
 from brain.guardian.summary import Lexicon
 from brain.ledger.state import State
 from brain.setup.github_checks import check_github, is_on_github
@@ -65,7 +65,7 @@ def examine(repo: Repository, lexicon: Lexicon, *, repair: bool) -> list[Check]:
 
 def _open(repo: Repository) -> Workspace:
     try:
-        return Workspace(repo, with_landed_ledger(repo, policies.policy_in_work_tree(repo)))
+        return Workspace(repo, working_policy(repo))
     except BrainError:
         return workspace_at_head(repo)  # the policy check reports why
 

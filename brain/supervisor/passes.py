@@ -17,7 +17,7 @@ from brain.decisions.model import OPEN_DECISIONS
 from brain.decisions.signatures import sign_answer
 from brain.git import policies
 from brain.git.repository import Repository
-from brain.git.upstream import with_landed_ledger
+from brain.git.upstream import working_policy
 from brain.guardian.summary import Lexicon
 from brain.ledger.operations import Turn, decide
 from brain.ledger.state import State
@@ -54,7 +54,7 @@ class Pass:
     def __init__(
         self, repo: Repository, lexicon: Lexicon, pause: Callable[[float], object] = time.sleep
     ) -> None:
-        policy = with_landed_ledger(repo, policies.policy_in_work_tree(repo))
+        policy = working_policy(repo)
         self._language = policy.language
         self._workspace = Workspace(repo, policy, rules.reduce, self._render)
         self._lexicon = lexicon
