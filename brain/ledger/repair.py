@@ -91,8 +91,9 @@ def _changed_rows(old: Snapshot, new: Snapshot, changes: list[Change]) -> Rows:
         with contextlib.suppress(CannotEvaluate):
             before, after = (s.read_shard(table, name.removesuffix(".json")) for s in (old, new))
             # Damage that was amended into a write must not pass for what the write removed.
-            removed = before if new.shortfall(table) <= old.shortfall(table) else {}
-            keys = (key for key in removed | after if before.get(key) != after.get(key))
+            is_loss = before.keys() - after.keys() and new.shortfall(table) > old.shortfall(table)
+            compared = after if is_loss else before | after
+            keys = (key for key in compared if before.get(key) != after.get(key))
             rows |= {(table, key): after.get(key) for key in keys}
     return rows
 
