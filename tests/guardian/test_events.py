@@ -35,8 +35,10 @@ def test_a_push_opens_one_card_and_gives_one_notice(tasking):
     (card,) = tasking.status()["decisions"]
     assert card["question"] == "May src/db/1.sql, src/db/2.sql change?"
     told = tasking.with_env(BRAIN_SESSION="bystander").inbox()
-    notices = [signal["message"] for signal in told if signal["to"] == "all"]
-    assert notices == ["src/auth/login.py is gone"]
+    earlier_answer, notice = sorted(told, key=lambda signal: signal["to"])
+    assert earlier_answer["to"] == "a"  # the clone, since the session that asked has ended
+    assert earlier_answer["message"].endswith('approve by Tester: "Is login worth building?"')
+    assert (notice["to"], notice["message"]) == ("all", "src/auth/login.py is gone")
     assert "card-waiting" in errors(tasking)
     tasking.brain("answer", card["id"], "approve")
     tasking.git("push", "-q", "origin", "HEAD:refs/heads/third")
