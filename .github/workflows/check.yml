@@ -2,6 +2,8 @@ name: brain check
 
 on:
   pull_request:
+    # A change of base is `edited`. Filter out no edit with `if:`: a skipped job counts as green.
+    types: [opened, synchronize, reopened, edited]
   merge_group:
 
 permissions: {}
@@ -12,6 +14,7 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
+      pull-requests: read # to ask for the base as it is now
     steps:
       - uses: actions/checkout@v7
         with:

@@ -5,18 +5,18 @@ import os
 import re
 import zlib
 from importlib import metadata
-from typing import NamedTuple
 
 from brain import __version__
 from brain.core import files
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
+from brain.setup.origins import REF, REPOSITORY, ActionSource, source_of_install
 
 SUPERVISOR_WORKFLOW = ".github/workflows/brain-supervisor.yml"
 CHECK_WORKFLOW = ".github/workflows/brain-check.yml"
 CHECK_JOB = "brain-check"
+PULL_REQUEST_TYPES = "[opened, synchronize, reopened, edited]"
 
-_SOURCE = r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)"
 _SUPERVISOR = """\
 # Written by `brain init`. Edit it freely: it is never overwritten.
 name: brain supervisor
@@ -61,6 +61,8 @@ name: brain check
 
 on:
   pull_request:
+    # A change of base is `edited`. Filter out no edit with `if:`: a skipped job counts as green.
+    types: <types>
   merge_group:
 
 permissions: {}
@@ -71,6 +73,7 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
+      pull-requests: read # to ask for the base as it is now
     steps:
       - uses: actions/checkout@v7
         with:
@@ -80,34 +83,23 @@ jobs:
 """
 _TEMPLATES = {SUPERVISOR_WORKFLOW: _SUPERVISOR, CHECK_WORKFLOW: _CHECK}
 
-
-class ActionSource(NamedTuple):
-    repository: str
-    ref: str
-
-
 # No account can have this name, so nobody can put an action of their own behind it.
 _UNKNOWN = ActionSource("SET_THE_OWNER_/git-brain", f"v{__version__}")
 
 
 def parse_source(typed: str) -> ActionSource:
-    if match := re.fullmatch(_SOURCE, typed.strip(), re.ASCII):
+    if match := re.fullmatch(f"({REPOSITORY})@({REF})", typed.strip(), re.ASCII):
         return ActionSource(match[1], match[2])
     hint = "Write OWNER/REPO@REF: git-brain's repository on GitHub, and a tag or commit."
     raise BadInput("usage", f"--actions-from {typed!r} names no action", hint)
 
 
 def installed_source() -> ActionSource | None:
-    """Installers record the URL and the commit that a package came from (PEP 610)."""
     try:
-        origin = json.loads(metadata.distribution("git-brain").read_text("direct_url.json") or "{}")
+        record = json.loads(metadata.distribution("git-brain").read_text("direct_url.json") or "{}")
+        return source_of_install(record)
     except (metadata.PackageNotFoundError, ValueError):
         return None
-    url = re.fullmatch(
-        r".*[/@]github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?", origin.get("url", "")
-    )
-    commit = origin.get("vcs_info", {}).get("commit_id")
-    return ActionSource(url[1], commit) if url and commit else None
 
 
 def write_workflows(root: str, source: ActionSource | None, default_branch: str) -> list[str]:
@@ -117,6 +109,7 @@ def write_workflows(root: str, source: ActionSource | None, default_branch: str)
         "minute": str(7 + zlib.crc32(os.fsencode(os.path.basename(root))) % 47),
         "branch": json.dumps(re.sub(r"([+!])", r"\\\1", default_branch), ensure_ascii=False),
         "job": CHECK_JOB,
+        "types": PULL_REQUEST_TYPES,
         **(source or _UNKNOWN)._asdict(),
     }
     written = []
