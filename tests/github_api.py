@@ -15,7 +15,9 @@ class GitHubApi:
         self.pulls, self.runs, self.rules = [], [], {}
         self.reruns = []
         self.refusals = []
-        """(status, headers) for the next requests."""
+        """(status, headers) for the next requests, and perhaps a message."""
+        self.rerun_refusal = None
+        """(status, message) for every request to start a run again."""
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.env = {
@@ -29,10 +31,10 @@ class GitHubApi:
         self._server.shutdown()
         self._server.server_close()
 
-    def open_pull(self, sha, conclusion, path=".github/workflows/brain-check.yml"):
+    def open_pull(self, sha, conclusion, path=".github/workflows/brain-check.yml", base="main"):
         """With one finished run, which is returned."""
         head = {"sha": sha, "repo": {"full_name": "outsider/service"}}
-        self.pulls.append({"number": len(self.pulls) + 1, "head": head, "base": {"ref": "main"}})
+        self.pulls.append({"number": len(self.pulls) + 1, "head": head, "base": {"ref": base}})
         run = {"id": 100 + len(self.runs), "head_sha": sha, "path": path, "conclusion": conclusion}
         self.runs.append(run)
         return run
@@ -43,7 +45,13 @@ class GitHubApi:
         if authorization != f"Bearer {TOKEN}":
             return 401, {}, {"message": "Bad credentials"}
         if self.refusals:
-            return *self.refusals.pop(0), {"message": f"Not now, {TOKEN}"}
+            status, headers, message, *_ = *self.refusals.pop(0), f"Not now, {TOKEN}"
+            return status, headers, {"message": message}
+        if method == "POST" and self.rerun_refusal:
+            return self.rerun_refusal[0], {}, {"message": self.rerun_refusal[1]}
+        if path.startswith("pulls/"):
+            found = [pull for pull in self.pulls if path == f"pulls/{pull['number']}"]
+            return (200, {}, found[0]) if found else (404, {}, {"message": "Not Found"})
         if method == "POST":
             self.reruns.append(int(path.removeprefix("actions/runs/").removesuffix("/rerun")))
             return 201, {}, {}

@@ -245,6 +245,7 @@ def _guardian(commands: Commands) -> None:
     check = commands.add("check", "check.check", "say whether a change may land, as CI does")
     check.add_argument("--base", required=True, metavar="REF", help="what it would land on")
     check.add_argument("--head", default="HEAD", metavar="REF", help="the change (default HEAD)")
+    check.add_argument("--pull-request", metavar="N", help="use its present base, from GitHub")
     check.add_argument("--mission", metavar="ID", help="default: those that its commits name")
     check.add_argument("--sarif", metavar="FILE", help="also write the findings there, as SARIF")
 

@@ -15,8 +15,7 @@ def find_commit(workspace: Workspace, typed: str) -> str:
     repo, name = workspace.repo, workspace.upstream.remote_name
     found = repo.objects.commit(typed) or repo.objects.commit(f"refs/remotes/{name}/{typed}")
     if not found and (remote := workspace.upstream.remote()):
-        branch = typed.removeprefix("refs/").removeprefix("heads/").removeprefix("remotes/")
-        branch = branch.removeprefix(f"{name}/")
+        branch = branch_name(typed, name)
         with locked(repo):
             remote.fetch_commits([typed])
             found = repo.objects.commit(typed)
@@ -26,6 +25,12 @@ def find_commit(workspace: Workspace, typed: str) -> str:
         hint = "Check the name. For a fork's branch, fetch it first, or give its full commit id."
         raise BadInput("unknown-ref", f"neither this clone nor its remote has {typed}", hint)
     return found
+
+
+def branch_name(typed: str, remote: str | None) -> str:
+    """As the remote calls it."""
+    branch = typed.removeprefix("refs/").removeprefix("heads/").removeprefix("remotes/")
+    return branch.removeprefix(f"{remote}/")
 
 
 def complete(workspace: Workspace, base: str, head: str) -> None:

@@ -1,22 +1,23 @@
 """What makes the pull request check binding: the workflow, its owners, and two branch rules."""
 
-import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
 from brain.claims.workspace import Workspace
-from brain.core.encoding import decode_leniently
 from brain.core.findings import INFO, WARNING, Finding
-from brain.core.records import field
-from brain.core.scopes import Scope
-from brain.git.files import Files
+from brain.core.records import Json, field
 from brain.git.worktree import WorkTreeFiles
 from brain.setup import workflows
-from brain.supervisor.github import GitHub, GitHubError
+from brain.setup.code_owners import CodeOwners
+from brain.setup.origins import repository_on_github
+from brain.setup.workflow_checks import CheckWorkflow
+from brain.supervisor.github import Cause, GitHub, GitHubError
 from brain.supervisor.rechecks import check_workflows
 
-_OWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
-_REQUIRE = f"In a ruleset for the default branch, require the status check {workflows.CHECK_JOB}."
+_REQUIRE = (
+    f"In a ruleset for the default branch, require the status check {workflows.CHECK_JOB}, with "
+    "GitHub Actions as its source."
+)
 _PROTECT = (
     "In a ruleset for the ledger's branch, block force pushes and deletion, and nothing else."
 )
@@ -24,34 +25,38 @@ _PROTECT = (
 
 def is_on_github(workspace: Workspace) -> bool:
     url = workspace.repo.setting(f"remote.{workspace.upstream.remote_name}.url")
-    return bool(re.search(r"(^|[/@])github\.com[/:]", url) or GitHub.from_environment())
+    return bool(repository_on_github(url) or GitHub.from_environment())
 
 
 def check_github(workspace: Workspace) -> Iterator[Finding]:
+    files = WorkTreeFiles(workspace.repo)
+    found = [CheckWorkflow(files, path) for path in check_workflows(files)]
+    for workflow in found:  # other forges run these too
+        yield from workflow.findings()
     if not is_on_github(workspace):
         return
-    files = WorkTreeFiles(workspace.repo)
     yield from workflows.unfinished(workspace.repo.root)
-    if not (paths := check_workflows(files)):
+    if not any(workflow.sees_pull_requests for workflow in found):
         message = "no workflow checks pull requests, so skipping a hook goes unnoticed"
-        yield Finding("no-check-workflow", WARNING, message, "`brain init` writes one.")
-    for path in (path for path in paths if not _has_owner(files, path)):
-        message = "this workflow has no code owner, and a pull request runs its own copy of it"
-        hint = "Add `/.github/ @MAINTAINERS` to .github/CODEOWNERS, and require their review."
-        yield Finding("no-code-owner", WARNING, message, hint, path)
+        hint = f"`brain init` writes {workflows.CHECK_WORKFLOW}, if there is no such file."
+        yield Finding("no-check-workflow", WARNING, message, hint)
+    yield from _check_owners(CodeOwners(files), [workflow.path for workflow in found])
     yield from _check_rules(workspace)
 
 
-def _has_owner(files: Files, path: str) -> bool:
-    """The last line that matches decides, and may name nobody."""
-    owners_file = next(filter(files.is_file, _OWNERS_FILES), None)
-    lines = decode_leniently(files.read(owners_file)).splitlines() if owners_file else []
-    has_owner = False
-    for pattern, *owners in filter(None, (line.partition("#")[0].split() for line in lines)):
-        anchored = pattern.lstrip("/") if "/" in pattern.rstrip("/") else f"**/{pattern}"
-        if Scope.parse(anchored).covers(path):
-            has_owner = bool(owners)
-    return has_owner
+def _check_owners(owners: CodeOwners, paths: list[str]) -> Iterator[Finding]:
+    if unowned := [path for path in paths if not owners.owns(path)]:
+        message = "this workflow has no code owner, and a pull request runs its own copy of it"
+    else:
+        unowned = [path for path in owners.deciding_files if paths and not owners.owns(path)]
+        message = "this path has no code owner, and a file here decides who owns the workflow"
+    # To the file in use: a new one in .github/ would hide all of its lines.
+    *_, file = owners.deciding_files or [".github/CODEOWNERS"]
+    outside = [f"/{path}" for path in owners.deciding_files if not path.startswith(".github/")]
+    lines = " and ".join(f"`{pattern} @MAINTAINERS`" for pattern in ("/.github/", *outside))
+    hint = f"Add {lines} at the end of {file}, and require their review."
+    for path in unowned:
+        yield Finding("no-code-owner", WARNING, message, hint, path)
 
 
 def _check_rules(workspace: Workspace) -> Iterator[Finding]:
@@ -59,20 +64,31 @@ def _check_rules(workspace: Workspace) -> Iterator[Finding]:
         message = "branch rules were not looked at: that needs GITHUB_TOKEN and GITHUB_REPOSITORY"
         yield Finding("rules-unknown", INFO, message, f"{_REQUIRE} {_PROTECT}")
         return
-    branches = (workspace.upstream.branch, workspace.policy.ledger_branch)
     try:
-        default, ledger = (
-            list(github.listing(f"rules/branches/{quote(name)}")) for name in branches
-        )
+        default = _rules_of(github, workspace.upstream.branch)
+        ledger = _rules_of(github, workspace.policy.ledger_branch)
     except GitHubError as error:
-        yield error.finding._replace(severity=WARNING, hint=f"Check by hand. {_REQUIRE} {_PROTECT}")
+        if error.cause is Cause.PLAN:
+            message = f"the repository's plan has no rulesets, so the check does not bind: {error}"
+            yield Finding("rules-unavailable", WARNING, message, error.finding.hint)
+        else:
+            message = f"branch rules were not looked at: {error}"
+            yield error.finding._replace(severity=WARNING, message=message)
         return
     required = [
-        field(check, "context", str)
+        check
         for rule in default
         for check in field(field(rule, "parameters", dict), "required_status_checks", list)
+        if field(check, "context", str) == workflows.CHECK_JOB
     ]
-    if workflows.CHECK_JOB not in required:
+    if not required:
         yield Finding("check-not-required", WARNING, "no ruleset requires the check", _REQUIRE)
+    elif not any(field(check, "integration_id", int) > 0 for check in required):
+        message = "the rule that requires the check names no app, so any writer can report it green"
+        yield Finding("check-from-any-source", WARNING, message, _REQUIRE)
     if not {"non_fast_forward", "deletion"} <= {field(rule, "type", str) for rule in ledger}:
         yield Finding("ledger-unprotected", WARNING, "no ruleset protects the ledger", _PROTECT)
+
+
+def _rules_of(github: GitHub, branch: str) -> list[Json]:
+    return list(github.listing(f"rules/branches/{quote(branch)}", needs="metadata: read"))

@@ -4,7 +4,8 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from enum import Enum
+from typing import Any, Self
 
 import requests
 
@@ -17,14 +18,47 @@ _LONGEST_WAIT = 60.0
 _MOST_PAGES = 50
 
 
+class Cause(Enum):
+    """Why a call failed, with the next step. GitHub answers 403 for most of these."""
+
+    OUTAGE = "Try again later."
+    RATE_LIMIT = "The rate limit is spent. Try again later."
+    BAD_TOKEN = "GITHUB_TOKEN is wrong or has expired. Set a valid one."
+    PERMISSION = "The token needs `{needs}`."
+    PLAN = "Make the repository public, or move it to GitHub Pro, Team or Enterprise."
+    MOVED = "The repository was renamed or moved. Set GITHUB_REPOSITORY to its present name."
+    NOT_FOUND = (
+        "It was deleted, or GITHUB_REPOSITORY is wrong, or the token cannot see that repository."
+    )
+    RUNNING = "Nothing is needed: the next pass looks at the result of that run."
+    OTHER = "Mend what GitHub reports, then try again."
+
+
+_CAUSE_BY_WORDS = {
+    "rate limit": Cause.RATE_LIMIT,
+    "not accessible by|must have .* (rights|access)": Cause.PERMISSION,
+    "upgrade to github": Cause.PLAN,
+    "already running": Cause.RUNNING,
+}
+
+
 class GitHubError(CannotEvaluate):
-    def __init__(self, problem: str, *, is_outage: bool) -> None:
-        self.is_outage = is_outage
-        hint = "The token needs `actions: write` and `pull-requests: read`."
-        super().__init__("github-failed", problem, "Try again later." if is_outage else hint)
+    def __init__(self, problem: str, cause: Cause, needs: str = "") -> None:
+        self.cause = cause
+        super().__init__("github-failed", problem, cause.value.format(needs=needs))
+
+    @classmethod
+    def strange_answer(cls, path: str) -> Self:
+        return cls(f"the answer to {path} is not GitHub's", Cause.OUTAGE)
+
+    @property
+    def is_outage(self) -> bool:
+        return self.cause in (Cause.OUTAGE, Cause.RATE_LIMIT)
 
 
 class GitHub:
+    """Each call says which permission it `needs`, for when that is what it lacks."""
+
     def __init__(
         self, api: str, repository: str, token: str, pause: Callable[[float], object]
     ) -> None:
@@ -45,27 +79,35 @@ class GitHub:
             os.environ.get("GITHUB_API_URL") or "https://api.github.com", repository, token, pause
         )
 
-    def listing(self, path: str, key: str = "", **query: str) -> Iterator[Json]:
+    def get(self, path: str, *, needs: str) -> Json:
+        answer = _json(self._request("GET", self._url(path), {}, needs))
+        if not isinstance(answer, dict):
+            raise GitHubError.strange_answer(path)
+        return answer
+
+    def listing(self, path: str, key: str = "", *, needs: str, **query: str) -> Iterator[Json]:
         """Every item of every page. `key` names the list, if the answer wraps it."""
         url, parameters = self._url(path), query | {"per_page": "100"}
         for _ in range(_MOST_PAGES):
-            response = self._request("GET", url, parameters)
+            response = self._request("GET", url, parameters, needs)
             page = _json(response)
             items = field(page, key, list) if key else page
             if not isinstance(items, list):
-                raise GitHubError(f"the answer to {path} is not GitHub's", is_outage=True)
+                raise GitHubError.strange_answer(path)
             yield from (item for item in items if isinstance(item, dict))
             url, parameters = response.links.get("next", {}).get("url", ""), {}
             if not url.startswith(f"{self._api}/"):
                 return
 
-    def post(self, path: str) -> None:
-        self._request("POST", self._url(path), {})
+    def post(self, path: str, *, needs: str) -> None:
+        self._request("POST", self._url(path), {}, needs)
 
     def _url(self, path: str) -> str:
         return f"{self._api}/repos/{self.repository}/{path}"
 
-    def _request(self, method: str, url: str, parameters: dict[str, str]) -> requests.Response:
+    def _request(
+        self, method: str, url: str, parameters: dict[str, str], needs: str
+    ) -> requests.Response:
         headers = {
             "Authorization": f"Bearer {self._token}",
             "Accept": "application/vnd.github+json",
@@ -84,15 +126,29 @@ class GitHub:
                 )
             except (OSError, ValueError) as error:  # its text could quote the token
                 problem = f"GitHub did not answer ({type(error).__name__})"
-                raise GitHubError(problem, is_outage=True) from None
+                raise GitHubError(problem, Cause.OUTAGE) from None
             if response.status_code < 300:
                 return response
             wait = _wait_before_retry(response, tries)
             if wait is None or wait > _LONGEST_WAIT or tries == _TRIES:
-                said = field(_json(response), "message", str).replace(self._token, "<token>")
-                problem = f"GitHub answered {response.status_code} {said[:200]}".strip()
-                raise GitHubError(problem, is_outage=wait is not None)
+                said = field(_json(response), "message", str) or response.reason or ""
+                said = said.replace(self._token, "<token>")[:300]
+                problem = f"GitHub answered {response.status_code} {said}".strip()
+                raise GitHubError(problem, _cause(response.status_code, said, wait), needs)
             self._pause(wait)
+
+
+def _cause(status: int, said: str, wait: float | None) -> Cause:
+    if status >= 500:
+        return Cause.OUTAGE
+    if wait is not None:
+        return Cause.RATE_LIMIT
+    if status < 400:
+        return Cause.MOVED
+    for words, cause in _CAUSE_BY_WORDS.items():
+        if re.search(words, said, re.IGNORECASE):
+            return cause
+    return {401: Cause.BAD_TOKEN, 404: Cause.NOT_FOUND}.get(status, Cause.OTHER)
 
 
 def _wait_before_retry(response: requests.Response, tries: int) -> float | None:

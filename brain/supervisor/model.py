@@ -15,7 +15,7 @@ ANNOUNCED = "announced"
 MIGRATED_CHAT = "telegram-chat"
 """A group's old id and its new one."""
 RECHECKED = "rechecked/"
-"""Before a pull request's number: the run that was started again, and for which verdict."""
+"""Before a pull request's number: the run that was started again, for which verdict and base."""
 
 ANSWER, STATUS, HELP = "answer", "status", "help"
 UNSIGNABLE = "cannot-sign"

@@ -1,26 +1,25 @@
 """A check's verdict holds as of its run. Once it would differ, the run is started again."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain.claims.teamwork import MARKS
 from brain.claims.workspace import Workspace
-from brain.core.errors import BrainError
+from brain.core.encoding import decode_leniently
+from brain.core.errors import BrainError, CannotEvaluate
 from brain.core.findings import WARNING, Finding
-from brain.core.records import Json, field
+from brain.core.records import field
 from brain.git.files import CommitFiles, Files
 from brain.guardian.summary import Lexicon
 from brain.ledger.lock import locked
-from brain.supervisor.github import GitHub, GitHubError
+from brain.supervisor.github import Cause, GitHub, GitHubError
 from brain.supervisor.model import RECHECKED
+from brain.supervisor.pulls import PullRequest, base_to_judge, open_pull_requests
 
+RUNS_THE_CHECK = r"(?m)^[^#\n]*(/actions/check(?![\w-])|brain check )"
 
-class PullRequest(NamedTuple):
-    number: int
-    base: str
-    head: str
-    is_from_fork: bool
+_GREEN = ("success", "skipped", "neutral")  # all of these satisfy a required check
+_NEW_RUN = "Close and reopen the pull request, or push to it: either starts a new run."
 
 
 class Recheck(NamedTuple):
@@ -31,9 +30,7 @@ class Recheck(NamedTuple):
 
 def check_workflows(files: Files) -> list[str]:
     paths = (p for p in files.beneath(".github/workflows/") if p.endswith((".yml", ".yaml")))
-    return [
-        p for p in paths if re.search(rb"(?m)^[^#]*(/actions/check\b|brain check )", files.read(p))
-    ]
+    return [p for p in paths if re.search(RUNS_THE_CHECK, decode_leniently(files.read(p)))]
 
 
 class Rechecker:
@@ -58,7 +55,10 @@ class Rechecker:
             if k in before
         }
         done = []
+        default = self._workspace.upstream.branch
         for pull in self.pull_requests:
+            if base_to_judge(pull, self.pull_requests, default) != pull.base:
+                continue  # it shares its result with a pull request for the default branch
             try:
                 done += self._recheck(pull, after, dry_run)
             except BrainError as error:
@@ -74,11 +74,7 @@ class Rechecker:
 
     def _open_pull_requests(self) -> list[PullRequest] | None:
         try:
-            pulls = (
-                list(self._read(self._github.listing("pulls", state="open")))
-                if self._workflows
-                else []
-            )
+            pulls = open_pull_requests(self._github) if self._workflows else []
             if pulls and (remote := self._workspace.upstream.remote()):
                 with locked(self._workspace.repo):
                     remote.fetch_commits(pull.head for pull in pulls)
@@ -87,34 +83,46 @@ class Rechecker:
             return None
         return pulls
 
-    def _read(self, listed: Iterator[Json]) -> Iterator[PullRequest]:
-        for pull in listed:
-            head, base = field(pull, "head", dict), field(field(pull, "base", dict), "ref", str)
-            is_from_fork = (
-                field(field(head, "repo", dict), "full_name", str) != self._github.repository
-            )
-            if base and re.fullmatch("[0-9a-f]{40,64}", field(head, "sha", str)):
-                yield PullRequest(field(pull, "number", int), base, head["sha"], is_from_fork)
-
     def _recheck(self, pull: PullRequest, marks: dict[str, str], dry_run: bool) -> list[Recheck]:
         listed = self._github.listing(
-            "actions/runs", "workflow_runs", head_sha=pull.head, event="pull_request"
+            "actions/runs",
+            "workflow_runs",
+            needs="actions: write",
+            head_sha=pull.head,
+            event="pull_request",
         )
         runs = [
             run for run in listed if field(run, "path", str).partition("@")[0] in self._workflows
         ]
         last = max(runs, key=lambda run: field(run, "id", int), default={})
-        if last.get("conclusion") not in ("success", "failure"):
+        if last.get("conclusion") not in (*_GREEN, "failure"):
             return []
         passes, key, run = self._passes(pull), f"{RECHECKED}{pull.number}", field(last, "id", int)
-        if passes == (last["conclusion"] == "success"):
+        if passes == (last["conclusion"] in _GREEN):
             marks.pop(key, None)
-        elif marks.get(key) != (attempt := f"{run} {'pass' if passes else 'fail'}"):
+        elif marks.get(key) != (attempt := f"{run} {'pass' if passes else 'fail'} {pull.base}"):
             if not dry_run:
-                self._github.post(f"actions/runs/{run}/rerun")
+                self._start_again(run)
             marks[key] = attempt
             return [Recheck(pull.number, run, passes)]
+        elif not passes:
+            message = (
+                f"pull request {pull.number} may not land on {pull.base}, but its check is green "
+                "even after a re-run, which repeats the first run's workflow and event"
+            )
+            hint = f"{_NEW_RUN} Then run `brain doctor`, which looks at the workflow."
+            self.findings.append(Finding("check-stale", WARNING, message, hint))
         return []
+
+    def _start_again(self, run: int) -> None:
+        try:
+            self._github.post(f"actions/runs/{run}/rerun", needs="actions: write")
+        except GitHubError as error:
+            if error.cause not in (Cause.OTHER, Cause.NOT_FOUND):
+                raise
+            # The run has just been listed, so it is that run which GitHub will not repeat.
+            hint = f"GitHub repeats a run only for 30 days, and 50 times. {_NEW_RUN}"
+            raise CannotEvaluate(error.finding.code, error.finding.message, hint) from None
 
     def _passes(self, pull: PullRequest) -> bool:
         from brain.gate import history

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.github_api import TOKEN as SECRET
 from tests.guardian.missions import CONCEPT, MISSION, land, sample_pack, standing
 from tests.world import POLICY, TOKEN
@@ -41,21 +43,34 @@ def test_a_spent_rate_limit_is_a_warning_that_keeps_the_token_secret(a, github, 
     assert ("GitHub answered 403" in said, SECRET in said) == (True, False)
 
 
-def test_doctor_covers_the_required_check_its_owners_and_the_ledger_s_branch(a, github):
-    a.brain("init", "--actions-from", "example/git-brain@v1")
-    doctor = a.with_env(**github.env)
-    assert doctor.brain("doctor", "--json").codes == [
-        "no-code-owner",
-        "check-not-required",
-        "ledger-unprotected",
-    ]
-    a.write({".github/CODEOWNERS": "*.md\n/.github/ @team/admins  # the check\n"})
-    required = {"required_status_checks": [{"context": "brain-check"}]}
-    github.rules = {
-        "main": [{"type": "required_status_checks", "parameters": required}],
-        "brain-ledger": [{"type": "deletion"}, {"type": "creation"}, {"type": "non_fast_forward"}],
-    }
-    assert doctor.brain("doctor", "--json").codes == []
+NEW_RUN = "Close and reopen the pull request"
+TOO_OLD = "Unable to retry this workflow run because it was created over a month ago"
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "step"),
+    [
+        (403, TOO_OLD, NEW_RUN),
+        (403, "This workflow run cannot be retried", "50 times"),
+        (404, "Not Found", NEW_RUN),
+        (403, "This workflow is already running", "the next pass"),
+        (403, "You have exceeded a secondary rate limit", "Try again later"),
+        (307, "Moved Permanently", "present name"),
+        (401, "Bad credentials", "has expired"),
+        (403, "Resource not accessible by integration", "The token needs `actions: write`"),
+    ],
+)
+def test_a_refused_re_run_names_its_true_cause(world, a, github, supervise, status, message, step):
+    run = github.open_pull(pull_request(world, "1", {POLICY: "language: fr\n"}), "success")
+    github.rerun_refusal = status, message
+    (finding,) = supervise("--json", **github.env).json["findings"]
+    assert f"{status} {message}" in finding["message"]
+    assert step in finding["hint"]
+    assert ("token needs" in finding["hint"]) == ("not accessible" in message)
+
+    github.rerun_refusal = None
+    supervise(**github.env)
+    assert github.reruns == [run["id"]]
 
 
 def test_a_card_is_answered_on_telegram(a, telegram, supervise):

@@ -34,7 +34,9 @@ def a(a):
 
 
 def test_init_writes_the_workflows_and_later_says_where_the_actions_are(world):
-    solo = world.repository("solo", "-b", "trunk")
+    # Installed from an index, even where this checkout is a clone from GitHub.
+    world.at("site").write({"git_brain-0.1.0.dist-info/METADATA": "Name: git-brain\n"})
+    solo = world.repository("solo", "-b", "trunk").with_env(PYTHONPATH=str(world.root / "site"))
     solo.brain("init", "--actions-from", "no-ref/given", code=2)
     assert not (solo.path / ".brain").exists()
     assert solo.brain("init", "--json").codes == ["workflow-unfinished"] * 2
@@ -60,26 +62,6 @@ def test_init_writes_the_workflows_and_later_says_where_the_actions_are(world):
     assert solo.read(WORKFLOW) == "# mine\n"
 
 
-@pytest.mark.parametrize(
-    ("url", "expected"),
-    [
-        ("https://github.com/example/git-brain.git", ("example/git-brain", "abc123")),
-        ("ssh://git@github.com/example/git-brain", ("example/git-brain", "abc123")),
-        ("https://notgithub.com/example/git-brain", None),
-        ("file:///somewhere/git-brain", None),
-    ],
-)
-def test_the_actions_source_is_read_from_how_it_was_installed(tmp_path, monkeypatch, url, expected):
-    record = tmp_path / "git_brain-0.1.0.dist-info"
-    record.mkdir()
-    (record / "METADATA").write_text("Name: git-brain\n")
-    (record / "direct_url.json").write_text(
-        json.dumps({"url": url, "vcs_info": {"commit_id": "abc123"}})
-    )
-    monkeypatch.syspath_prepend(tmp_path)
-    assert workflows.installed_source() == expected
-
-
 def test_actionlint(world, a):
     world.at(PROJECT).run(tool("actionlint"), a.path / WORKFLOW, a.path / CHECK, *OWN_WORKFLOWS)
 
@@ -103,16 +85,17 @@ def act(world, source):
     wheels = world.root / "wheels"
     source.run(sys.executable, "-m", "pip", "download", "-q", "--dest", wheels, "hatchling", ".")
 
-    def run(checkout, *event, code=0):
+    def run(checkout, *event, code=0, pulls=()):
         runner = checkout.with_env(
             DOCKER_HOST=f"unix://{world.root}/none.sock",
             HOME=str(world.root / "home"),
             PYTHONPATH=str(PROJECT),
+            OPEN_PULLS=json.dumps(pulls),
         )
         return runner.run(
             *("unshare", "-rn", sys.executable, "-P", "-m", "tests.supervisor.under_act"),
             *(program, *event, "-P", "ubuntu-latest=-self-hosted", "--action-offline-mode"),
-            *("--no-cache-server", "-s", "GITHUB_TOKEN=dummy"),
+            "--no-cache-server",
             *("--local-repository", f"{SOURCE}={source.path}"),
             *("--env", "PIP_NO_INDEX=1", "--env", f"PIP_FIND_LINKS={wheels}"),
             *("--env", "PIP_COMPILE=0"),
@@ -141,11 +124,14 @@ def test_the_check_runs_under_act_red_then_green(world, a, act):
     author.commit(HOSTILE | {TOKEN: "trespass\n"})
     runner = merge_ref_checkout(world, author)
     pull = {"number": 1, "base": {"ref": "main"}, "head": {"ref": "fix", "sha": author.rev()}}
-    (world.root / "event.json").write_text(json.dumps({"pull_request": pull}))
+    # The event is from when it was stacked on a branch that had the trespass already.
+    author.git("push", "-q", "origin", "HEAD:refs/heads/parent")
+    stacked = pull | {"base": {"ref": "parent"}}
+    (world.root / "event.json").write_text(json.dumps({"pull_request": stacked}))
     event = ("pull_request", "-e", world.root / "event.json")
 
-    red = act(runner, *event, code=1).err
+    red = act(runner, *event, code=1, pulls=[pull]).err
     assert f"::error file={TOKEN},line=1,title=git-brain claim-conflict::" in red
     assert "## git-brain: this change may not land" in red
     a.brain("release")
-    assert "## git-brain: this change may land" in act(runner, *event).err
+    assert "## git-brain: this change may land" in act(runner, *event, pulls=[pull]).err

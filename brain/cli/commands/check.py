@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from argparse import Namespace
 
@@ -9,12 +10,14 @@ from brain.cli import output
 from brain.cli.verdicts import github
 from brain.cli.verdicts.sarif import sarif
 from brain.core import files
-from brain.core.errors import BadInput, BrainError
-from brain.core.findings import ERROR, Finding
+from brain.core.errors import BadInput, BrainError, CannotEvaluate
+from brain.core.findings import ERROR, WARNING, Finding
+from brain.core.policy import Policy
 from brain.core.text import counted
 from brain.gate import history
 from brain.gate.pull_request import Verdict, check_pull_request, open_for_check
 from brain.git.repository import Repository
+from brain.git.upstream import Upstream, trusted_policy
 from brain.guardian.layout import checked_name, mission_folder
 from brain.tools.mission_guardian import compare, comparison_tables
 from brain.tools.missions import standing_json
@@ -64,10 +67,48 @@ def _judge(args: Namespace) -> Verdict:
     missions = [checked_name(args.mission, "a mission")] if args.mission else []
     if not (args.base.strip() and args.head.strip()):
         raise BadInput("usage", "--base and --head cannot be empty", "Name a branch or a commit.")
-    workspace, base = open_for_check(repo, args.base)
+    typed_base, warnings = _choose_base(repo, args)
+    workspace, base = open_for_check(repo, typed_base)
     head = history.find_commit(workspace, args.head)
     name = repo.branch() if args.head == "HEAD" else args.head
-    return check_pull_request(workspace, base, head, vocabulary, name=name, missions=missions)
+    verdict = check_pull_request(workspace, base, head, vocabulary, name=name, missions=missions)
+    return verdict._replace(findings=[*verdict.findings, *warnings])
+
+
+def _choose_base(repo: Repository, args: Namespace) -> tuple[str, list[Finding]]:
+    """--base comes from the event, and a pull request may have been given another since."""
+    if args.pull_request is None:
+        return args.base, []
+    if not re.fullmatch("[1-9][0-9]{0,9}", args.pull_request):
+        raise BadInput(
+            "usage",
+            f"--pull-request {args.pull_request!r} is no number",
+            "Give its number, such as 12.",
+        )
+    upstream = Upstream(repo, trusted_policy(repo, Policy()))
+    tracked = f"refs/remotes/{upstream.remote_name}/"
+    try:
+        return tracked + _ask_for_base(int(args.pull_request), upstream.branch), []
+    except CannotEvaluate as error:
+        unknown = f"the present base of pull request {args.pull_request} is unknown ({error})"
+        # A first run's event is fresh, and a verdict for the default branch lets nothing slip in.
+        is_first_run = os.environ.get("GITHUB_RUN_ATTEMPT", "1") == "1"
+        is_default = history.branch_name(args.base, upstream.remote_name) == upstream.branch
+        if is_first_run or is_default:
+            message = f"{unknown}, so {args.base} was used"
+            return args.base, [Finding("base-unknown", WARNING, message, error.finding.hint)]
+        hint = f"{error.finding.hint} To start a new run, close and reopen the pull request."
+        raise CannotEvaluate("base-unknown", unknown, hint) from None
+
+
+def _ask_for_base(number: int, default_branch: str) -> str:
+    from brain.supervisor.github import GitHub  # here, since it brings in requests
+    from brain.supervisor.pulls import present_base
+
+    if (api := GitHub.from_environment()) is None:
+        hint = "Set GITHUB_TOKEN and GITHUB_REPOSITORY."
+        raise CannotEvaluate("github-failed", "GitHub could not be asked", hint)
+    return present_base(api, number, default_branch)
 
 
 def _publish(args: Namespace, findings: list[Finding], page: str, completed: bool) -> list[Finding]:
