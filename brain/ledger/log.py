@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from brain.core.events import Event
@@ -11,16 +12,27 @@ from brain.git.repository import Repository
 
 _EVENT = "Event: "
 _PAGE = 200
+# The character that makes a forge link to an issue, close it, or notify someone.
+_LINKING = (
+    r"[#!&](?=\d)|@(?=\w)|(?:[A-Z][A-Z\d]|(?i:gh))-(?=\d)|:/(?=/)"
+    r"|(?i:issues|pulls?|merge_requests|work_items|epics|discussions)/(?=\d)"
+)
 
 
 def commit_message(events: Sequence[Event], operation_ids: Iterable[str], nonce: str) -> str:
     """The nonce matters: of two identical commits, both would win a push."""
     subject = one_line(events[0].summary)[:100] if events else "Update the ledger"
+    subject = re.sub(_LINKING, r"\g<0> ", subject)
     others = f" (+{len(events) - 1})" if len(events) > 1 else ""
     lines = [f"{subject}{others} [skip ci]", ""]
-    lines += [_EVENT + json.dumps(to_json(event)) for event in events]
+    lines += [_EVENT + re.sub(_LINKING, _escaped, json.dumps(to_json(e))) for e in events]
     lines += [f"Operation: {operation_id}" for operation_id in operation_ids]
     return "\n".join([*lines, f"Nonce: {nonce}", ""])
+
+
+def _escaped(match: re.Match[str]) -> str:
+    """Any reader of JSON gets the same text back."""
+    return f"{match[0][:-1]}\\u{ord(match[0][-1]):04x}"
 
 
 def read_events(repo: Repository, tip: str, since: str | None) -> Iterator[Event]:
