@@ -92,5 +92,6 @@ def _edited(before: bytes, arguments: Mapping[str, Any]) -> bytes:
         )
         if not (isinstance(old, str) and isinstance(new, str)) or unix_newlines(old) not in text:
             return b""
+        new = new.encode(errors="replace").decode()
         text = text.replace(unix_newlines(old), new, -1 if old and edit.get("replace_all") else 1)
-    return text.encode(errors="replace")
+    return text.encode(errors="surrogateescape")  # or a stray byte would count as edited

@@ -58,7 +58,7 @@ def _rewrite(repo: Repository, path: str, edit: Callable[[Json], None]) -> _Rewr
     before = files.read_bytes(os.path.join(repo.root, path))
     saved = decode(before or b"", path)
     try:
-        settings = json.loads(saved.text.rstrip() or "{}", object_pairs_hook=_once_each)
+        settings = json.loads(saved.as_stored.rstrip() or "{}", object_pairs_hook=_once_each)
         edited = copy.deepcopy(settings)
         edit(edited)
     except (ValueError, TypeError, AttributeError) as error:

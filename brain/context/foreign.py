@@ -4,7 +4,7 @@ import re
 
 from brain.context.entries import Content
 from brain.context.layout import is_skill
-from brain.core.encoding import decode
+from brain.core.encoding import decode, encoding_warnings
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.frontmatter import body_of, locate_front_matter, read_front_matter
@@ -18,7 +18,7 @@ def read_foreign(data: bytes, path: str) -> tuple[Content, list[Finding]]:
     text = unix_newlines(decode(data, path).text)
     lines = text.split("\n")
     body = body_of(text)
-    content, notes = Content(text=text, body=body), []
+    content, notes = Content(text=text, body=body), encoding_warnings(data, path)
     name = description = ""
     try:
         if matter := read_front_matter(lines, path):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from brain.core.encoding import decode_leniently
 from brain.core.findings import WARNING, Finding
-from brain.core.text import counted
+from brain.core.text import counted, unix_newlines
 
 HIDDEN_TEXT = "hidden-text"
 _MOST_FINDINGS = 10
@@ -25,6 +26,12 @@ _SUSPECTS = re.compile(
 )
 _KINDS = {"tag": "tag character", "bidi": "bidi control", "run": "zero-width character"}
 _KINDS["spread"] = _KINDS["run"]
+
+
+def hidden_text_in(data: bytes, path: str) -> list[Finding]:
+    """As an agent reads the file, whatever else is in it. A NUL makes it a binary, as in git."""
+    text = "" if data.isascii() else decode_leniently(data)
+    return [] if "\0" in text else find_hidden_text(unix_newlines(text), path)
 
 
 def find_hidden_text(text: str, path: str) -> list[Finding]:

@@ -20,21 +20,23 @@ from brain.context.entries import (
     status_at_tier,
 )
 from brain.context.foreign import read_foreign
-from brain.context.hidden import find_hidden_text
+from brain.context.hidden import HIDDEN_TEXT, hidden_text_in
 from brain.context.layout import folder_of, is_native, seal_path
 from brain.context.native import Document
 from brain.context.seals import Seal
 from brain.core import limits
 from brain.core.changes import LINK
-from brain.core.encoding import decode
+from brain.core.encoding import NOT_UTF8, encoding_warnings
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
-from brain.core.text import unix_newlines
 from brain.git.files import Files
 from brain.git.process import to_text
 
 if TYPE_CHECKING:
     from brain.git.signers import Signers
+
+NOTES_ON_TEXT = (HIDDEN_TEXT, NOT_UTF8)
+"""They say that an agent may not read what a reviewer read."""
 
 
 class Cover(NamedTuple):
@@ -79,13 +81,12 @@ class Library:
 
     def inspect_native(self, path: str) -> Entry:
         try:
-            document = Document(self.read_native(path), path)
+            data = self.read_native(path)
+            document = Document(data, path)
         except (BadInput, OSError) as error:
             return _invalid(path, error)
-        entry = document.verify()
-        entry = entry._replace(
-            notes=(*find_hidden_text(entry.content.text, path), *document.misspellings())
-        )
+        notes = hidden_text_in(data, path) + encoding_warnings(data, path) + document.misspellings()
+        entry = document.verify()._replace(notes=tuple(notes))
         if entry.status != TRUSTED or self.signers is None:
             return entry
         try:
@@ -123,7 +124,8 @@ class Library:
                 continue
             data = self.files.read_markdown(each) if each == path else self.files.read(each)
             fingerprints[name] = seals.fingerprint(self.files.mode(each), data)
-            notes += _hidden_text_in(data, each)
+            if len(data) <= limits.MARKDOWN_BYTES:
+                notes += hidden_text_in(data, each)
             if (
                 each != path
                 and self.files.mode(each) == LINK
@@ -181,8 +183,8 @@ class Library:
         """Its own seal covers where it points. What is there has a seal, or a hash, of its own."""
         target = self.inspect(self.target_of(link.path))
         content, _ = read_foreign(target.content.text.encode(), link.path)
-        hidden = tuple(find_hidden_text(content.text, target.path))
-        link = link._replace(content=content, notes=tuple(dict.fromkeys(link.notes + hidden)))
+        theirs = tuple(note for note in target.notes if note.code in NOTES_ON_TEXT)
+        link = link._replace(content=content, notes=tuple(dict.fromkeys(link.notes + theirs)))
         if BEST_FIRST.index(target.status) <= BEST_FIRST.index(link.status):
             return link
         if target.is_verified:
@@ -195,15 +197,6 @@ class Library:
 def _leaves(folder: str, link: str, target: bytes) -> bool:
     path = posixpath.normpath(posixpath.join(folder_of(link), to_text(target)))
     return path.startswith(("/", "../")) or not f"{path}/".startswith(folder)
-
-
-def _hidden_text_in(data: bytes, path: str) -> list[Finding]:
-    if data.isascii() or len(data) > limits.MARKDOWN_BYTES:
-        return []
-    try:
-        return find_hidden_text(unix_newlines(decode(data).text), path)
-    except BadInput:
-        return []  # a binary
 
 
 def _invalid(path: str, error: BadInput | OSError) -> Entry:

@@ -9,7 +9,7 @@ from brain.core.encoding import TextFile, decode
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.frontmatter import FrontMatter, read_front_matter
-from brain.core.text import near_miss
+from brain.core.text import near_miss, unix_newlines
 
 DATE_FIELD, HASH_FIELD = "last_verified", "content_hash"
 
@@ -26,9 +26,9 @@ class Document:
         limits.check_size(len(data), limits.MARKDOWN_BYTES, "the file", path)
         self.path = path
         self._file: TextFile = decode(data, path)
-        pieces = re.split(r"(\r\n|\r|\n)", self._file.text)
+        pieces = re.split(r"(\r\n|\r|\n)", self._file.as_stored)
         self._lines, self._line_ends = pieces[::2], [*pieces[1::2], ""]
-        matter = read_front_matter(self._lines, path)
+        matter = read_front_matter(unix_newlines(self._file.text).split("\n"), path)
         if matter is None:
             raise self._invalid("it has no front matter (`---`, `id:`, `description:`, `---`)", 1)
         self.matter: FrontMatter = matter

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 from brain.core import limits
-from brain.core.encoding import decode
+from brain.core.encoding import decode, encoding_warnings
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.text import near_miss
@@ -59,7 +59,7 @@ def read_nodes(data: bytes, path: str) -> tuple[list[Node], list[Finding]]:
     nodes = shaped(
         list[Node], value, _HINT, path=path, line_of=lambda p: tree and tree.line_of([*top, *p])
     )
-    return nodes, _misspelt_fields(value, path)
+    return nodes, encoding_warnings(data, path) + _misspelt_fields(value, path)
 
 
 def check_nodes(nodes: Sequence[Node]) -> None:

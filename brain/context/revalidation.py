@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from brain.context import seals
 from brain.context.foreign import read_foreign
-from brain.context.hidden import HIDDEN_TEXT, find_hidden_text
+from brain.context.hidden import HIDDEN_TEXT, hidden_text_in
 from brain.context.layout import seal_path
 from brain.context.library import Library
 from brain.context.native import Document
 from brain.context.seals import Seal
 from brain.core import files
 from brain.core.changes import LINK
+from brain.core.encoding import encoding_warnings
 from brain.core.errors import BadInput, Refused
 from brain.core.findings import Finding
 from brain.core.progress import track
@@ -29,6 +30,7 @@ class Revalidation(NamedTuple):
 
     seal: Seal
     hidden: list[Finding]
+    warnings: list[Finding]
     before: bytes = b""
     after: bytes = b""
     """A native entry's file, with its hash written in."""
@@ -46,7 +48,8 @@ def prepare(library: Library, path: str, tier: int | None = None) -> list[Revali
     tier = _earlier_tier(library, path) if tier is None else tier
     content_hash = seals.foreign_hash(tier, cover.fingerprints)
     seal = Seal(seals.FORMAT, path, tier, content_hash, _today(), cover.fingerprints)
-    prepared = [Revalidation(seal, [note for note in cover.notes if note.code == HIDDEN_TEXT])]
+    hidden = [note for note in cover.notes if note.code == HIDDEN_TEXT]
+    prepared = [Revalidation(seal, hidden, encoding_warnings(cover.data, path))]
     if library.files.mode(path) != LINK:
         read_foreign(cover.data, path)  # raises for what could never be handed out
     elif not library.inspect(target := library.target_of(path)).is_verified:
@@ -86,7 +89,8 @@ def _prepare_native(library: Library, path: str, tier: int | None) -> Revalidati
         problem = "the hash cannot be written into this front matter"
         raise BadInput("entry-invalid", problem, "Put one `name: value` on each line.", path=path)
     seal = Seal(seals.FORMAT, path, document.trust_tier, document.content_hash(), _today())
-    return Revalidation(seal, find_hidden_text(document.content().text, path), before, after)
+    hidden, warnings = hidden_text_in(before, path), encoding_warnings(before, path)
+    return Revalidation(seal, hidden, warnings, before, after)
 
 
 def _verifies(data: bytes, path: str) -> bool:

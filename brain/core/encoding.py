@@ -1,19 +1,31 @@
-"""Text files as editors really save them."""
+"""Text files are UTF-8, unless a byte order mark says UTF-16. Nothing else is guessed."""
 
 import codecs
+import re
 from typing import NamedTuple
 
 from brain.core.errors import BadInput
+from brain.core.findings import WARNING, Finding
+
+NOT_UTF8 = "not-utf8"
+STRAY_BYTES = "\udc80-\udcff"
+"""For a character class: what `decode_leniently` makes of the bytes that are not UTF-8."""
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (b"", "utf-8"),
 )
+# The first release accepted it, so stored files have it and stored hashes cover it.
+_FALLBACK = "cp1252"
 
 
 class TextFile(NamedTuple):
     text: str
+    """A stray byte is filled in, and never changes how the rest is read."""
+    as_stored: str
+    """All in one encoding: what a hash covers, and what `encode` can write back."""
     encoding: str
     mark: bytes
 
@@ -23,21 +35,41 @@ class TextFile(NamedTuple):
 
 
 def decode(data: bytes, path: str | None = None) -> TextFile:
-    """UTF-8, UTF-16 with a byte order mark, or failing those Windows-1252."""
-    marked = [(mark, name) for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)]
-    for mark, encoding in marked or [(b"", "utf-8"), (b"", "cp1252")]:
+    """For files whose values are used. `encoding_warnings` says when the fallback was needed."""
+    mark, declared = _declared(data)
+    for encoding in [declared] if mark else [declared, _FALLBACK]:
         try:
-            text = data[len(mark) :].decode(encoding)
+            stored = data[len(mark) :].decode(encoding)
         except UnicodeDecodeError:
             continue
-        if "\0" not in text:
-            return TextFile(text, encoding, mark)
+        if "\0" not in stored:
+            text = stored if encoding == declared else _filled_in(decode_leniently(data))
+            return TextFile(text, stored, encoding, mark)
     raise BadInput("not-text", "this is not a text file", "Save it as UTF-8.", path=path)
 
 
 def decode_leniently(data: bytes) -> str:
-    """For files that are only looked at, where a stray byte must not stop the check."""
-    try:
-        return decode(data).text
-    except BadInput:
-        return data.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")
+    """What checks see. A stray byte stays a byte, and stops no check."""
+    mark, encoding = _declared(data)
+    return data[len(mark) :].decode(
+        encoding, "surrogateescape" if encoding == "utf-8" else "replace"
+    )
+
+
+def encoding_warnings(data: bytes, path: str) -> list[Finding]:
+    text = "" if data.isascii() else decode_leniently(data)
+    if not (stray := re.search(f"[{STRAY_BYTES}]", text)):
+        return []
+    message = f"the byte 0x{ord(stray[0]) - 0xDC00:02X} is not UTF-8, so this text may be misread"
+    line = text.count("\n", 0, stray.start()) + 1
+    return [Finding(NOT_UTF8, WARNING, message, "Save the file as UTF-8.", path, line)]
+
+
+def _declared(data: bytes) -> tuple[bytes, str]:
+    return next((mark, name) for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark))
+
+
+def _filled_in(text: str) -> str:
+    return re.sub(
+        f"[{STRAY_BYTES}]+", lambda m: m[0].encode(errors="surrogateescape").decode(_FALLBACK), text
+    )

@@ -14,11 +14,12 @@ SPELLINGS = {
     "personal": "personal",
 }
 _LINES_SEARCHED = 40
-_DECLARATION = r" {0,3}>\s*[*_]*type[\s*_]*:[\W_]*([a-z]+)"
+# A byte that is not UTF-8 may be a no-break space, or an accented `e`.
+_DECLARATION = r" {0,3}>[\s\ufffd]*[*_]*type[\s\ufffd*_]*:[\W_]*([a-z]+(?:\ufffd[a-z]+)*)"
 
 
 def declared_type(data: bytes) -> str | None:
-    from brain.core.encoding import decode_leniently  # most commits have no Markdown
+    from brain.core.encoding import STRAY_BYTES, decode_leniently  # most commits have no Markdown
 
     in_code = False
     top = unix_newlines(decode_leniently(data)).split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
@@ -26,7 +27,9 @@ def declared_type(data: bytes) -> str | None:
         if line.lstrip().startswith(("```", "~~~")):
             in_code = not in_code
         elif not in_code and ">" in line[:4]:
-            match = re.match(_DECLARATION, unaccented(line[:200]))
-            if match and match[1] in SPELLINGS:
-                return SPELLINGS[match[1]]
+            marked = re.sub(f"[{STRAY_BYTES}]", "\ufffd", line[:200])
+            if match := re.match(_DECLARATION, unaccented(marked)):
+                for word in (match[1].partition("\ufffd")[0], match[1].replace("\ufffd", "e")):
+                    if word in SPELLINGS:
+                        return SPELLINGS[word]
     return None

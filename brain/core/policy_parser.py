@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from brain.core import clock, limits
-from brain.core.encoding import decode
+from brain.core.encoding import decode, encoding_warnings
 from brain.core.errors import BadInput
 from brain.core.filetypes import SPELLINGS
 from brain.core.findings import WARNING, Finding
@@ -76,6 +76,7 @@ class _Reader:
     def document(self, data: bytes, known: Collection[str]) -> dict[str, Node]:
         limits.check_size(len(data), limits.MARKDOWN_BYTES, "the file", self._path)
         root = parse_yaml(decode(data, self._path).text, self._path)
+        self.warnings += encoding_warnings(data, self._path)
         return self.mapping(root, "the file", known, shared=True)
 
     def mapping(

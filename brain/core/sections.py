@@ -1,10 +1,11 @@
 """The sections of a Markdown document. A section runs to the next heading of its rank or above."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from brain.core import limits
-from brain.core.encoding import decode_leniently
+from brain.core import globs, limits
+from brain.core.encoding import STRAY_BYTES, decode_leniently
 from brain.core.frontmatter import locate_front_matter
 from brain.core.scopes import heading_key
 from brain.core.text import unix_newlines
@@ -16,6 +17,14 @@ class Section(NamedTuple):
     start: int
     end: int
 
+    def has_key(self, key: str) -> bool:
+        """In a heading that is not UTF-8, whatever is not ASCII may be any letters."""
+        if key == self.key or "\ufffd" not in self.title:
+            return key == self.key
+        letters = re.sub(r"[^\w+#\ufffd]|_", "", self.title)
+        legible = map(heading_key, re.split(r"[^\0-\x7f]+", letters))
+        return globs.matches(globs.compile_glob("*".join(legible)), key)
+
 
 class Outline:
     def __init__(self, data: bytes, path: str) -> None:
@@ -25,11 +34,11 @@ class Outline:
 
     def text_of(self, key: str) -> tuple[str, ...]:
         """Every section with this heading: a claim on a repeated heading covers them all."""
-        return tuple(self._text(s.start, s.end) for s in self.sections if s.key == key)
+        return tuple(self._text(s.start, s.end) for s in self.sections if s.has_key(key))
 
     def relatives_of(self, key: str) -> tuple[str, ...]:
         """The headings of the sections that contain this one or lie inside it."""
-        own = [section for section in self.sections if section.key == key]
+        own = [section for section in self.sections if section.has_key(key)]
         related = {
             other.key
             for other in self.sections
@@ -57,7 +66,7 @@ class Outline:
     def _around(self, keys: Collection[str]) -> list[str]:
         pieces, position = [], 0
         for section in self.sections:
-            if section.key in keys and section.start >= position:
+            if section.start >= position and any(map(section.has_key, keys)):
                 pieces.append(self._text(position, section.start))
                 position = section.end
         return [*pieces, self._text(position, len(self._lines))]
@@ -85,6 +94,7 @@ def _find_sections(lines: list[str]) -> list[Section]:
             sections[finished] = sections[finished]._replace(end=start)
         words = tokens[index + 1].children or []
         title = "".join(word.content for word in words if word.type != "html_inline").strip()
+        title = re.sub(f"[{STRAY_BYTES}]", "\ufffd", title)
         unfinished.append((token.tag, len(sections)))
         sections.append(Section(title, heading_key(title), start, len(lines)))
     return sections

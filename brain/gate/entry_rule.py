@@ -71,11 +71,13 @@ class EntryRule:
             yield from check_new_signers(self._library, change.path)
 
     def _inspect(self, path: str, *, as_native: bool) -> Iterator[Finding]:
+        from brain.context.library import NOTES_ON_TEXT
+
         self._checked.add(path)
         entry = (self._library.inspect_native if as_native else self._library.inspect)(path)
         if not entry.is_verified and (entry.is_enforced or self._policy.require_seal):
             yield entry.finding(ERROR)
-        yield from (note for note in entry.notes if note.code == "hidden-text")
+        yield from (note for note in entry.notes if note.code in NOTES_ON_TEXT)
 
     def _others_touched(self, change: Change) -> list[str]:
         path = change.path

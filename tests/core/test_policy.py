@@ -48,7 +48,7 @@ def test_keys_of_other_tools_are_accepted_in_silence():
     [
         "\ufeffclaims:\r\n  ttl: 90m\r\n  require: true\r\n".encode(),
         "claims: {ttl: 1h30m, require: True}".encode("utf-16"),
-        "# r\u00e8gles\nClaims:\n  TTL: 90M\n  Require: YES\n".encode("cp1252"),
+        "# r\u00e8gles\nClaims:\n  TTL: 90M\n  Require: YES\n".encode(),
         b"---\nclaims:\n  ttl: '90m'\n  require: true\n...\n",
     ],
 )

@@ -86,6 +86,7 @@ def _prepare(
             continue
         hidden = [] if args.allow_hidden or args.resign else [f for s in steps for f in s.hidden]
         findings += [finding._replace(severity=ERROR) for finding in hidden]
+        findings += [finding for step in steps for finding in step.warnings]
         prepared |= {} if hidden else {step.path: step for step in steps}
     return list(prepared.values()), findings
 

@@ -1,9 +1,11 @@
 """Reading a pack and running every check on it, so that one run gives all the findings."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from brain.core import limits
+from brain.core.encoding import encoding_warnings
 from brain.core.errors import BadInput
 from brain.core.events import EventType
 from brain.core.findings import ERROR, Finding, has_error
@@ -11,7 +13,7 @@ from brain.core.records import EMPTY
 from brain.core.yaml_nodes import Node
 from brain.guardian.pack.authority import check_roles, check_tools
 from brain.guardian.pack.bindings import check_bindings
-from brain.guardian.pack.files import Reader, check_paths, read_text, read_texts
+from brain.guardian.pack.files import Reader, check_paths, normalised, read_text, read_texts
 from brain.guardian.pack.graph import check_graph
 from brain.guardian.pack.json_tree import parse_json
 from brain.guardian.pack.model import Pack
@@ -55,6 +57,7 @@ def load_pack(
     strict: bool = False,
 ) -> Loaded | None:
     """None if there is no pack. `read` takes a name in its folder, which findings start with."""
+    read = cache(read)
     found = _pack_files(read)
     if not found:
         return None
@@ -82,6 +85,8 @@ def load_pack(
     check_tools(pack, vocabulary.tools, vocabulary.leader_tools, report)
     check_paths(pack, report)
     texts = read_texts(pack, read, report)
+    for each in (name, *map(normalised, texts)):
+        report.findings += encoding_warnings(read(each) or b"", folder + each)
     if tracked is not None:
         check_globs(pack, tracked, report)
         report.findings += copies_in_code(pack, texts, folder, tracked)
