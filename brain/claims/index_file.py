@@ -7,10 +7,12 @@ from datetime import datetime, timedelta
 
 from brain.claims.identity import is_session_id
 from brain.claims.model import HELD, READ, WRITE, Claim, Session
+from brain.claims.scope_cells import paths_in
 from brain.claims.teamwork import EVERYONE, SIGNAL_TYPES, Signal
 from brain.core import clock, limits
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, INFO, WARNING, Finding
+from brain.core.idle_scopes import misreading
 from brain.core.policy import MAX_TTL
 from brain.core.records import Json
 from brain.core.scopes import Scope
@@ -42,9 +44,17 @@ class _Skipped(Exception):
 
 
 class IndexFile:
-    def __init__(self, path: str, to_scope: Callable[[str], Scope], mode: str, now: float) -> None:
+    def __init__(
+        self,
+        path: str,
+        to_scope: Callable[[str], Scope],
+        exists: Callable[[str], bool],
+        mode: str,
+        now: float,
+    ) -> None:
         self._path = path
         self._to_scope = to_scope
+        self._exists = exists
         self._mode = mode
         self._now = now
         self.rows: list[Json] = []
@@ -105,24 +115,17 @@ class IndexFile:
         access = READ if re.search(r"\b(read|lecture)\b", level) else WRITE
         session = Session(session_id, self._mode, since, instance=row.get("instance", ""))
         rows = []
-        for scope in self._scopes(row.get("scope", ""), level):
+        if not (paths := paths_in(row.get("scope", ""), level, self._exists)):
+            raise ValueError("it names no scope")
+        for scope in map(self._to_scope, paths):
+            if misread := misreading(scope.text, self._exists):
+                self._note(misread.code, WARNING, misread.message, misread.hint, line)
             key = _digest(session_id, *scope.key, row.get("opened", ""), row["expires"])
             claim = Claim(
                 f"c-{key[:10]}", session_id, scope.text, HELD, since, expires, ttl, access
             )
             rows.append({"key": key, "line": line, "claim": claim, "session": session})
         return rows
-
-    def _scopes(self, cell: str, level: str) -> list[Scope]:
-        # A comma separates scopes, except in a section's title.
-        parts = [cell] if "#" in cell else re.split(r",\s|<br\s*/?>", cell)
-        scopes = []
-        for part in parts:
-            kind = re.search(r"(?i)\s*\((dir|dossier|folder|file|fichier|section)\)\s*$", part)
-            path = (part[: kind.start()] if kind else part).strip()
-            named = (kind[1].lower() if kind else level) in ("dir", "dossier", "folder")
-            scopes.append(self._to_scope(path.rstrip("/") + "/" if named and path else path))
-        return scopes
 
     def _signal(self, row: dict[str, str], line: int) -> list[Json]:
         _check_open(row.get("state", ""))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from brain.core.changes import Change
 from brain.core.errors import BadInput
-from brain.core.findings import ERROR, Finding
+from brain.core.findings import Finding
 from brain.core.policy import (
     BRAIN_FOLDERS,
     PACK_FOLDER,
@@ -28,9 +28,15 @@ def check_policy(proposal: Proposal, change: Change) -> Iterator[Finding]:
     try:
         find_brain_folder(lambda path: proposal.outcome(path) is not None)
         data = repo.objects.read_markdown(change.new.oid, change.path)
-        yield from policies.policy_from(repo, data, change.path).warnings
+        policy = policies.policy_from(repo, data, change.path)
     except BadInput as error:
         yield error.finding
+        return
+    yield from policy.warnings
+    if policy.invariants:
+        from brain.core.idle_scopes import idle_invariants
+
+        yield from idle_invariants(policy.invariants, proposal.files.beneath(""), change.path)
 
 
 def check_pack(proposal: Proposal, changes: list[Change], lexicon: "Lexicon") -> list[Finding]:
@@ -42,5 +48,4 @@ def check_pack(proposal: Proposal, changes: list[Change], lexicon: "Lexicon") ->
 
     from brain.guardian.packs import find_pack
 
-    loaded = find_pack(proposal.files, folder, lexicon()).loaded
-    return [finding for finding in loaded.findings if finding.severity == ERROR] if loaded else []
+    return find_pack(proposal.files, folder, lexicon()).problems()

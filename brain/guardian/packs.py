@@ -5,8 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from brain.claims.workspace import Workspace
+from brain.core.encoding import NOT_UTF8
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import ERROR, INFO, Finding
+from brain.core.idle_scopes import idle_globs
 from brain.core.policy import PACK_FOLDER
 from brain.git import policies
 from brain.git.files import CommitFiles, Files
@@ -43,6 +45,17 @@ class Found(NamedTuple):
         if self.loaded is None or self.loaded.pack is None:
             return None
         return Rulebook(self.loaded.pack, self.loaded.texts, self.files, self.brain_folder)
+
+    def problems(self) -> list[Finding]:
+        """Its errors, and whatever makes it govern other files than it seems to."""
+        if self.loaded is None:
+            return []
+        found = [f for f in self.loaded.findings if f.severity == ERROR or f.code == NOT_UTF8]
+        governs = self.loaded.pack.governs if self.loaded.pack else ()
+        return found + [
+            finding._replace(message=f"under `governs`, {finding.message}", path=self.loaded.path)
+            for _, finding in idle_globs(governs, self.files.beneath("") if governs else ())
+        ]
 
     def require(self) -> Rulebook:
         if rulebook := self.rulebook():

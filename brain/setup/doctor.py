@@ -12,12 +12,14 @@ from brain.claims.workspace import Workspace
 from brain.context.shelf import Shelf
 from brain.core.errors import BrainError
 from brain.core.findings import ERROR, INFO, WARNING, Finding
+from brain.core.idle_scopes import idle_invariants
 from brain.core.policy import PACK_FOLDER, POLICY_FILE
 from brain.core.text import counted
 from brain.gate.committing import workspace_at_head
 from brain.git import policies
 from brain.git.repository import Repository
 from brain.git.upstream import working_policy
+from brain.git.worktree import WorkTreeFiles
 from brain.guardian.summary import Lexicon
 from brain.ledger.state import State
 from brain.setup.github_checks import check_github, is_on_github
@@ -90,6 +92,8 @@ def _check_policy(workspace: Workspace) -> Iterator[Finding]:
     repo, upstream = workspace.repo, workspace.upstream
     own, used = policies.policy_in_work_tree(repo), workspace.policy.ledger_branch
     yield from own.warnings
+    paths = WorkTreeFiles(repo).listed()
+    yield from idle_invariants(own.invariants, paths, workspace.entries_folder + POLICY_FILE)
     if own.ledger_branch != used:
         message = f"the ledger's branch is {used}, as {upstream.branch} says, not this checkout's"
         hint = "Merge that branch; or, if you changed `ledger.branch`, land the change on it."

@@ -1,15 +1,16 @@
 """Checking what was typed, before anything is written."""
 
 import os
-import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from brain.claims.workspace import Workspace
 from brain.core import clock, limits
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
+from brain.core.idle_scopes import misreading
 from brain.core.paths import typed_scope
 from brain.core.policy import DEFAULT_MODE, MAX_TTL
 from brain.core.scopes import Scope, split_section
@@ -26,26 +27,28 @@ def scopes(workspace: Workspace, typed: Iterable[str]) -> list[Scope]:
     return [typed_scope(text, workspace.repo.root, workspace.repo.prefix) for text in typed]
 
 
+def literal_scopes(workspace: Workspace, texts: Iterable[str]) -> list[Finding]:
+    return list(filter(None, (misreading(text, partial(exists, workspace)) for text in texts)))
+
+
+def exists(workspace: Workspace, path: str) -> bool:
+    return os.path.lexists(os.path.join(workspace.repo.root, path))
+
+
 def misread_scopes(
-    workspace: Workspace, wanted: Iterable[Scope], redo: str = "release it and claim"
+    workspace: Workspace, wanted: Sequence[Scope], redo: str = "release it and claim"
 ) -> Iterator[Finding]:
     """Natural to type, and they would name nothing."""
     repo = workspace.repo
-
-    def exists(path: str) -> bool:
-        return os.path.lexists(os.path.join(repo.root, path))
-
-    for scope in (scope for scope in wanted if not exists(scope.text)):
-        if re.search(r":\d+([-:]\d+)?$|\{.*,.*\}", scope.path):
-            yield Finding(
-                "literal-scope",
-                WARNING,
-                f"{scope.text} is taken as a file name: there are no line ranges and no braces",
-                f"If that is not its name, {redo} whole files, or globs with *, ? and **.",
-            )
+    yield from literal_scopes(workspace, (scope.text for scope in wanted))
+    for scope in (scope for scope in wanted if not exists(workspace, scope.text)):
         typed = scope.text.removeprefix(repo.prefix)
         top = split_section(typed)[0].partition("/")[0]
-        if typed != scope.text and exists(top) and not exists(repo.prefix + top):
+        if (
+            typed != scope.text
+            and exists(workspace, top)
+            and not exists(workspace, repo.prefix + top)
+        ):
             message = f"{typed} is taken from the current folder, as {scope.text}"
             hint = f"If you meant it from the root, {redo} it there."
             yield Finding("relative-scope", WARNING, message, hint)

@@ -20,7 +20,7 @@ from brain.guardian.pack.model import SCOPE
 from brain.guardian.situation import Situation
 from brain.guardian.tasks import find_startable
 from brain.ledger.operations import Outcome
-from brain.tools import guard, missions, shapes
+from brain.tools import guard, inputs, missions, shapes
 from brain.tools.registry import LEADERS, OWN_CHECK, Input, find_tool, tool
 from brain.tools.report import Report
 
@@ -63,7 +63,7 @@ def dispatch(workspace: Workspace, given: Dispatch) -> Report:
         ttl=workspace.policy.claim_ttl,
         writing_roles=writing if pack.roles and pack.blocks else ROLES,
     )
-    return _report(grant, outcome, [*findings, *warnings])
+    return _report(workspace, grant, outcome, [*findings, *warnings])
 
 
 @tool("task.take", Granted, writes=True, access=OWN_CHECK)
@@ -78,7 +78,7 @@ def take(workspace: Workspace, given: Take) -> Report:
         grant, warnings = _prepare(situation, "task.take", role, mission, given.task, session)
         outcome = workspace.write("take", task=grant, ttl=workspace.policy.claim_ttl)
     workspace.identity.remember_mission(mission)
-    return _report(grant, outcome, [*findings, *warnings])
+    return _report(workspace, grant, outcome, [*findings, *warnings])
 
 
 def _home(workspace: Workspace, situation: Situation, task: str) -> str | None:
@@ -111,7 +111,9 @@ def _prepare(
     return Grant(mission, task.id, session, task.scopes, blob), findings
 
 
-def _report(grant: Grant, outcome: Outcome, findings: list[Finding]) -> Report:
+def _report(
+    workspace: Workspace, grant: Grant, outcome: Outcome, findings: list[Finding]
+) -> Report:
     claims = [from_json(Claim, stored) for stored in outcome.data["claims"]]
     data = Granted(
         mission=grant.mission,
@@ -121,4 +123,5 @@ def _report(grant: Grant, outcome: Outcome, findings: list[Finding]) -> Report:
         claims=shapes.claims_json(claims),
     )
     said = f"{grant.session} has the task {grant.task}, and holds {scopes_of(claims)}."
-    return Report(data, [one_line(said)], [*findings, *outcome.findings])
+    misread = inputs.literal_scopes(workspace, grant.scopes)
+    return Report(data, [one_line(said)], [*findings, *misread, *outcome.findings])

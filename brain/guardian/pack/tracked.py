@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from brain.core.encoding import decode_leniently
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
-from brain.core.scopes import Scope, path_key
+from brain.core.idle_scopes import idle_globs
 from brain.guardian.pack.files import escapes, normalised
 from brain.guardian.pack.model import Pack
 from brain.guardian.pack.report import Place, Report
@@ -33,16 +33,11 @@ class _Passage(NamedTuple):
 
 
 def check_globs(pack: Pack, tracked: Tracked, report: Report) -> None:
-    keys = [path_key(path) for path in tracked]
-    for glob, place in _globs(pack):
-        scope = Scope.parse(glob)
-        # Substring tests spare nearly every path the much slower glob.
-        candidates = keys
-        for literal in set(re.findall(r"[^*?/]+", scope.path)):
-            candidates = [key for key in candidates if literal in key]
-        if not any(scope.covers(key) for key in candidates):
-            hint = "Unless it is for files to come, check that it starts at the repository's root."
-            report.warn("glob-matches-nothing", place, f"no tracked file matches {glob}", hint)
+    globs = list(_globs(pack))
+    idle = dict(idle_globs((glob for glob, _ in globs), list(tracked)))
+    for glob, place in globs:
+        if finding := idle.get(glob):
+            report.warn(finding.code, place, finding.message, finding.hint)
 
 
 def copies_in_code(
