@@ -1,8 +1,8 @@
 """The pack's tool policy, applied where a tool runs and so from every front."""
 
-from brain.claims import syncing
 from brain.claims.model import LEADER, SESSIONS, SOLO, Session
 from brain.claims.workspace import Workspace
+from brain.core.errors import Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.gate import situations
 from brain.guardian import tool_policy
@@ -22,7 +22,11 @@ def check_session(workspace: Workspace, tool: Tool, session: Session) -> list[Fi
     pack = rulebook.pack
     if is_always_allowed(pack, tool, role):
         return []
-    syncing.sync_if_reachable(workspace)  # an answer may have moved the mission on
+    # An answer may have moved the mission on. No sync, since the tool may be a read-only one.
+    try:
+        workspace.ledger.fetch()
+    except Unreachable as outage:
+        workspace.ledger.outage = outage
     mode = _mode(workspace, rulebook, session.mission)
     return _check(pack, tool, role, session.mission, mode)
 

@@ -75,7 +75,7 @@ class Log(Look):
     limit: int = 50
 
 
-@tool("ledger.status", Status)
+@tool("ledger.status", Status, writes=True)
 def status(workspace: Workspace, given: Look) -> Report:
     """Show the sessions, their claims, and the questions that wait for a human."""
     findings = [*workspace.policy.warnings, *workspace.local.warnings, *_refresh(workspace, given)]
@@ -123,7 +123,7 @@ def status(workspace: Workspace, given: Look) -> Report:
     return Report(data, body, findings)
 
 
-@tool("ledger.who", Holders)
+@tool("ledger.who", Holders, writes=True)
 def who(workspace: Workspace, given: Who) -> Report:
     """Show who has claimed these paths."""
     scopes = inputs.scopes(workspace, given.paths)
@@ -141,7 +141,7 @@ def who(workspace: Workspace, given: Who) -> Report:
     )
 
 
-@tool("ledger.log", Events)
+@tool("ledger.log", Events, writes=True)
 def log(workspace: Workspace, given: Log) -> Report:
     """Show what happened, newest first."""
     findings = _refresh(workspace, given)

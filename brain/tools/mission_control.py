@@ -6,6 +6,7 @@ from brain.claims.model import ROLES
 from brain.claims.workspace import Workspace
 from brain.core.text import one_line
 from brain.guardian.layout import mission_folder
+from brain.guardian.tasks import DONE
 from brain.tools import flowmap, inputs, missions, packets
 from brain.tools.registry import GRANTED, Input, tool
 from brain.tools.report import Block, Report, Table, Verbatim
@@ -33,7 +34,7 @@ class ReadPacket(ReadFlowmap):
     """The task to choose context for. By default the branch's, or all that are open."""
 
 
-@tool("mission_control.read_flowmap", Flowmap, access=GRANTED)
+@tool("mission_control.read_flowmap", Flowmap, writes=True, access=GRANTED)
 def read_flowmap(workspace: Workspace, given: ReadFlowmap) -> Report:
     """Show a mission's mode, each gate with its evidence, and the next step."""
     situation, findings = missions.look(workspace, sync=not given.no_sync)
@@ -55,10 +56,11 @@ def read_flowmap(workspace: Workspace, given: ReadFlowmap) -> Report:
     if digest := standing["change_digest"]:
         body += ["", f"The branch's change has the digest {digest}"]
     data = Flowmap(**standing, digest=digest, dispatch_ready=evaluation.is_dispatch_ready)
-    return Report(data, body, findings)
+    scopes = (scope for task in evaluation.tasks if task.state != DONE for scope in task.scopes)
+    return Report(data, body, findings + inputs.literal_scopes(workspace, scopes))
 
 
-@tool("mission_control.read_packet", packets.Packet)
+@tool("mission_control.read_packet", packets.Packet, writes=True)
 def read_packet(workspace: Workspace, given: ReadPacket) -> Report:
     """Get all that a role needs to know: mode, blockers, tools, instructions and context."""
     role = inputs.choice((given.role or missions.role_of(workspace)).lower(), ROLES, "role")

@@ -54,6 +54,7 @@ class Tool(NamedTuple):
     input: type[Any]
     output: type[Any]
     writes: bool
+    """Whether any call may change the work tree or the ledger. A sync does: it sends the outbox."""
     access: str
     handler: Callable[[Workspace, Any], Report]
 

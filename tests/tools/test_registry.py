@@ -9,7 +9,8 @@ from tests.world import entry
 NODES = [{"node_id": "n", "role": "coder", "assigned_task": "deploy", "team_id": "t"}]
 
 
-def test_every_tool_keeps_to_its_schemas(a, b):
+def every_call(a, b):
+    """Valid arguments for each tool, in an order in which all succeed."""
     a.brain("guardian", "init")
     a.write({".brain/Memory/e.md": entry(), "AGENTS.md": "Deploy.\n"})
     a.write({f".brain/missions/{name}/task.md": light_task(name) for name in ("one", "two")})
@@ -17,7 +18,7 @@ def test_every_tool_keeps_to_its_schemas(a, b):
         b.call("sessions.start")["session"],
         {"type": "file.changed", "data": {"path": "a"}},
     )
-    calls = {
+    return {
         "sessions.start": {"role": "team_leader", "mission": "one"},
         "task.dispatch": {"task": "one", "to": heir},
         "claims.claim": {"scopes": ["src/"], "ttl": "1h"},
@@ -53,6 +54,10 @@ def test_every_tool_keeps_to_its_schemas(a, b):
         "lab.save": {"name": "mine", "scenario": {"changes": {"a": "added"}}},
         "lab.replay": {},
     }
+
+
+def test_every_tool_keeps_to_its_schemas(a, b):
+    calls = every_call(a, b)
     tools = {tool["name"]: tool for tool in a.brain("--manifest").json["tools"]}
     assert set(calls) == set(tools)
     for name, arguments in calls.items():
@@ -63,6 +68,43 @@ def test_every_tool_keeps_to_its_schemas(a, b):
         jsonschema.validate(result, tools[name]["output_schema"])
         assert set(result) <= set(tools[name]["output_schema"]["properties"])
         assert tools[name]["description"]
+
+
+def test_a_tool_is_marked_read_only_only_if_it_changes_nothing(world, a, b):
+    calls = every_call(a, b)
+    marked = {tool["name"] for tool in a.brain("--manifest").json["tools"] if tool["read_only"]}
+    # Checking the pack's tool policy needs the remote when the grant depends on the mode.
+    pack = ".brain/guardian/pack.yml"
+    a.write(a.replace(pack, "        - context.scan\n", ""))
+    a.write(a.replace(pack, "solo_agent: [task.take]", "solo_agent: [task.take, context.scan]"))
+    a.brain("start", "--mission", "one")
+
+    def leave_a_write_in_the_outbox():
+        world.go_offline()
+        a.brain("signal", "INFO", "hello", "--to", "a")
+        world.go_online()
+
+    def observed():
+        files = [p for p in a.path.rglob("*") if p.is_file() and ".git" not in p.parts]
+        outbox = a.status("--no-sync")["outbox"]
+        return world.remote.rev("brain-ledger"), outbox, {p: p.read_bytes() for p in files}
+
+    leave_a_write_in_the_outbox()
+    before = observed()
+    assert (before[1], "context.scan" in marked) == (1, True)
+    for name in sorted(marked):
+        assert a.call(name, code=None, **calls[name]).keys() - {"ok", "findings"}, name
+        assert observed() == before, name
+
+    syncing = {"ledger.status": {}, "ledger.log": {}, "ledger.who": {"paths": ["src"]}}
+    syncing |= {"mission_control.read_flowmap": {}, "mission_control.read_packet": {}}
+    for name, arguments in syncing.items():
+        tip = world.remote.rev("brain-ledger")
+        a.call(name, no_sync=True, **arguments)
+        assert world.remote.rev("brain-ledger") == tip, name
+        a.call(name, **arguments)
+        assert world.remote.rev("brain-ledger") != tip, name
+        leave_a_write_in_the_outbox()
 
 
 def test_the_command_the_call_and_python_give_the_same_json(a):
