@@ -13,12 +13,13 @@ from brain.claims.survey import Survey, has_stopped
 from brain.claims.teamwork import LAST_LANDING, MARKS, Progress
 from brain.claims.workspace import Workspace
 from brain.core import clock, files
+from brain.core.encoding import encoding_warnings
 from brain.core.errors import BadInput, Refused, Unreachable
 from brain.core.findings import INFO, WARNING, Finding
 from brain.core.records import from_json
 from brain.core.scopes import Scope, ScopeIndex, split_section
 from brain.core.sections import Outline
-from brain.core.text import did_you_mean, listed
+from brain.core.text import did_you_mean, listed, shell_words
 from brain.ledger.operations import Outcome
 
 InvariantFinder = Callable[[Sequence[Scope]], list[str]]
@@ -161,6 +162,7 @@ def _relatives(workspace: Workspace, scope: Scope, findings: list[Finding]) -> t
     path, title = split_section(scope.text)
     data = files.read_markdown(workspace.repo.root, path)
     outline = Outline(data or b"", path)
+    findings += encoding_warnings(data or b"", path)
     if data is not None and not outline.text_of(scope.section):
         guess = did_you_mean(str(title), (section.title for section in outline.sections))
         message = f"{path} has no heading {title!r} yet"
@@ -182,6 +184,7 @@ def _pull_warnings(workspace: Workspace, scopes: Sequence[Scope]) -> list[Findin
     ]
     if not behind:
         return []
-    pull = f"pull {upstream.remote_name}" if upstream.remote_name else "merge"
+    verb = ("pull", upstream.remote_name) if upstream.remote_name else ("merge",)
     message = f"your copy is behind {upstream.branch}, which changed {listed(behind)}"
-    return [Finding("pull-first", WARNING, message, f"Pull first: `git {pull} {upstream.branch}`.")]
+    hint = f"Pull first: `git {shell_words(*verb, upstream.branch)}`."
+    return [Finding("pull-first", WARNING, message, hint)]

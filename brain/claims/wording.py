@@ -25,7 +25,7 @@ def describe_obstacle(claim: Claim, now: float) -> str:
 
 def way_past(claim: Claim, wanted: str, now: float) -> str:
     queue = f"`brain claim {shell_words(wanted)} --queue`"
-    holder = shell_words(claim.session)
+    holder, need = shell_words(claim.session), shell_words(f"I need {wanted}")
     state = claim.state_at(now)
     if state == LANDING:
         return (
@@ -37,7 +37,7 @@ def way_past(claim: Claim, wanted: str, now: float) -> str:
         return f"A human must free it, with `brain release --session {holder}`; {queue} asks one."
     return (
         f"Wait your turn with {queue}, or write to the holder: "
-        f"`brain signal BLOCKED_ON 'what you need' --to {holder}`."
+        f"`brain signal BLOCKED_ON {need} --to {holder}`."
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 _ESCAPE_SEQUENCES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+_NO_BYTE = "[\ud800-\udc7f\udd00-\udfff]"  # JSON can hold these, and no file name can
 
 
 def fold(text: str) -> str:
@@ -56,10 +57,21 @@ def quoted(text: str, width: int = 200) -> str:
 
 
 def shell_words(*words: str) -> str:
-    """Arguments for a command that the reader may paste."""
+    """Arguments for a command that the reader may paste. None is taken for an option."""
+    return " ".join(shell_word(f"./{word}" if word.startswith("-") else word) for word in words)
+
+
+def shell_word(word: str) -> str:
+    """Printing drops control characters, and a backtick ends the command: both are spelt out."""
     import shlex
 
-    return shlex.join(f"./{word}" if word.startswith("-") else word for word in words)
+    if word.isprintable() and "`" not in word:
+        return shlex.quote(word)
+    spelt = (
+        chr(byte) if 32 <= byte < 127 and byte not in b"`'\\!" else f"\\{byte:03o}"
+        for byte in re.sub(_NO_BYTE, "?", word).encode(errors="surrogateescape")
+    )
+    return f"$'{''.join(spelt)}'"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

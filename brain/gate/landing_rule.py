@@ -6,6 +6,7 @@ from typing import NamedTuple
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.text import listed, shell_words
 from brain.decisions.approvals import history_of, that_count
+from brain.decisions.commands import how_to_answer
 from brain.decisions.model import CARD, YES, card_key, open_decisions
 from brain.guardian.evaluator import PASS, Evaluation
 from brain.guardian.events import LEDGER_EVENTS
@@ -103,7 +104,7 @@ def _blocking_cards(situation: Situation, mission: str, is_approved: bool) -> It
         record = situation.card_record(mission, binding.card, subject, binding.id)
         name = f"the card {binding.card}, raised by the binding {binding.id},"
         if record.open_id:
-            hint = f"A human runs `brain answer {record.open_id} {shell_words(card.options[0])}`."
+            hint = how_to_answer(record.open_id, card.options)
             yield Finding("card-waiting", ERROR, f"{name} waits for a human", hint)
         elif record.answer and record.answer != card.options[0]:
             message = f"{name} was answered {record.answer} by {record.answered_by}"

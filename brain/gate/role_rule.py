@@ -53,8 +53,8 @@ def _refusal(
     if "scope" not in writes:
         return "may not change what the pack governs", leave
     if not session.task_scopes:
-        how = "Run `brain mission take TASK`" if session.role == SOLO else "Ask for a task"
-        return "has no task", f"{how} whose scope covers this, then try again."
+        how = "With `brain mission take`, take" if session.role == SOLO else "Ask for"
+        return "has no task", f"{how} a task whose scope covers this, then try again."
     if any(Scope.parse(scope).covers(path) for scope in session.task_scopes):
         return None
     scopes = ", ".join(session.task_scopes)

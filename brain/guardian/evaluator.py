@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from brain.core.text import shell_words
+from brain.decisions.commands import how_to_answer
 from brain.guardian.digests import files_digest
 from brain.guardian.documents import Written, read_documents, template_of
 from brain.guardian.facts import Facts
@@ -162,8 +163,10 @@ class Evaluation:
             )
             return Verdict(FAIL, said, f"Finish the {card.subject}, then run `{submit}`.")
         if record.open_id:
-            answer = f"brain answer {record.open_id} {shell_words(gate.answer or card.options[0])}"
-            return Verdict(WAITING, (f"{record.open_id} is open",), f"A human runs `{answer}`.")
+            # The answer that passes the gate comes first.
+            options = dict.fromkeys([gate.answer or card.options[0], *card.options])
+            step = how_to_answer(record.open_id, options)
+            return Verdict(WAITING, (f"{record.open_id} is open",), step)
         if record.answer:
             said = (f"{record.answered_by} answered {record.answer} about this {card.subject}",)
             if predicates.comparable(record.answer) == predicates.comparable(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, Finding
+from brain.core.text import shell_words
 from brain.guardian import scenarios
 from brain.guardian.packs import Rulebook
 from brain.guardian.scenarios import Expected, Scenario
@@ -29,7 +30,8 @@ def _replay_one(rulebook: Rulebook, name: str, path: str) -> Replayed:
     problems = scenarios.mismatches(scenario.expect, outcome.result)
     if scenario.expect == Expected():
         problems = ["it expects nothing, so it could never fail"]
-    hint = f"Mend the pack; or, if this is meant, run `brain lab scenarios save {name}`."
+    save = f"brain lab scenarios save {shell_words(name)}"
+    hint = f"Mend the pack; or, if this is meant, run `{save}`."
     findings = [Finding("scenario-failed", ERROR, problem, hint, path) for problem in problems]
     # A scenario may be there to show that a binding's error blocks.
     others = (

@@ -54,7 +54,7 @@ def ask(workspace: Workspace, given: Ask) -> Report:
         reason = inputs.text(given.question or "", "the question") or context
         question = about_change(workspace, given.change, given.ref, reason)
     elif given.question is None or given.ref:
-        hint = "Run `brain ask 'QUESTION'`, or `brain ask --change PATH [--ref REF]`."
+        hint = "Put the question in quotes. --ref only goes with --change."
         raise BadInput("usage", "give a question, or --change with the paths to allow", hint)
     else:
         kind = inputs.choice(given.kind.lower(), QUESTION_KINDS, "kind of question")

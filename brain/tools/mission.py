@@ -9,7 +9,7 @@ from brain.claims.model import ROLES, SESSIONS
 from brain.claims.workspace import Workspace
 from brain.core.errors import BadInput, Refused
 from brain.core.findings import ERROR, Finding
-from brain.core.text import one_line
+from brain.core.text import one_line, shell_words
 from brain.decisions.model import CARD, open_decisions
 from brain.guardian import scaffolding
 from brain.guardian.evaluator import ERROR as BROKEN
@@ -85,14 +85,14 @@ def new(workspace: Workspace, given: New) -> Report:
     mission = checked_name(given.mission, "a mission")
     situation, _ = missions.look(workspace, sync=False)
     if twins := [name for name in situation.missions() if name.lower() == mission.lower()]:
-        hint = f"`brain mission status {twins[0]}` shows it."
+        hint = f"`brain mission status {shell_words(twins[0])}` shows it."
         raise Refused("already-exists", f"the mission {twins[0]} exists", hint)
     documents = scaffolding.first_documents(situation.rulebook, mission)
     written = scaffolding.write_new(workspace.repo.root, documents)
-    join = f"`brain start --mission {mission} --role ROLE`"
+    join = f"`brain start --mission {shell_words(mission)} --role`"
     steps = (
-        f"Fill it in. Alone, take a task with `brain mission take TASK`; in a team, join with "
-        f"{join} ({', '.join(ROLES)}). `brain mission status` says what is next."
+        f"Fill it in. Alone, take a task with `brain mission take`; in a team, join with "
+        f"{join} and a role ({', '.join(ROLES)}). `brain mission status` says what is next."
     )
     return Report(
         Scaffolded(mission=mission, written=written), [*(f"Wrote {p}" for p in written), steps]
@@ -153,7 +153,7 @@ def _implied_name(workspace: Workspace, evaluation: Evaluation, kind: str) -> st
     own = [task for task in evaluation.tasks if (task.state, task.session) == (ASSIGNED, session)]
     if len(tasks := own or evaluation.current_tasks) == 1:
         return tasks[0].id
-    hint = f"Check out its branch, or name it: `brain mission add {kind} TASK`."
+    hint = f"Check out its branch, or name the task after `brain mission add {shell_words(kind)}`."
     raise BadInput("usage", f"it is not clear which task this {kind} is for", hint)
 
 

@@ -103,9 +103,9 @@ def choose_mission(workspace: Workspace, situation: Situation, typed: str | None
     if len(implied) == 1:
         return implied[0]
     known = listed(implied or situation.missions(), 20)
-    hint = f"Give its ID ({known}), or join it with `brain start --mission ID`."
+    hint = f"Give its ID ({known}), or join it by giving that to `brain start --mission`."
     problem = "this branch names several missions" if implied else "no mission is named here"
-    raise BadInput("no-mission", problem, hint if known else "Run `brain mission new ID`.")
+    raise BadInput("no-mission", problem, hint if known else "`brain mission new` starts one.")
 
 
 def standing_json(evaluation: Evaluation, folder: str) -> Standing:

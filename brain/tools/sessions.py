@@ -14,7 +14,7 @@ from brain.core import files
 from brain.core.findings import WARNING, Finding
 from brain.core.policy import PACK_FOLDER
 from brain.core.records import Json, from_json
-from brain.core.text import did_you_mean
+from brain.core.text import did_you_mean, shell_words
 from brain.git import diffs, graph
 from brain.guardian.layout import MISSIONS_FOLDER
 from brain.tools import inputs, shapes
@@ -124,7 +124,8 @@ def handoff(workspace: Workspace, given: HandOff) -> Report:
     remote = workspace.upstream.remote_name
     if log and remote and repo.objects.commit(f"refs/remotes/{remote}/{branch}") != head:
         message = "these commits are not pushed, so another clone cannot get them"
-        findings.append(Finding("not-pushed", WARNING, message, f"Run `git push {remote} HEAD`."))
+        hint = f"Run `git push {shell_words(remote)} HEAD`."
+        findings.append(Finding("not-pushed", WARNING, message, hint))
     return Report(
         {"to": given.session, "claims": shapes.claims_json(claims), **work},
         [f"Handed {scopes_of(claims)} to {given.session}."],

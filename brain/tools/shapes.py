@@ -10,6 +10,7 @@ from brain.claims.teamwork import Signal
 from brain.core import clock
 from brain.core.events import Event
 from brain.core.text import one_line, quoted
+from brain.decisions.commands import answer_command
 from brain.decisions.model import Decision
 from brain.tools.report import Table
 
@@ -46,6 +47,7 @@ class DecisionJson(TypedDict):
     impact: str
     excerpt: str
     options: list[str]
+    commands: list[str]
     digest: str
     asked_by: str
     asked_at: str
@@ -120,6 +122,7 @@ def decision_json(decision: Decision) -> DecisionJson:
         "impact": decision.impact,
         "excerpt": decision.excerpt,
         "options": list(decision.options),
+        "commands": _commands(decision),
         "digest": decision.digest,
         "asked_by": decision.asked_by,
         "asked_at": clock.iso(decision.asked_at),
@@ -173,5 +176,10 @@ def decision_lines(decision: Decision) -> list[str]:
         f"{decision.id} ({decision.kind}{deferred}): {quoted(decision.question, 2000)}",
         *(f"  {quoted(text, 2000)}" for text in details),
         *(f"  > {one_line(line)}" for line in decision.excerpt.splitlines()),
-        f"  A human answers with: brain answer {decision.id} {'|'.join(decision.options)}",
+        "  A human answers with one of:",
+        *(f"    {command}" for command in _commands(decision)),
     ]
+
+
+def _commands(decision: Decision) -> list[str]:
+    return [answer_command(decision.id, option) for option in decision.options]

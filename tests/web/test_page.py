@@ -67,6 +67,9 @@ def test_the_board_is_live_and_shows_markup_as_text(team, serve, visit):
     expect(card(page, "Waits")).to_contain_text("latecomer")
     expect(card(page, "Sessions")).to_contain_text("team_worker")
     expect(card(page, "Open questions")).to_contain_text("Postgres or SQLite?")
+    asked = team.status("--no-sync")["decisions"]
+    commands = [f"brain answer {each['id']} {word}" for each in asked for word in each["options"]]
+    expect(card(page, "Open questions").locator("code")).to_have_text(commands)
     expect(card(page, "Entry health")).to_contain_text("1 trusted")
     assert page.locator("main img, main script, main b").count() == 0
     assert (page.title(), "token" in page.url) == ("git-brain", False)

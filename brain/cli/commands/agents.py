@@ -10,15 +10,16 @@ from brain.cli import output
 from brain.cli.commands.sources import workspace_if_any
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
+from brain.core.text import shell_words
 from brain.git.repository import Repository
 from brain.setup.hook_checks import UNGUARDED, is_guarded
 from brain.tools.report import Report, Verbatim
 
 _PARAGRAPH = """\
-This repository uses git-brain. Before a larger change, run `brain claim PATH --intent 'why'`; if
-it is refused, do the step that it names. Read `brain inbox` between steps, and run `brain end` when
-you finish. Never skip git's hooks. `brain answer`, `approve` and `revalidate` are for humans: ask
-with `brain ask`."""
+This repository uses git-brain. Before a larger change, run `brain claim` with its paths and an
+`--intent`; if it is refused, do the step that it names. Read `brain inbox` between steps, and run
+`brain end` when you finish. Never skip git's hooks. `brain answer`, `approve` and `revalidate` are
+for humans: ask with `brain ask`."""
 
 
 def install(args: Namespace) -> Report:
@@ -91,6 +92,5 @@ def completion(args: Namespace) -> Report:
 
 
 def _missing_extra(extra: str) -> BadInput:
-    return BadInput(
-        "extra-missing", f"`brain {extra}` needs an extra: pip install 'git-brain[{extra}]'"
-    )
+    install = f"pip install {shell_words(f'git-brain[{extra}]')}"
+    return BadInput("extra-missing", f"`brain {shell_words(extra)}` needs an extra: {install}")

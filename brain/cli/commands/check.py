@@ -13,7 +13,7 @@ from brain.core import files
 from brain.core.errors import BadInput, BrainError, CannotEvaluate
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.policy import Policy
-from brain.core.text import counted
+from brain.core.text import counted, shell_words
 from brain.gate import history
 from brain.gate.pull_request import Verdict, check_pull_request, open_for_check
 from brain.git.repository import Repository
@@ -47,7 +47,7 @@ def check(args: Namespace) -> Report:
     outcome = f"may not land ({counted(errors, 'error')})" if errors else "may land"
     headline = f"this change {outcome}. Checked {amounts}."
     command = f"brain check --base {branch.judge} --head {branch.tip}"
-    command += f" --mission {args.mission}" if args.mission else ""
+    command += f" --mission {shell_words(args.mission)}" if args.mission else ""
     tables = comparison_tables(compared)
     page = github.summary(headline, verdict.findings, missions, tables, command)
     findings = [*verdict.findings, *_publish(args, verdict.findings, page, True)]

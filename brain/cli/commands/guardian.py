@@ -29,7 +29,7 @@ def init(args: Namespace) -> Report:
     written = scaffolding.write_new(workspace.repo.root, wanted)
     body = [
         f"Wrote the {name} pack to {folder}",
-        "Check its `governs`, then commit and push it. `brain mission new ID` starts a mission.",
+        "Check its `governs`, then commit and push it. `brain mission new` starts a mission.",
     ]
     return Report({"pack": name, "written": written}, body)
 

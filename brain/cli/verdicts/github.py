@@ -82,9 +82,9 @@ def _prose(text: str) -> str:
 
 
 def _step(hint: str) -> str:
-    """Its commands stay code, to be copied. One with an odd character in it is only text."""
-    pieces = re.split(r"(`(?:brain|git) [\w ./:=@,-]+`)", hint[:1000])
-    return "".join(piece if index % 2 else escape(piece) for index, piece in enumerate(pieces))
+    """Its commands stay code, and whole, to be copied. No argument holds a backtick."""
+    pieces = re.split(r"(`(?:brain|git) [^`]+`)", one_line(hint))
+    return "".join(piece if index % 2 else _prose(piece) for index, piece in enumerate(pieces))
 
 
 def _data(text: str) -> str:

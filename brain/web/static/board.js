@@ -19,7 +19,7 @@ function questionsCard(decisions) {
       each.excerpt && h("pre", each.excerpt),
       each.deferred_until && h("div.muted", "Deferred; due ", when(each.deferred_until)),
       h("div.muted", who(each.asked_by)),
-      h("div", h("code", `brain answer ${each.id} ${each.options.join("|")}`)),
+      each.commands.map((command) => h("div", h("code.said", command))),
     );
   const list = decisions.length
     ? h("ul.feed", decisions.map(item))
@@ -39,7 +39,7 @@ function claimsCard(claims) {
     said(claim.intent),
     when(claim.expires_at),
   ]);
-  const none = "No claims. An agent takes one with `brain claim PATH`.";
+  const none = "No claims. An agent takes one with `brain claim`.";
   const columns = ["Scope", "State", "Session", "Intent", "Expires"];
   return card("Claims", { count: rows.length }, table(columns, rows, none));
 }

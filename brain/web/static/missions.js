@@ -43,7 +43,7 @@ function tasksCard({ tasks }) {
     chips(t.scopes),
     t.waits_for.join(", "),
   ]);
-  const none = "No tasks. `brain mission add task NAME` writes one.";
+  const none = "No tasks. `brain mission add task` writes one.";
   return card(
     "Tasks",
     { count: rows.length },
@@ -68,7 +68,7 @@ export function missionsView() {
   let lastStanding;
 
   function drawList({ missions }) {
-    if (!missions.length) return blank("no mission yet", "`brain mission new ID` starts one.");
+    if (!missions.length) return blank("no mission yet", "`brain mission new` starts one.");
     const busiest = missions.reduce((best, each) => (each.sessions > best.sessions ? each : best));
     const chosen = missions.find((each) => each.id === picker.value) ?? busiest;
     fill(
