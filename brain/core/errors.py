@@ -1,5 +1,6 @@
 """Expected failures. The class gives the exit code; the findings give the cause and next step."""
 
+import errno
 from collections.abc import Sequence
 from typing import Self
 
@@ -57,15 +58,35 @@ class Denied(CannotEvaluate):
     """The remote answered no, for permissions or policy. Retrying will not help."""
 
 
+class ObjectMissing(CannotEvaluate):
+    """This clone lacks an object: it is damaged, or partial and kept from fetching."""
+
+    @classmethod
+    def because(cls, problem: str) -> Self:
+        hint = "In a partial clone, run `brain sync`. Otherwise run `git fetch`, then `git fsck`."
+        return cls("object-missing", problem, hint)
+
+
+class ReadOnly(CannotEvaluate):
+    """This process may read the git folder but not write there, as in an agent's sandbox."""
+
+
+def is_read_only(error: OSError) -> bool:
+    return error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
+
+
 def explain(error: Exception) -> BrainError:
     """Any failure as one of ours, so that no front shows a traceback."""
     if isinstance(error, BrainError):
         return error
     if isinstance(error, OSError):
+        hint = "Check the path and the free disk space, then try again."
+        if is_read_only(error):
+            hint = "Check its permissions; in a sandbox, allow access there. Then try again."
         return CannotEvaluate(
             "system-error",
             error.strerror or str(error),
-            "Check the path, its permissions and the free disk space, then try again.",
+            hint,
             path=str(error.filename) if error.filename else None,
         )
     return CannotEvaluate(

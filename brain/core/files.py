@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+from collections.abc import Iterator
 
 from brain.core import limits
 
@@ -48,6 +49,11 @@ def write_atomically(
         remove(draft)
 
 
+def write_if_changed(path: str, data: bytes) -> None:
+    if read_bytes(path) != data:
+        write_atomically(path, data)
+
+
 def write_line_once(path: str, line: str) -> str:
     """Create the file unless it exists. Of several racers, all get the winner's line."""
     if not os.path.exists(path):
@@ -73,6 +79,18 @@ def list_folder(path: str) -> list[str]:
         return sorted(os.listdir(path))
     except FileNotFoundError:
         return []
+
+
+@contextlib.contextmanager
+def try_lock(path: str, wait: float) -> Iterator[bool]:
+    """Whether this process got the lock within that many seconds."""
+    from filelock import FileLock, Timeout  # slow to import, and a commit takes no lock
+
+    with contextlib.ExitStack() as held:
+        acquired = False
+        with contextlib.suppress(Timeout):
+            acquired = bool(held.enter_context(FileLock(path).acquire(wait, poll_interval=0.01)))
+        yield acquired
 
 
 def _write_beside(path: str, data: bytes) -> str:

@@ -4,7 +4,7 @@ import os
 
 from brain.core import limits
 from brain.core.errors import BadInput
-from brain.core.scopes import Scope, split_section
+from brain.core.scopes import Scope, is_markdown, split_section
 
 
 def repository_path(typed: str, root: str, folder: str) -> str:
@@ -41,6 +41,17 @@ def typed_scope(typed: str, root: str, folder: str) -> Scope:
             "Write a section as docs/plan.md#Backend.",
         )
     return scope
+
+
+def real_scope(scope: Scope, root: str) -> Scope:
+    """Where a scope that names a link leads, since an edit through the link lands there."""
+    path, title = split_section(scope.text)
+    real = _beneath_through_links(root, os.path.join(root, path))
+    if real is None or real == path.rstrip("/") or real.lower().split("/")[0] == ".git":
+        return scope
+    if title is not None:
+        return Scope.parse(f"{real}#{title}") if is_markdown(real) else Scope.parse(real)
+    return Scope.parse(f"{real}/" if path.endswith("/") and real != "." else real)
 
 
 def _beneath(root: str, absolute: str) -> str | None:

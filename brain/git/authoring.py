@@ -1,11 +1,21 @@
 """Writing a commit from bytes, with no index, work tree or hook involved."""
 
 import re
+import subprocess
 import time
 from collections.abc import Mapping, Sequence
 
+from brain.core.errors import Denied
 from brain.git.process import to_bytes
-from brain.git.repository import WITHOUT_HOOKS, Repository
+from brain.git.repository import Repository
+
+# With nowhere to ask for a passphrase, a signer fails instead of interrupting someone.
+NO_PASSPHRASE_PROMPT = {
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GPG_TTY": "",
+    "DISPLAY": "",
+    "WAYLAND_DISPLAY": "",
+}
 
 
 def write_commit(
@@ -16,8 +26,7 @@ def write_commit(
     message: str,
 ) -> str:
     """The first parent's tree with `files` replaced. `ref` is moved to it."""
-    name = _identity(repo.setting("user.name")) or "git-brain"
-    email = _identity(repo.setting("user.email")) or "git-brain@localhost"
+    name, email = _committer(repo)
     stream = [
         to_bytes(f"commit {ref}\nmark :1\ncommitter {name} <{email}> {int(time.time())} +0000\n"),
         _data(to_bytes(message)),
@@ -26,13 +35,45 @@ def write_commit(
     for path, content in files.items():
         stream += [f"M 100644 inline {path}\n".encode(), _data(content)]
     stream.append(b"\nget-mark :1\ndone\n")
-    command = (*WITHOUT_HOOKS, "fast-import", "--quiet", "--force", "--done")
-    return repo.git(*command, stdin=b"".join(stream)).text
+    command = ("fast-import", "--quiet", "--force", "--done")
+    return repo.write_refs(*command, stdin=b"".join(stream)).text
+
+
+def signed_copy(repo: Repository, commit: str, timeout: float) -> str:
+    """The same tree, parents and message, signed as `git commit` would sign them."""
+    header, _, message = repo.objects.read(commit).partition(b"\n\n")
+    tree, *parents = re.findall(r"(?m)^(?:tree|parent) (\w+)$", header.decode(errors="replace"))
+    options = [word for parent in parents for word in ("-p", parent)]
+    try:
+        result = repo.git.attempt(
+            "commit-tree",
+            "--gpg-sign",
+            *options,
+            tree,
+            stdin=message,
+            env=NO_PASSPHRASE_PROMPT,
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired:
+        problem = f"no answer in {timeout:g}s"
+    else:
+        if not result.code:
+            return result.text
+        problem = " ".join(result.err.split())
+    hint = "Unlock your signing key in its agent, so that git can sign without a prompt."
+    raise Denied("signing-failed", f"git could not sign the ledger's commit ({problem})", hint)
+
+
+def _committer(repo: Repository) -> tuple[str, str]:
+    """The user as git would name them, since a host may accept only its members' commits."""
+
+    def named(field: str) -> str:
+        variable = repo.git.environment.get(f"GIT_COMMITTER_{field.upper()}")
+        found = variable or repo.setting(f"committer.{field}") or repo.setting(f"user.{field}")
+        return re.sub(r"[<>\n]", "", found).strip()
+
+    return named("name") or "git-brain", named("email") or "git-brain@localhost"
 
 
 def _data(content: bytes) -> bytes:
     return b"data %d\n%s\n" % (len(content), content)
-
-
-def _identity(text: str) -> str:
-    return re.sub(r"[<>\n]", "", text).strip()

@@ -15,15 +15,8 @@ def between(repo: Repository, old: str | None, new: str) -> list[Change]:
 
 
 def staged(repo: Repository, base: str | None) -> list[Change]:
-    # By name, so that it could be started before anything was known.
-    tree = "HEAD" if base and base == repo.head() else base or repo.empty_tree
-    raw = repo.git(*_DIFF_INDEX, tree, "--", env=repo.index_environment)
+    raw = repo.git(*_DIFF_INDEX, base or repo.empty_tree, "--", env=repo.index_environment)
     return _parse_raw(raw.text.split("\0"))
-
-
-def anticipate_staged(repo: Repository) -> None:
-    """Reading a large index takes as long as importing the gate."""
-    repo.git.anticipate(*_DIFF_INDEX, "HEAD", "--", env=repo.index_environment)
 
 
 def files_of(repo: Repository, commit: str) -> dict[str, Version]:

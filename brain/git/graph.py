@@ -9,7 +9,9 @@ from brain.git.process import failure, to_bytes
 from brain.git.repository import Repository
 
 _TRAILER = "%(trailers:key={},valueonly,unfold,separator=%x09)"
-_HEADER = "%n".join(["%H%n%P%n%at%n%ct", *map(_TRAILER.format, ("Brain-Session", "Brain-Mission"))])
+_HEADER = "%n".join(
+    ["%H%n%P%n%at%n%ct%n%f", *map(_TRAILER.format, ("Brain-Session", "Brain-Mission"))]
+)
 
 
 class Commit(NamedTuple):
@@ -21,6 +23,8 @@ class Commit(NamedTuple):
     changes: dict[str, Change]
     """Against its parent; empty for a merge."""
     mission: str = ""
+    subject: str = ""
+    """As git would spell it in a file name."""
 
 
 def is_ancestor(repo: Repository, ancestor: str, descendant: str) -> bool:
@@ -67,8 +71,10 @@ def describe(repo: Repository, oids: Sequence[str]) -> list[Commit]:
             change = parse_change(field, next(fields))
             commits[-1].changes[change.path] = change
         elif field.strip():
-            oid, parents, authored, committed, *labels = field.lstrip("\n").split("\n")
+            oid, parents, authored, committed, subject, *labels = field.lstrip("\n").split("\n")
             session, mission = (label.strip().rpartition("\t")[2] for label in labels[:2])
             dates = int(authored or 0), int(committed or 0)
-            commits.append(Commit(oid, tuple(parents.split()), *dates, session, {}, mission))
+            commits.append(
+                Commit(oid, tuple(parents.split()), *dates, session, {}, mission, subject)
+            )
     return commits

@@ -1,23 +1,25 @@
 """Reading refs and objects through one long-lived `git cat-file`."""
 
 import contextlib
+from subprocess import Popen
+from typing import IO
 
 from brain.core import limits
 from brain.core.changes import FOLDER, SUBMODULE, Version
-from brain.core.errors import CannotEvaluate
+from brain.core.errors import ObjectMissing
 from brain.git.process import Git, to_bytes, to_text
 
 
 class Objects:
     def __init__(self, git: Git) -> None:
-        self._process = git.start("cat-file", "--batch-command")
+        self._git = git
+        self._reader: Popen[bytes] | None = None
         self._trees: dict[str, dict[str, Version]] = {}
         self.in_memory: dict[str, bytes] = {}
         """Blobs that git need not be asked for."""
 
     def __del__(self) -> None:
-        with contextlib.suppress(OSError, AttributeError):
-            self._process.close()
+        self._close()
 
     def commit(self, name: str) -> str | None:
         """The commit that a ref or id names, if this clone has it."""
@@ -77,19 +79,33 @@ class Objects:
     def _ask(self, command: str, name: str) -> tuple[str, int] | None:
         if "\n" in name or "\0" in name:
             return None
+        questions, answers = self._pipes()
         with contextlib.suppress(BrokenPipeError):
-            self._process.stdin.write(to_bytes(f"{command} {name}\n"))
-            self._process.stdin.flush()
-        fields = self._process.stdout.readline().split()
-        if not fields:
+            questions.write(to_bytes(f"{command} {name}\n"))
+            questions.flush()
+        fields = answers.readline().split()
+        if not fields:  # git dies on an object that a partial clone cannot get
+            self._close()
             raise _missing(name)
         return (fields[0].decode(), int(fields[-1])) if fields[-1].isdigit() else None
 
     def _body(self, header: tuple[str, int]) -> bytes:
-        data = self._process.stdout.read(header[1] + 1)
+        data = self._pipes()[1].read(header[1] + 1)
         if len(data) <= header[1]:
             raise _missing(header[0])
         return data[:-1]
+
+    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
+        self._reader = reader = self._reader or self._git.start("cat-file", "--batch-command")
+        assert reader.stdin
+        assert reader.stdout
+        return reader.stdin, reader.stdout
+
+    def _close(self) -> None:
+        reader, self._reader = self._reader, None
+        if reader:
+            with contextlib.suppress(OSError), reader:  # closes its pipes, and waits for it
+                pass
 
 
 def _parse_tree(data: bytes, oid_size: int) -> dict[str, Version]:
@@ -103,7 +119,5 @@ def _parse_tree(data: bytes, oid_size: int) -> dict[str, Version]:
     return entries
 
 
-def _missing(name: str) -> CannotEvaluate:
-    return CannotEvaluate(
-        "object-missing", f"git cannot read the object {name}", "Run `git fetch`, then `git fsck`."
-    )
+def _missing(name: str) -> ObjectMissing:
+    return ObjectMissing.because(f"git cannot read the object {name}")

@@ -1,16 +1,13 @@
 """Finding the policy in a commit or in the work tree, and caching it once parsed."""
 
-import contextlib
 import os
 import zlib
 from collections.abc import Callable
 from typing import TypeVar
 
-from brain import __version__
-from brain.core import quick_json
 from brain.core.changes import Version
 from brain.core.errors import BadInput
-from brain.core.files import read_bytes, read_markdown, write_atomically
+from brain.core.files import read_markdown
 from brain.core.policy import (
     BRAIN_FOLDERS,
     DEFAULT_FOLDER,
@@ -22,6 +19,7 @@ from brain.core.policy import (
     find_brain_folder,
 )
 from brain.core.records import from_json, to_json
+from brain.git import cache
 from brain.git.repository import Repository
 
 T = TypeVar("T")
@@ -50,7 +48,10 @@ def pack_tree(repo: Repository, commit: str | None) -> Version | None:
 
 
 def folder_in_work_tree(repo: Repository) -> str | None:
-    return find_brain_folder(lambda path: os.path.isfile(os.path.join(repo.root, path)))
+    """A sparse checkout has one even if it does not show it."""
+    return find_brain_folder(
+        lambda path: os.path.isfile(os.path.join(repo.root, path)) or repo.is_left_out(path)
+    )
 
 
 def policy_in_commit(repo: Repository, commit: str | None) -> Policy:
@@ -79,10 +80,10 @@ def policy_or_defaults(repo: Repository, commit: str | None) -> Policy:
 def policy_in_work_tree(repo: Repository) -> Policy:
     """HEAD's stands in where the file is not checked out, as in a sparse checkout."""
     folder = folder_in_work_tree(repo)
-    if folder is None:
+    path = f"{folder}{POLICY_FILE}"
+    if folder is None or (data := read_markdown(repo.root, path)) is None:
         return policy_in_commit(repo, repo.head())
-    path = folder + POLICY_FILE
-    return policy_from(repo, read_markdown(repo.root, path) or b"", path)
+    return policy_from(repo, data, path)
 
 
 def policy_from(repo: Repository, data: bytes, path: str) -> Policy:
@@ -111,16 +112,10 @@ def local_settings(repo: Repository, folder: str) -> LocalSettings:
 
 def _cached(repo: Repository, kind: type[T], path: str, data: bytes, parse: Callable[[], T]) -> T:
     """Keyed by content, so that a command warms the cache for the commit that follows it."""
-    source = f"{__version__} {kind.__annotations__} {path}\n{data.decode('latin-1')}"
-    file = repo.clone_file(f"cache/policy-{zlib.crc32(source.encode()):08x}.json")
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        cached = quick_json.loads(read_bytes(file) or b"")
-        if cached["source"] == source:
-            return from_json(kind, cached["parsed"])
-
-    import json
-
+    source = f"{kind.__annotations__} {path}\n{data.decode('latin-1')}"
+    name = f"policy-{zlib.crc32(source.encode()):08x}"
+    if (cached := cache.load(repo, name)) and cached[0] == source:
+        return from_json(kind, cached[1])
     parsed = parse()
-    with contextlib.suppress(OSError):
-        write_atomically(file, json.dumps({"source": source, "parsed": to_json(parsed)}).encode())
+    cache.store(repo, name, (source, to_json(parsed)))
     return parsed

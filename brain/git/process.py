@@ -1,12 +1,15 @@
 """Running the git binary, the same way everywhere."""
 
+import contextlib
 import os
-from collections.abc import Mapping
+import re
+import signal
+import subprocess
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from brain.core.errors import CannotEvaluate
+from brain.core.errors import CannotEvaluate, ObjectMissing
 from brain.core.records import EMPTY
-from brain.git import children
 
 # Hooks inherit these. Left in, they would point a command at the commit in progress.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
@@ -47,7 +50,6 @@ class Git:
     def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
         self.folder = folder
         self.environment = {**environment, **_FIXED_BEHAVIOUR}
-        self._started: dict[tuple[str, ...], children.Child] = {}
 
     def __call__(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = EMPTY) -> Result:
         """Run a command that must succeed."""
@@ -62,33 +64,71 @@ class Git:
         stdin: bytes = b"",
         env: Mapping[str, str] = EMPTY,
         timeout: float | None = None,
+        is_advancing: Callable[[], bool] = lambda: False,
     ) -> Result:
-        if early := self._started.pop(args, None):
-            code, out, err = early.output()
-            return Result(code, out, to_text(err))
+        """Raises `subprocess.TimeoutExpired` once a whole `timeout` has passed with no advance."""
+        # In a session of its own there is no terminal to prompt on, and one group to stop.
+        with self.start(*args, env=env, own_session=timeout is not None) as process:
+            try:
+                out, err = _finish(process, stdin, timeout, is_advancing)
+            except (subprocess.TimeoutExpired, KeyboardInterrupt):
+                _stop(process)
+                raise
+        return Result(process.returncode, out, to_text(err))
+
+    def start(
+        self, *args: str, env: Mapping[str, str] = EMPTY, own_session: bool = False
+    ) -> "subprocess.Popen[bytes]":
         try:
-            code, out, err = children.run(
-                self._command(args), {**self.environment, **env}, stdin, timeout
+            return subprocess.Popen(
+                ["git", "-C", self.folder, *args],
+                env={**self.environment, **env},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=own_session,
             )
         except FileNotFoundError:
             hint = "Install git 2.38 or later, and put it on PATH."
             raise CannotEvaluate("git-missing", "git was not found", hint) from None
-        return Result(code, out, to_text(err))
 
-    def anticipate(self, *args: str, env: Mapping[str, str] = EMPTY) -> None:
-        """Start a command that only reads. The next call with these arguments gets its result."""
-        self._started[args] = children.Child(self._command(args), {**self.environment, **env})
-
-    def start(self, *args: str) -> children.Child:
-        return children.Child(self._command(args), self.environment)
-
-    def _command(self, args: tuple[str, ...]) -> list[str]:
-        return ["git", "-C", self.folder, *args]
+    def configured_with(self, settings: Mapping[str, str]) -> dict[str, str]:
+        """The variables that add these settings. Unlike `-c`, they keep a password out of `ps`."""
+        first = int(self.environment.get("GIT_CONFIG_COUNT") or 0)
+        env = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+        for number, (key, value) in enumerate(settings.items(), first):
+            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        return env
 
 
 def failure(command: str, result: Result) -> CannotEvaluate:
-    return CannotEvaluate(
-        "git-failed",
-        f"git {command} failed: {' '.join(result.err.split()) or f'exit {result.code}'}",
-        "Mend what git reports, or run `brain doctor`.",
-    )
+    problem = f"git {command} failed: {' '.join(result.err.split()) or f'exit {result.code}'}"
+    if re.search("promisor remote|lazy fetching|unable to read (blob|tree)", result.err):
+        return ObjectMissing.because(problem)
+    return CannotEvaluate("git-failed", problem, "Mend what git reports, or run `brain doctor`.")
+
+
+def _finish(
+    process: "subprocess.Popen[bytes]",
+    stdin: bytes | None,
+    timeout: float | None,
+    is_advancing: Callable[[], bool],
+) -> tuple[bytes, bytes]:
+    while True:
+        try:
+            return process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            if not is_advancing():
+                raise
+            stdin = None  # it may be given only once
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    # SIGTERM first, so that git removes its lock files.
+    with contextlib.suppress(OSError, AttributeError):
+        os.killpg(process.pid, signal.SIGTERM)
+    process.terminate()
+    try:
+        process.wait(2)
+    except subprocess.TimeoutExpired:
+        process.kill()

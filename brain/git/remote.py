@@ -1,12 +1,17 @@
-"""Talking to a remote without prompts, hooks, or any trace in the user's own refs."""
+"""Talking to a remote without a terminal, hooks, or any trace in the user's own refs."""
 
+import os
 import re
-from collections.abc import Iterable, Sequence
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Mapping, Sequence
 
-from brain.core.errors import CannotEvaluate, Denied, Unreachable
-from brain.git.children import TimedOut
+from brain.core.records import EMPTY
+from brain.git import remote_errors
+from brain.git.authoring import NO_PASSPHRASE_PROMPT
 from brain.git.process import Result
-from brain.git.repository import FETCHED, WITHOUT_HOOKS, Repository
+from brain.git.repository import FETCHED, Repository
 
 # The user's remote under another name and without its refspecs, so that no remote-tracking
 # branch moves: that would race with their `git fetch` and weaken their --force-with-lease.
@@ -20,12 +25,8 @@ _COPIED_SETTINGS = (
     "uploadpack",
     "vcs",
 )
-_NO_PROMPTS = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "SSH_ASKPASS_REQUIRE": "never",
-    "GCM_INTERACTIVE": "never",
-}
+# An askpass program stays: editors sign git in through one. The time-out ends one that waits.
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 _QUIET_FETCH = (
     "--quiet",
     "--no-tags",
@@ -35,66 +36,53 @@ _QUIET_FETCH = (
     "--no-recurse-submodules",
     "--refmap=",
 )
-_DENIED = (
-    r"(?i)authentication failed|permission.*denied|access denied|not authori[sz]ed|read.only"
-    r"|could not read (username|password)|returned error: 40[1-4]|repository.* not found"
-    r"|host key verification failed|not allowed|dubious ownership"
-)
-_LOCAL_TROUBLE = (
-    r"(?i)cannot lock ref|no space left|out of diskspace|disk quota|read-only file system"
-    r"|mismatched algorithms|hash algorithm"
-)
 _NO_SUCH_COMMIT = r"not our ref|unadvertised object"
-_LOST_RACE = (
-    r"stale info|fetch first|non-fast-forward|failed to (update ref|lock)|cannot lock ref"
-    r"|incorrect old value|reference already exists|reference does not exist"
-)
-
-
-class LostRace(Exception):
-    """The branch was not where we expected it."""
+_PAUSES_BEFORE_RETRYING = (0.2, 1.0)
+_PATIENCE_FOR_HISTORY = 20
+"""A host may count objects for long before it sends any."""
 
 
 class Remote:
     def __init__(self, repo: Repository, name: str, timeout: float) -> None:
         self.name = name
         self._repo = repo
-        self._timeout = timeout
+        self.timeout = timeout
 
     def fetch(self, branch: str) -> str | None:
         """The branch's tip, now in this clone, or None if the remote has no such branch."""
         ref = FETCHED + branch
-        command = ("fetch", *_QUIET_FETCH, _ALIAS, f"+refs/heads/{branch}:{ref}")
-        result = self._run(*command)
-        if "cannot lock ref" in result.err:  # the fetch of a killed writer outlived it
-            result = self._run(*command)
+        result = self._fetch(f"+refs/heads/{branch}:{ref}")
         if "couldn't find remote ref" in result.err:
             return None
-        if result.code:
-            raise self._failure(result)
+        self._require(result)
         return self._repo.objects.commit(ref)
 
     def fetch_commits(self, oids: Iterable[str]) -> set[str]:
         """Those that this clone lacks, as far as possible. Returns those that the remote lacks."""
         valid = {oid for oid in oids if re.fullmatch("[0-9a-f]{40,64}", oid)}
         missing = sorted(oid for oid in valid if not self._repo.objects.commit(oid))
-        if not missing or not (result := self._run("fetch", *_QUIET_FETCH, _ALIAS, *missing)).code:
+        if not missing or not (result := self._fetch(*missing)).code:
             return set()
         if len(missing) > 1:  # one that was never pushed fails them all
             return {oid for oid in missing if self.fetch_commits([oid])}
         return set(missing) if re.search(_NO_SUCH_COMMIT, result.err) else set()
 
+    def fetch_objects(self, oids: Sequence[str]) -> None:
+        """What a partial clone has left out, in one request instead of one for each object."""
+        if oids:
+            # Told which commits we have, the remote would take it that we have their files.
+            settings = {"fetch.negotiationAlgorithm": "noop"}
+            self._require(self._fetch(*oids, settings=settings))
+
     def deepen(self, branch: str, commits: int | None) -> None:
         """Add history to a shallow clone: that many commits, or all."""
         amount = "--unshallow" if commits is None else f"--deepen={commits}"
         refspec = f"+refs/heads/{branch}:{FETCHED}{branch}"
-        result = self._run("fetch", *_QUIET_FETCH, amount, _ALIAS, refspec, patience=20)
-        if result.code:
-            raise self._failure(result)
+        self._require(self._fetch(refspec, depth=amount))
 
     def unshallow(self, commits: Sequence[str], branch: str) -> None:
         """The history behind these commits; or, if the remote lacks one, behind the branch."""
-        if self._run("fetch", *_QUIET_FETCH, "--unshallow", _ALIAS, *commits, patience=20).code:
+        if self._fetch(*commits, depth="--unshallow").code:
             self.deepen(branch, None)
 
     def heads(self) -> dict[str, str]:
@@ -107,82 +95,82 @@ class Remote:
         match = re.search(r"^ref: refs/heads/(\S+)", self._list("--symref", _ALIAS, "HEAD"), re.M)
         return match[1] if match else ""
 
-    def swap(self, branch: str, old: str | None, new: str) -> None:
+    def swap(self, branch: str, old: str | None, new: str, *, may_sign: bool = False) -> None:
         """Move the branch only if it is still at `old`. A plain push would accept a rewind."""
         ref = f"refs/heads/{branch}"
+        signs = may_sign and self._repo.setting("push.gpgsign") not in ("", "false")
         result = self._run(
             "push",
             "--porcelain",
             "--no-verify",
             "--no-follow-tags",
-            "--no-signed",
+            *([] if signs else ["--no-signed"]),
             "--recurse-submodules=no",
             f"--force-with-lease={ref}:{old or ''}",
             _ALIAS,
             f"{new}:{ref}",
+            env=NO_PASSPHRASE_PROMPT if signs else EMPTY,
         )
         verdict = next((line for line in result.text.split("\n") if f":{ref}\t" in line), "")
-        if verdict and not verdict.startswith("!"):
-            return
-        reason = verdict.rpartition("\t")[2]
-        if re.search(_LOST_RACE, reason):
-            raise LostRace(self._explanation(result) or reason)
-        if "unpacker error" in reason:  # such as a full disk there, which is nobody's policy
-            raise self._unreachable(f"it could not store the push: {self._explanation(result)}")
-        if "rejected" in reason:
-            raise self._refusal(f"{reason} {self._explanation(result)}".strip())
-        raise self._failure(result)
+        if not verdict or verdict.startswith("!"):
+            raise remote_errors.push_failure(self.name, verdict.rpartition("\t")[2], result)
 
     def _list(self, *args: str) -> str:
-        result = self._run("ls-remote", *args)
-        if result.code:
-            raise self._failure(result)
-        return result.text
+        return self._require(self._read("ls-remote", *args)).text
 
-    def _run(self, *args: str, patience: int = 1) -> Result:
-        env, timeout = _NO_PROMPTS | self._alias(), self._timeout * patience
-        try:
-            return self._repo.git.attempt(*WITHOUT_HOOKS, *args, env=env, timeout=timeout)
-        except TimedOut:
-            raise self._unreachable(f"no answer in {timeout:g}s") from None
+    def _fetch(self, *wanted: str, depth: str = "", settings: Mapping[str, str] = EMPTY) -> Result:
+        options = (*_QUIET_FETCH, depth) if depth else _QUIET_FETCH
+        patience = _PATIENCE_FOR_HISTORY if depth else 1
+        with self._repo.ref_locks.noting_a_write():
+            return self._read(
+                "fetch", *options, _ALIAS, *wanted, settings=settings, patience=patience
+            )
+
+    def _read(self, *args: str, settings: Mapping[str, str] = EMPTY, patience: int = 1) -> Result:
+        """Unlike a push, this can simply be repeated."""
+        for pause in _PAUSES_BEFORE_RETRYING:
+            result = self._run(*args, settings=settings, patience=patience)
+            # The fetch of a killed writer may outlive it, and hold the ref for a moment.
+            if not (remote_errors.is_passing_fault(result) or "cannot lock ref" in result.err):
+                return result
+            time.sleep(pause)
+        return self._run(*args, settings=settings, patience=patience)
+
+    def _run(
+        self,
+        *args: str,
+        settings: Mapping[str, str] = EMPTY,
+        env: Mapping[str, str] = EMPTY,
+        patience: int = 1,
+    ) -> Result:
+        """The time-out is on silence: a download goes on for as long as data arrives."""
+        git, timeout = self._repo.git, self.timeout * patience
+        configured = git.configured_with(
+            {**self._repo.without_hooks(), **self._alias(), **settings}
+        )
+        # Git copies what it receives to this file. Its progress meter is silent for small packs.
+        with tempfile.NamedTemporaryFile(prefix="brain-") as received:
+
+            def has_received_more() -> bool:
+                size = os.fstat(received.fileno()).st_size
+                received.truncate(0)
+                return size > 0
+
+            env = {**_NO_PROMPTS, **configured, **env, "GIT_TRACE_PACKFILE": received.name}
+            try:
+                return git.attempt(*args, env=env, timeout=timeout, is_advancing=has_received_more)
+            except subprocess.TimeoutExpired:
+                raise remote_errors.unreachable(self.name, f"no answer in {timeout:g}s") from None
 
     def _alias(self) -> dict[str, str]:
-        # Through the environment, because a URL may hold a password.
-        count = int(self._repo.git.environment.get("GIT_CONFIG_COUNT") or 0)
-        env = {}
+        settings = {}
         for setting in _COPIED_SETTINGS:
             values = [v for key, v in self._repo.config if key == f"remote.{self.name}.{setting}"]
             if values:
-                env[f"GIT_CONFIG_KEY_{count}"] = f"remote.{_ALIAS}.{setting}"
-                env[f"GIT_CONFIG_VALUE_{count}"] = values[0 if setting.endswith("url") else -1]
-                count += 1
-        return env | {"GIT_CONFIG_COUNT": str(count)}
+                settings[f"remote.{_ALIAS}.{setting}"] = values[0 if "url" in setting else -1]
+        return settings
 
-    def _failure(self, result: Result) -> CannotEvaluate:
-        explanation = self._explanation(result)
-        if re.search(_LOCAL_TROUBLE, result.err):
-            return CannotEvaluate("git-failed", explanation, "Mend what git reports, and retry.")
-        if re.search(_DENIED, result.err):
-            return self._refusal(explanation)
-        return self._unreachable(explanation)
-
-    def _refusal(self, reason: str) -> Denied:
-        return Denied(
-            "remote-refused",
-            f"the remote {self.name} refused: {reason}",
-            "Check that you may push the ledger's branch, and that git can sign in without a "
-            "prompt (a credential helper or an SSH agent).",
-        )
-
-    def _unreachable(self, reason: str) -> Unreachable:
-        return Unreachable(
-            "remote-unreachable",
-            f"the remote {self.name} is unreachable: {reason}",
-            "Check the connection, then run `brain sync`.",
-        )
-
-    @staticmethod
-    def _explanation(result: Result) -> str:
-        lines = (line.strip() for line in result.err.splitlines())
-        told = [line for line in lines if line and "failed to push some refs" not in line]
-        return re.sub(r"//[^/@\s]+@", "//", "; ".join(told[:2]).replace("fatal: ", ""))
+    def _require(self, result: Result) -> Result:
+        if result.code:
+            raise remote_errors.failure(self.name, result)
+        return result

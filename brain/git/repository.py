@@ -1,29 +1,40 @@
 """One worktree of one clone: where it is, its configuration and its refs."""
 
 import os
+import re
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 
 from brain.core.errors import BadInput
 from brain.core.files import list_folder, read_line
+from brain.core.text import shell_words
 from brain.git.objects import Objects
-from brain.git.process import Git, detached_environment
+from brain.git.process import Git, Result, detached_environment
+from brain.git.ref_locks import RefLocks
 
 FETCHED = "refs/brain/fetched/"
-# Our own ref updates and pushes are not the user's, and must not wake their hooks.
-WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-_LIST_CONFIG = ("config", "--list", "-z")
+# The second serves a git that is too old for the first.
+_NO_NETWORK = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_TRUE = ("true", "yes", "on", "1")
 
 
 class Repository:
-    def __init__(self, start: str | None = None) -> None:
-        """The repository around `start`; by default, the one that git itself would use."""
+    def __init__(self, start: str | None = None, *, offline: bool = False) -> None:
+        """The repository around `start`; by default, the one that git itself would use.
+
+        `offline` keeps a partial clone from fetching the objects that it lacks.
+        """
         environment = detached_environment() if start else os.environ
         fields = (None if start else _located_by_hook()) or _located_by_git(start, environment)
         self.is_bare = fields[2:] == ["true"]
         self.git_dir, self.common_dir = fields[:2]
         self.root, self.prefix = (self.git_dir, "") if self.is_bare else fields[3:5]
-        located = {"GIT_DIR": self.git_dir} | ({} if self.is_bare else {"GIT_WORK_TREE": self.root})
+        located = {"GIT_DIR": _as_the_user_reached_it(self.git_dir, start)}
+        if not self.is_bare:
+            located["GIT_WORK_TREE"] = self.root
+        if offline:
+            located |= _NO_NETWORK
         self.git = Git(self.root, detached_environment() | located)
         # `commit -a` and `commit PATH` stage into an index of their own.
         index = environment.get("GIT_INDEX_FILE")
@@ -34,21 +45,41 @@ class Repository:
         return Objects(self.git)
 
     @cached_property
+    def ref_locks(self) -> RefLocks:
+        return RefLocks(self.common_dir)
+
+    @cached_property
     def config(self) -> list[tuple[str, str]]:
-        entries = self.git(*_LIST_CONFIG).text.split("\0")
-        return [(key, value) for key, _, value in (e.partition("\n") for e in entries if e)]
+        entries = self.git("config", "--list", "-z").text.split("\0")
+        pairs = (entry.partition("\n") for entry in entries if entry)
+        return [(key, value if has_value else "true") for key, has_value, value in pairs]
 
     @cached_property
     def empty_tree(self) -> str:
         return self.git("hash-object", "-t", "tree", "--stdin").text
 
-    def warm_up(self) -> None:
-        """Start what every check reads."""
-        self.git.anticipate(*_LIST_CONFIG)
-        self.objects  # noqa: B018
+    @cached_property
+    def git_version(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", self.git("version").text)[:2]))
+
+    def reload_config(self) -> None:
+        vars(self).pop("config", None)
 
     def setting(self, key: str) -> str:
         return next((value for name, value in reversed(self.config) if name == key), "")
+
+    def is_set(self, key: str) -> bool:
+        return self.setting(key).lower() in _TRUE
+
+    def configured_hooks(self) -> list[str]:
+        """By name, the hooks that recent git runs from its configuration instead of a file."""
+        keys = (key for key, _ in self.config if key.startswith("hook.") and key.endswith(".event"))
+        return list(dict.fromkeys(key.removeprefix("hook.").removesuffix(".event") for key in keys))
+
+    def without_hooks(self) -> dict[str, str]:
+        """Settings for our own ref updates and pushes, which must not wake the user's hooks."""
+        disabled = {f"hook.{name}.enabled": "false" for name in self.configured_hooks()}
+        return {"core.hooksPath": os.devnull, **disabled}
 
     def remotes(self) -> list[str]:
         keys = (key for key, _ in self.config if key.startswith("remote.") and key.endswith(".url"))
@@ -79,12 +110,34 @@ class Repository:
     def is_shallow(self) -> bool:
         return os.path.exists(f"{self.common_dir}/shallow")
 
+    def is_partial(self) -> bool:
+        promisors = (self.is_set(f"remote.{name}.promisor") for name in self.remotes())
+        return any(promisors) or bool(self.setting("extensions.partialclone"))
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether git tracks this file or folder, but a sparse checkout does not show it."""
+        if self.is_bare or not self.is_set("core.sparsecheckout"):
+            return False
+        is_shown = os.path.lexists(os.path.join(self.root, path))
+        return not is_shown and self.git("ls-files", "-t", "--", path).text.startswith("S")
+
+    def refuse_if_left_out(self, path: str) -> None:
+        """Before writing a file that only looks absent."""
+        if self.is_left_out(path):
+            command = f"git sparse-checkout add {shell_words(os.path.dirname(path) or path)}"
+            message = "this file is committed, but the sparse checkout leaves it out"
+            raise BadInput("left-out", message, f"Run `{command}` at the root first.", path=path)
+
     def is_ignored(self, path: str) -> bool:
         env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore takes no pathspec magic at all
         return self.git.attempt("check-ignore", "--quiet", "--", path, env=env).code == 0
 
     def set_ref(self, name: str, oid: str | None) -> None:
-        self.git(*WITHOUT_HOOKS, "update-ref", *([name, oid] if oid else ["-d", name]))
+        self.write_refs("update-ref", *([name, oid] if oid else ["-d", name]))
+
+    def write_refs(self, *args: str, stdin: bytes = b"") -> Result:
+        with self.ref_locks.noting_a_write():
+            return self.git(*args, stdin=stdin, env=self.git.configured_with(self.without_hooks()))
 
     def clone_file(self, name: str) -> str:
         """A path in our private folder that all worktrees share."""
@@ -93,15 +146,10 @@ class Repository:
     def worktree_file(self, name: str) -> str:
         return os.path.join(self.git_dir, "brain", name)
 
-    def living_git_dirs(self) -> list[str]:
-        """The git directory of each worktree that still exists, or is locked."""
+    def git_dirs(self) -> list[str]:
+        """One for each worktree that git has not removed or pruned, wherever its folder is now."""
         linked = os.path.join(self.common_dir, "worktrees")
-        living = [self.common_dir]
-        for folder in (os.path.join(linked, name) for name in list_folder(linked)):
-            link = os.path.join(folder, read_line(f"{folder}/gitdir"))
-            if os.path.isfile(link) or os.path.exists(f"{folder}/locked") or folder == self.git_dir:
-                living.append(folder)
-        return living
+        return [self.common_dir, *(os.path.join(linked, name) for name in list_folder(linked))]
 
     def worktree_roots(self) -> list[str]:
         fields = self.git("worktree", "list", "--porcelain", "-z").text.split("\0")
@@ -130,6 +178,15 @@ def _located_by_git(start: str | None, environment: Mapping[str, str]) -> list[s
             "Go to your repository, or make one with `git init`.",
         )
     return fields
+
+
+def _as_the_user_reached_it(git_dir: str, start: str | None) -> str:
+    """Through the same links, or `includeIf gitdir:` could give us other settings than them."""
+    for folder in map(Path, filter(None, [start, os.environ.get("PWD")])):
+        for above in (folder, *folder.parents) if folder.is_absolute() else ():
+            if os.path.realpath(above / ".git") == git_dir:
+                return str(above / ".git")
+    return git_dir
 
 
 def _located_by_hook() -> list[str] | None:

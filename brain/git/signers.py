@@ -4,6 +4,7 @@ import base64
 import binascii
 import os
 import re
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -14,7 +15,7 @@ from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import ERROR, Finding
 from brain.core.policy import SIGNERS_FILE, Policy
 from brain.core.text import unix_newlines
-from brain.git import children, policies
+from brain.git import policies
 from brain.git.process import Result, to_bytes, to_text
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream, trusted_policy
@@ -135,7 +136,7 @@ def _names_a_key(line: str) -> bool:
 
 def _ssh_keygen(stdin: bytes, *arguments: str) -> Result:
     try:
-        code, out, err = children.run(["ssh-keygen", "-Y", *arguments], os.environ, stdin, None)
+        done = subprocess.run(["ssh-keygen", "-Y", *arguments], input=stdin, capture_output=True)
     except FileNotFoundError:
         raise SSH_KEYGEN_MISSING from None
-    return Result(code, out, to_text(err))
+    return Result(done.returncode, done.stdout, to_text(done.stderr))

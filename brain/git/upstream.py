@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from brain.core import files
-from brain.core.errors import BadInput
+from brain.core.errors import BadInput, ObjectMissing
 from brain.core.policy import POLICY_FILE, Policy
+from brain.core.text import shell_words
 from brain.git import graph, policies
 from brain.git.repository import FETCHED, Repository
 
@@ -42,8 +43,8 @@ class Upstream:
             raise BadInput(
                 "unknown-remote",
                 f"there is no remote {wanted} for the ledger",
-                f"Add the shared repository with `git remote add {wanted} URL`, or set "
-                f"`ledger.remote` in {POLICY_FILE} to one of: {', '.join(remotes)}.",
+                f"Add the shared one with `git remote add {shell_words(wanted)}` and its URL, "
+                f"or set `ledger.remote` in {POLICY_FILE} to one of: {', '.join(remotes)}.",
             )
         return None
 
@@ -119,7 +120,8 @@ def working_policy(repo: Repository) -> Policy:
 
 def with_landed_ledger(repo: Repository, own: Policy) -> Policy:
     """The default branch names the ledger's branch: a checkout that differed would claim alone."""
-    with contextlib.suppress(BadInput):  # whoever mends a broken policy needs the ledger too
+    # Whoever mends a broken policy needs the ledger too, and so does an offline partial clone.
+    with contextlib.suppress(BadInput, ObjectMissing):
         if landed := _landed_policy(repo, own, policies.policy_in_commit):
             return own._replace(ledger_branch=landed.ledger_branch)
     return own

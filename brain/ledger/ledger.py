@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from brain.core.errors import BrainError, Unreachable
+from brain.core.errors import BrainError, ReadOnly, Unreachable, is_read_only
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
 from brain.ledger.reader import read_state
@@ -51,6 +51,13 @@ class Ledger:
         except Unreachable as outage:
             self.outage = outage
             raise
+        except OSError as error:
+            if not is_read_only(error):
+                raise
+            folder = self._repo.common_dir
+            message = f"git's folder {folder} is read-only here ({error.strerror})"
+            hint = "Let this process write there; in a sandbox, add it to the writable folders."
+            raise ReadOnly("read-only-repository", message, hint) from None
 
     def defer(self, operation: Operation) -> None:
         """Straight to the outbox, for callers that must not wait for the network or the lock."""
@@ -80,6 +87,13 @@ class Ledger:
         if remote := self._upstream.remote():
             with locked(self._repo):
                 self.tips.fetch(remote)
+
+    def was_written_lately(self) -> bool:
+        """Whether the remote, if there is one, is known to take this clone's writes."""
+        from brain.ledger.publishing import Publisher
+
+        remote = self._upstream.remote()
+        return not remote or Publisher(self._repo, remote, self.tips.branch).was_accepted_lately()
 
     def may_be_mended(self, error: BrainError) -> bool:
         """Whether to start again: only this clone's copy was read, and the remote's is newer."""

@@ -53,7 +53,8 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of_error(cls, error: BrainError) -> "Outcome":
-        return cls(findings=tuple(error.findings), failure=type(error).__name__)
+        kind = next(kind.__name__ for kind in type(error).mro() if kind.__name__ in _FAILURES)
+        return cls(findings=tuple(error.findings), failure=kind)
 
     def or_raise(self) -> "Outcome":
         if self.failure:

@@ -8,12 +8,14 @@ from brain.core.changes import Change
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json
 from brain.git import diffs, graph
-from brain.git.remote import LostRace, Remote
+from brain.git.remote import Remote
+from brain.git.remote_errors import LostRace
 from brain.git.repository import Repository
 from brain.ledger import lock
 from brain.ledger.drafts import Drafter
 from brain.ledger.moving import find_former
 from brain.ledger.operations import JOIN, Operation, new_operation
+from brain.ledger.publishing import Publisher
 from brain.ledger.state import CORRUPT, State
 from brain.ledger.store import Snapshot
 from brain.ledger.tips import UNPUBLISHED, Footing, Tips
@@ -29,7 +31,7 @@ def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspect
     repo = drafter.repo
     with lock.locked(repo):
         ours = tips.confirmed() if remote else tips.unpublished() or tips.confirmed()
-        theirs = remote.fetch(tips.branch) if remote else ours
+        theirs = tips.download(remote) if remote else ours
         tips.refuse_other_branch(theirs)
         former = find_former(repo, remote, tips.branch) if remote and not theirs else None
         if former and (not ours or tips.continues(ours, former.tip)):
@@ -51,8 +53,7 @@ def repair(drafter: Drafter, tips: Tips, remote: Remote | None, inspect: Inspect
         if remote is None:
             repo.set_ref(UNPUBLISHED, commit)
         else:
-            _publish(remote, tips.branch, theirs, commit)
-            tips.confirm(commit)
+            tips.confirm(_publish(repo, remote, tips.branch, theirs, commit))
         return note
 
 
@@ -120,12 +121,12 @@ def _most_complete(repo: Repository, tips: Tips, ours: str | None, theirs: str |
     )
 
 
-def _publish(remote: Remote, branch: str, old: str | None, new: str) -> None:
+def _publish(repo: Repository, remote: Remote, branch: str, old: str | None, new: str) -> str:
     if old is None and not remote.heads():
         message = "the ledger would be the remote's first branch, and so its default one"
         raise CannotEvaluate("remote-empty", message, "Push your default branch first.")
     try:
-        remote.swap(branch, old, new)
+        return Publisher(repo, remote, branch).swap(old, new, lambda commit: None)
     except LostRace:
         message = "the ledger changed during the repair"
         raise CannotEvaluate("ledger-busy", message, "Run `brain doctor --repair` again.") from None

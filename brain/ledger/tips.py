@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain.core import clock
 from brain.core.errors import CannotEvaluate
-from brain.git import graph
+from brain.git import graph, partial
 from brain.git.repository import Repository
 from brain.git.upstream import Upstream
 from brain.ledger.store import Snapshot, began_as_ledger, difference
@@ -40,9 +40,18 @@ class Tips:
     def confirmed(self) -> str | None:
         """A plain `git fetch` counts, if what it brought continues what we have."""
         ours, fetched = self._repo.objects.commit(CONFIRMED), self._tracked()
-        if not ours or not fetched or self._is_older(fetched, ours):
+        if not fetched or fetched == ours or self._lacks(fetched):
+            return ours
+        if not ours or self._is_older(fetched, ours):
             return ours or fetched
         return fetched if self.continues(ours, fetched) else ours
+
+    def is_behind_a_partial_fetch(self) -> bool:
+        """Whether `git fetch` has brought a newer commit of the ledger, but not its files."""
+        ours, fetched = self._repo.objects.commit(CONFIRMED), self._tracked()
+        if not fetched or not self._lacks(fetched):
+            return False
+        return not (ours and graph.is_ancestor(self._repo, fetched, ours))
 
     def unpublished(self) -> str | None:
         return self._repo.objects.commit(UNPUBLISHED)
@@ -67,7 +76,7 @@ class Tips:
     def fetch(self, remote: "Remote") -> str | None:
         """Take the remote's tip as ours, unless that would forget something."""
         known = self.confirmed()  # first, since the user's own `git fetch` may overtake ours
-        fetched = remote.fetch(self.branch)
+        fetched = self.download(remote)
         is_continued = bool(known and fetched and self.continues(known, fetched))
         if not (is_continued and self._repo.objects.commit(CONFIRMED)):
             self.refuse_other_branch(fetched)
@@ -83,6 +92,13 @@ class Tips:
         if fetched:
             Snapshot(self._repo, fetched).refuse_a_revert()
             self.confirm(fetched)
+        return fetched
+
+    def download(self, remote: "Remote") -> str | None:
+        """The remote's tip, readable here. Its parent comes too, to tell a revert by."""
+        if fetched := remote.fetch(self.branch):
+            parent = self._repo.objects.commit(f"{fetched}^") or fetched
+            remote.fetch_objects(partial.missing_objects(self._repo, fetched, parent))
         return fetched
 
     def refuse_other_branch(self, tip: str | None) -> None:
@@ -137,6 +153,9 @@ class Tips:
             return Snapshot(self._repo, one).sequence < Snapshot(self._repo, other).sequence
         except CannotEvaluate:
             return False  # whoever reads that tip reports it
+
+    def _lacks(self, commit: str) -> bool:
+        return bool(partial.missing_objects(self._repo, commit))
 
     def _tracked(self) -> str | None:
         remote = self._upstream.remote_name

@@ -12,10 +12,12 @@ from brain.core import clock
 from brain.core.errors import BrainError, CannotEvaluate, Denied, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.git import graph
-from brain.git.remote import LostRace, Remote
+from brain.git.remote import Remote
+from brain.git.remote_errors import LostRace
 from brain.ledger import lock, packing
 from brain.ledger.drafts import Draft, Drafter
 from brain.ledger.operations import Operation, Outcome, Turn, decide
+from brain.ledger.publishing import Publisher
 from brain.ledger.reader import read_state
 from brain.ledger.spool import Attempt, Spool
 from brain.ledger.tips import UNPUBLISHED, Tips
@@ -121,13 +123,17 @@ class Writer:
     def _swap(self, remote: Remote, tip: str | None, draft: Draft) -> Exception | None:
         """None once the draft is on the remote; else what stood in the way, or hid the answer."""
         assert draft.commit
-        self._spool.attempts.put(draft.commit, Attempt(draft.commit, tip, draft.outcomes))
+        publisher = Publisher(self._repo, remote, self._tips.branch)
+
+        def record(commit: str) -> None:
+            self._spool.attempts.put(commit, Attempt(commit, tip, draft.outcomes))
+
         try:
-            remote.swap(self._tips.branch, tip, draft.commit)
+            pushed = publisher.swap(tip, draft.commit, record)
         except (LostRace, Unreachable) as setback:
             return setback
-        self._tips.confirm(draft.commit)
-        self._resolve_attempts(draft.commit)
+        self._tips.confirm(pushed)
+        self._resolve_attempts(pushed)
         return None
 
     def _fetch(self, remote: Remote) -> str | None:

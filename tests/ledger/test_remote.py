@@ -61,12 +61,11 @@ def test_a_demand_for_a_password_is_a_refusal_and_prompts_nobody(world, a):
     with HTTPServer(("127.0.0.1", 0), Locked) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         a.git("remote", "set-url", "origin", f"http://127.0.0.1:{server.server_port}/r.git")
-        a.script("../askpass", f"#!/bin/sh\ntouch '{world.root}/asked'\n")
-        asker = a.with_env(GIT_ASKPASS=str(world.root / "askpass"), no_proxy="127.0.0.1")
+        asker = a.with_env(no_proxy="127.0.0.1")
         done = asker.brain("claim", "src/", "--offline", "--json", code=3)
         server.shutdown()
     assert done.codes == ["remote-refused"]
-    assert not (world.root / "asked").exists()
+    assert "terminal prompts disabled" in done.out
 
 
 def test_its_branch_starts_no_ci_run_or_deployment(world):

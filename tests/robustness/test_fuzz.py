@@ -111,7 +111,7 @@ CELL = texts(
 def test_import(cells):
     claims = "## Claims actifs\n|Session|Port\u00e9e|Niveau|Ouvert le|Expire le|\u00c9tat|\n"
     signals = "## Signals\n|ID|De|Pour|Type|Payload|\u00c9tat|\n"
-    index = IndexFile("i.md", lambda text: typed_scope(text, ROOT, ""), "prod", 1.8e9)
+    index = IndexFile("i.md", lambda text: typed_scope(text, ROOT, ""), bool, "prod", 1.8e9)
     index.read(f"{claims}|s{'|'.join(cells[:5])}||\n{signals}|{'|'.join(cells[6:])}|\n")
     assert index.rows or index.findings
 

@@ -40,6 +40,8 @@ def test_the_story(tmp_path, kind):
     a.commit({TOKEN: "mine\n"})
     assert a.trailer() == a.session
     b.git("fetch", "-q")
+    if kind == "sparse":
+        b.brain("sync")  # it is partial too, so fetching leaves the claims behind
     assert "is held by" in b.commit_refused({TOKEN: "theirs\n"})
     assert b.audit() == {MEMORY: "trusted", "skill/SKILL.md": "trusted"}
     b.commit({"src/auth/login.py": "theirs\n"}, "--no-verify")

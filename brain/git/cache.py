@@ -1,0 +1,34 @@
+"""What a clone has worked out and need not work out again. A damaged entry is never believed."""
+
+import contextlib
+import marshal
+import zlib
+from typing import Any
+
+from brain import __version__
+from brain.core import files
+from brain.git.repository import Repository
+
+
+def load(repo: Repository, name: str) -> Any:
+    """None if there is no sound entry from this release."""
+    with contextlib.suppress(OSError, EOFError, ValueError, TypeError):
+        stored = files.read_bytes(_file(repo, name)) or b""
+        if stored[:4] == _checksum(stored[4:]):
+            return marshal.loads(stored[4:])
+    return None
+
+
+def store(repo: Repository, name: str, value: Any) -> None:
+    """`value` is plain data. A folder that cannot be written only costs time."""
+    data = marshal.dumps(value)
+    with contextlib.suppress(OSError):
+        files.write_atomically(_file(repo, name), _checksum(data) + data)
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data, zlib.crc32(__version__.encode())).to_bytes(4)
+
+
+def _file(repo: Repository, name: str) -> str:
+    return repo.clone_file(f"cache/{name}")
