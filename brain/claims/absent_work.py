@@ -4,24 +4,19 @@ One that was never pushed costs a round trip at each asking. It cannot have land
 default branch changed in its scope, so it is asked for again only then.
 """
 
-import contextlib
-import json
 from collections.abc import Iterable
 
 from brain.claims.model import Claim
-from brain.core import files
-from brain.git import diffs
+from brain.git import cache, diffs
 from brain.git.remote import Remote
 from brain.git.repository import Repository
 
-_LACKING = "cache/unpushed.json"
+_LACKING = "unpushed"
 """For each commit that the remote lacked, where the default branch was."""
 
 
 def fetch_work(repo: Repository, remote: Remote, default_tip: str, claims: Iterable[Claim]) -> None:
-    lacking: dict[str, str] = {}
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        lacking = dict(json.loads(files.read_bytes(repo.clone_file(_LACKING)) or b""))
+    lacking: dict[str, str] = cache.load(repo, _LACKING) or {}
     changes_since = {
         then: [] if then == default_tip else diffs.between(repo, then, default_tip)
         for then in set(lacking.values())
@@ -37,5 +32,4 @@ def fetch_work(repo: Repository, remote: Remote, default_tip: str, claims: Itera
     still_lacking = {oid: lacking[oid] for oid, _ in absent if oid not in due}
     still_lacking |= dict.fromkeys(remote.fetch_commits(due), default_tip)
     if still_lacking != lacking:
-        with contextlib.suppress(OSError):
-            files.write_atomically(repo.clone_file(_LACKING), json.dumps(still_lacking).encode())
+        cache.store(repo, _LACKING, still_lacking)

@@ -4,8 +4,9 @@ import os
 import re
 import time
 
+from brain.claims import copies
 from brain.core import files
-from brain.core.errors import BadInput
+from brain.core.errors import BadInput, is_read_only
 from brain.core.text import one_line, unaccented
 from brain.git.repository import Repository
 
@@ -19,24 +20,35 @@ class Identity:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._session_file = repo.worktree_file("session")
+        self._original = copies.original_worktree(repo)
+        self._owns_its_files = copies.part_from_original(repo) and not self._original
 
     @property
     def session(self) -> str:
-        return _session_from_environment() or files.read_line(self._session_file)
+        stored = files.read_line(self._session_file) if self._owns_its_files else ""
+        return _session_from_environment() or stored
 
     @property
     def worktree(self) -> str:
-        return files.write_line_once(self._repo.worktree_file("worktree"), os.urandom(6).hex())
+        return self._id_in(self._repo.worktree_file("worktree")) if self._owns_its_files else ""
 
     @property
     def clone(self) -> str:
-        return files.write_line_once(self._repo.clone_file("clone"), os.urandom(6).hex())
+        return self._id_in(self._repo.clone_file("clone"))
 
-    def living_worktrees(self) -> set[str]:
-        folders = self._repo.living_git_dirs()
+    def known_worktrees(self) -> set[str]:
+        folders = self._repo.git_dirs()
         return {files.read_line(os.path.join(folder, "brain", "worktree")) for folder in folders}
 
     def begin_session(self, label: str) -> str:
+        if self._original:
+            raise BadInput(
+                "copied-worktree",
+                f"this folder is a copy of the worktree {self._original}, and git gives both one "
+                "index and one HEAD",
+                "Make another with `git worktree add`. If the whole clone was copied, run "
+                "`git worktree repair` in the copy.",
+            )
         if existing := self.session:
             return existing
         slug = "-".join(re.findall("[a-z0-9]+", unaccented(label)))[:24].strip("-") or "agent"
@@ -57,6 +69,16 @@ class Identity:
     def forget_session(self, session: str) -> None:
         if files.read_line(self._session_file) == session:
             files.remove(self._session_file)
+
+    def _id_in(self, file: str) -> str:
+        """Empty in a read-only checkout that has never had one."""
+        if not os.path.exists(file):
+            try:
+                files.write_line_once(file, os.urandom(6).hex())
+            except OSError as error:
+                if not is_read_only(error):
+                    raise
+        return files.read_line(file)
 
 
 def is_session_id(text: str) -> bool:

@@ -4,16 +4,15 @@ Which claims sit under which folder, and whose they are, is cached for each shar
 table. The cache only says where to look: the records themselves come from the ledger.
 """
 
-import contextlib
-import marshal
 from collections.abc import Iterable, Mapping
 
-from brain import __version__
 from brain.claims.model import CLAIMS, Claim
-from brain.core import files
 from brain.core.scopes import anchors_of
+from brain.git import cache
 from brain.git.repository import Repository
 from brain.ledger.state import Records, State
+
+_CACHE = "claims-index"
 
 Directory = dict[str, str]
 """To claim ids, joined by newlines: that loads far faster than lists."""
@@ -43,17 +42,13 @@ class ClaimLookup:
 
 
 def _load_indexes(repo: Repository, claims: Records[Claim]) -> list[ShardIndex]:
-    file = repo.clone_file(f"cache/claims-index-{__version__}")
-    cached: dict[str, ShardIndex] = {}
-    with contextlib.suppress(OSError, EOFError, ValueError, TypeError):
-        cached = dict(marshal.loads(files.read_bytes(file) or b""))
+    cached: dict[str, ShardIndex] = cache.load(repo, _CACHE) or {}
     current = {
         version: cached.get(version) or _index(claims.stored_in(shard))
         for shard, version in claims.shard_versions().items()
     }
     if current.keys() != cached.keys():
-        with contextlib.suppress(OSError):
-            files.write_atomically(file, marshal.dumps(current))
+        cache.store(repo, _CACHE, current)
     return list(current.values())
 
 

@@ -37,15 +37,26 @@ class Survey:
 
     def observe(self, claims: Iterable[Claim]) -> list[Progress]:
         """As a bystander: only the branches that each claim already names are followed."""
-        return _worth_telling(self._progress(claim, ()) for claim in claims)
+        return _worth_telling(self._progress(claim, (), is_holder=False) for claim in claims)
 
     def report_own(self, claims: Iterable[Claim]) -> list[Progress]:
         """As the holder, acting on what is checked out."""
         session, worktree, now = self._identity.session, self._identity.worktree, clock.now()
         return _worth_telling(
-            self._progress(claim, self.work_at_head(claim.area))
+            self._progress(claim, self.work_at_head(claim.area), is_holder=True)
             for claim in claims
             if claim.access == WRITE and claim.belongs_to(session, worktree, now)
+        )
+
+    def own_rewrites(self, claims: Iterable[Claim]) -> list[Progress]:
+        """As `report_own`, for the claims whose recorded commits an amend or a rebase replaced."""
+        here, head = (self._clone, self._branch), self._head.tip
+        return self.report_own(
+            claim
+            for claim in claims
+            for work in claim.work
+            if head and (work.clone, work.branch) == here and self._repo.objects.commit(work.tip)
+            if not graph.is_ancestor(self._repo, work.tip, head)
         )
 
     def squashes_in(self, commit: str, claims: Iterable[Claim]) -> list[Progress]:
@@ -61,7 +72,7 @@ class Survey:
             and not all(graph.is_ancestor(self._repo, work.tip, commit) for work in claim.work)
         ]
 
-    def _progress(self, claim: Claim, at_head: tuple[Work, ...]) -> Progress:
+    def _progress(self, claim: Claim, at_head: tuple[Work, ...], *, is_holder: bool) -> Progress:
         squashed = self._default.has_squash_of(claim)
         remaining = list(at_head)
         for work in self._branches_of(claim):
@@ -72,7 +83,7 @@ class Survey:
                 or (tip and self._head.has(tip, claim.area))
             )
             if not (landed or superseded):
-                remaining.append(work)
+                remaining.append(work if is_holder else self._unless_rewritten(claim, work))
         gone = tuple(work for work in claim.work if work not in remaining)
         return Progress(
             claim.id,
@@ -81,6 +92,14 @@ class Survey:
             landed_at=(self._default.tip or "") if gone and not remaining else "",
             tip=at_head[0].tip if at_head and at_head[0].tip != claim.tip else "",
         )
+
+    def _unless_rewritten(self, claim: Claim, work: Work) -> Work:
+        """What the ledger records counts as the holder's, so only the holder records a rewrite."""
+        for recorded in claim.work:
+            is_same_branch = (recorded.clone, recorded.branch) == (work.clone, work.branch)
+            if is_same_branch and self._repo.objects.commit(recorded.tip):
+                return work if graph.is_ancestor(self._repo, recorded.tip, work.tip) else recorded
+        return work
 
     def _is_over(self, work: Work, scope: Scope) -> bool:
         if self._default.has(work.tip, scope):

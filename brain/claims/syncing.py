@@ -10,8 +10,9 @@ from brain.claims.survey import Survey, has_stopped
 from brain.claims.teamwork import Progress
 from brain.claims.workspace import Workspace
 from brain.core import clock
-from brain.core.errors import Denied, Unreachable
+from brain.core.errors import Denied, ReadOnly, Unreachable
 from brain.core.findings import WARNING, Finding
+from brain.git import partial, policies
 from brain.ledger.lock import locked
 
 if TYPE_CHECKING:
@@ -19,18 +20,35 @@ if TYPE_CHECKING:
 
 
 def sync(workspace: Workspace) -> list[Finding]:
-    """Send the outbox, fetch, end sessions whose worktree is gone, and free what has landed."""
+    """Send the outbox, fetch, end the sessions of removed worktrees, and free what has landed."""
     findings = list(workspace.write("sync").findings)
     tidy(workspace)
+    _fetch_what_commits_read(workspace)
     return findings
+
+
+def _fetch_what_commits_read(workspace: Workspace) -> None:
+    """A commit never waits for the network, so a partial clone gets the brain folder now."""
+    repo, upstream = workspace.repo, workspace.upstream
+    if not repo.is_partial() or not (remote := upstream.remote()):
+        return
+    commits = filter(None, [repo.head(), *upstream.known_tips()])
+    folders = (
+        repo.objects.version(commit, folder[:-1])
+        for commit in commits
+        for folder in policies.folders_in_commit(repo, commit)
+    )
+    with locked(repo):
+        remote.fetch_objects(partial.missing_objects(repo, *{v.oid for v in folders if v}))
 
 
 def sync_if_reachable(workspace: Workspace) -> list[Finding]:
     try:
         return sync(workspace)
-    except Unreachable as outage:
-        message = f"using this clone's last copy of the ledger, since {outage}"
-        return [Finding("offline", WARNING, message, outage.finding.hint)]
+    except (Unreachable, ReadOnly) as error:
+        code = error.finding.code if isinstance(error, ReadOnly) else "offline"
+        message = f"using this clone's last copy of the ledger, since {error}"
+        return [Finding(code, WARNING, message, error.finding.hint)]
     except Denied as error:
         # Someone who may read the ledger but not write it is still bound by it.
         workspace.ledger.fetch()
@@ -46,13 +64,13 @@ def tidy(workspace: Workspace) -> bool:
 
 
 def observations(workspace: Workspace) -> tuple[list[Progress], list[str]]:
-    """What git says of claims that have stopped, and the sessions that lost their worktree."""
+    """What git says of claims that have stopped, and the sessions whose worktree git removed."""
     state, now = workspace.ledger.read(), clock.now()
-    clone, living = workspace.identity.clone, workspace.identity.living_worktrees()
+    clone, known = workspace.identity.clone, workspace.identity.known_worktrees()
     abandoned = [
         session.id
         for session in state[SESSIONS].values()
-        if session.clone == clone and session.worktree not in living
+        if clone and session.clone == clone and session.worktree not in known
     ]
     claims = live_claims(state, now)
     stopped = [claim for claim in claims if has_stopped(claim, now) or claim.session in abandoned]
@@ -84,7 +102,7 @@ def signers(workspace: Workspace) -> "Signers | None":
     """A clone of one branch first has to learn what the default branch says."""
     upstream = workspace.upstream
     if upstream.is_hearsay() and not workspace.ledger.outage:
-        with contextlib.suppress(Unreachable, Denied), locked(workspace.repo):
+        with contextlib.suppress(Unreachable, Denied, OSError), locked(workspace.repo):
             upstream.ask_remote()
     if upstream.remote_name and upstream.tip() is None:
         fetch_default_branch(workspace)
@@ -96,7 +114,7 @@ def fetch_default_branch(workspace: Workspace, with_work_of: Sequence[Claim] = (
     remote = workspace.upstream.remote()
     if remote is None or workspace.ledger.outage:
         return
-    with contextlib.suppress(Unreachable, Denied), locked(workspace.repo):
+    with contextlib.suppress(Unreachable, Denied, OSError), locked(workspace.repo):
         workspace.upstream.fetch()
         if with_work_of and (tip := workspace.upstream.tip()):
             fetch_work(workspace.repo, remote, tip, with_work_of)

@@ -65,7 +65,7 @@ def _board(state: State, now: float) -> bytes:
 
 def refresh_local_views(repo: Repository, folder: str | None, ledger: Ledger, state: State) -> None:
     """Only where git ignores the file, and never over one that we did not generate."""
-    if folder is None:
+    if folder is None or not os.path.isdir(os.path.join(repo.root, folder)):
         return
     views = {INDEX: _board(state, clock.now())}
     if (page := ledger.file(SUPERVISOR_STATE)).startswith(GENERATED.encode()):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from brain.claims.identity import Identity
 from brain.claims.lookup import ClaimLookup
 from brain.claims.model import SESSIONS, Caller
-from brain.core.policy import DEFAULT_FOLDER, DEFAULT_MODE, LocalSettings, Policy
+from brain.core.policy import DEFAULT_FOLDER, DEFAULT_MODE, PACK_FOLDER, LocalSettings, Policy
 from brain.core.records import Json
 from brain.git import policies
 from brain.git.repository import Repository
@@ -64,6 +64,11 @@ class Workspace:
     def entries_folder(self) -> str:
         """The brain folder, or where `init` would put it."""
         return DEFAULT_FOLDER if self.brain_folder is None else self.brain_folder
+
+    @property
+    def has_pack_folder(self) -> bool:
+        folder = self.entries_folder + PACK_FOLDER
+        return os.path.isdir(os.path.join(self.repo.root, folder)) or self.repo.is_left_out(folder)
 
     @cached_property
     def local(self) -> LocalSettings:

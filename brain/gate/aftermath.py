@@ -39,6 +39,15 @@ def after_commit(repo: Repository) -> tuple[list[Finding], bool]:
     return findings, bool(progress or due)
 
 
+def after_rewrite(repo: Repository) -> bool:
+    """Whether something was left in the outbox: the check must learn of the holder's rewrites."""
+    workspace = workspace_at_head(repo)
+    claims = live_claims(workspace.ledger.read(), clock.now())
+    if progress := Survey(workspace).own_rewrites(claims):
+        workspace.ledger.defer(workspace.operation("sync", progress=progress))
+    return bool(progress)
+
+
 def after_merge(repo: Repository, *, squashed: bool) -> list[Finding]:
     files.remove(repo.worktree_file(FOLLOW_UP))
     workspace = workspace_at_head(repo)

@@ -21,6 +21,7 @@ class Case(NamedTuple):
     now: float
     session: str
     worktree: str
+    clone: str
     # Callables, since most commits need none and each costs a read.
     default_tip: Callable[[], str | None]
     unlabelled_mode: Callable[[], str]

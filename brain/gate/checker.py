@@ -32,6 +32,7 @@ def open_case(workspace: Workspace, proposal: Proposal, state: State, lexicon: "
         clock.now(),
         workspace.identity.session,
         workspace.identity.worktree,
+        workspace.identity.clone,
         workspace.upstream.tip,
         lambda: workspace.current_mode(state),
         lambda: workspace.signers,

@@ -1,5 +1,6 @@
 """No work lands in a scope that another session holds. Integrating is not trespassing."""
 
+import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 from brain.claims.model import LANDING, LAPSED, READ, WAITING, Claim
 from brain.claims.wording import describe_obstacle, way_past
 from brain.core.changes import Change
+from brain.core.errors import ObjectMissing
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.text import shell_words
 from brain.gate.case import Case
@@ -71,12 +73,13 @@ class ClaimRule:
         suspects = [
             commit
             for commit in proposal.commits_changing(path)
-            if not provenance.is_holders(claim, commit)
+            if not provenance.is_as_the_holder_made_it(claim, commit)
         ]
         if not suspects or provenance.integrates(claim, path, proposal.base, change.new):
             return []
-        if claim.state_at(self._case.now) == LANDING and self._default.has_all_work_of(claim):
-            return []  # it has landed, and the ledger does not know yet
+        with contextlib.suppress(ObjectMissing):
+            if claim.state_at(self._case.now) == LANDING and self._default.has_all_work_of(claim):
+                return []  # it has landed, and the ledger does not know yet
         return [commit for commit in suspects if self._edits(claim, commit, path)]
 
     def _edits(self, claim: Claim, commit: Commit, path: str) -> bool:
@@ -90,12 +93,20 @@ class ClaimRule:
         if any(result == provenance.content_in(claim, path, source) for source in sources):
             return False
         onto = commit.parents[0] if commit.parents else None
-        return not provenance.integrates(claim, path, onto, change.new)
+        originals = [
+            original
+            for original in provenance.originals_of(claim, commit)
+            if provenance.is_as_the_holder_made_it(claim, original)
+        ]
+        return not provenance.integrates(claim, path, onto, change.new, originals)
 
     def _trespass(self, claim: Claim, change: Change, culprits: list[Commit]) -> Finding:
         now = self._case.now
         obstacle = describe_obstacle(claim, now)
         hint = way_past(claim, claim.scope if claim.area.section else change.path, now)
+        for commit in culprits:
+            if self._provenance.is_holders(claim, commit):
+                return self._rewritten(claim, change, commit)
         # Commit times are whole seconds, and one from the claim's own second is not older.
         newer = [c for c in culprits if c.oid == STAGED or c.committed_at >= int(claim.since)]
         culprit = (newer or culprits)[0]
@@ -109,6 +120,18 @@ class ClaimRule:
             return Finding("claim-conflict", ERROR, obstacle, hint, change.path)
         message = f"{obstacle}. It is older than the claim, and cannot land while the claim holds"
         return Finding("claim-crossed", WARNING, message, hint, change.path)
+
+    def _rewritten(self, claim: Claim, change: Change, commit: Commit) -> Finding:
+        original = self._provenance.originals_of(claim, commit)[0]
+        message = (
+            f"commit {commit.oid[:10]} is a rewrite of the holder's {original.oid[:10]} with other "
+            f"content here, and {describe_obstacle(claim, self._case.now)}"
+        )
+        hint = (
+            "Go back to the holder's commits, and leave this change or conflict to the holder. "
+            "If the holder rewrote it, `brain renew` on that branch records so."
+        )
+        return Finding("claim-conflict", ERROR, message, hint, change.path)
 
     def _lost_heading(self, claim: Claim, change: Change) -> Iterator[Finding]:
         if not (claim.area.section and change.new):
@@ -136,7 +159,7 @@ class ClaimRule:
     def _provenance(self) -> "Provenance":
         from brain.gate.provenance import Provenance
 
-        return Provenance(self._proposal, self._case.state, self._case.worktree, self._case.now)
+        return Provenance(self._case)
 
     @cached_property
     def _default(self) -> "Target":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from brain.claims.model import DETACHED, HELD, WRITE, Claim
 from brain.claims.workspace import Workspace
 from brain.core import files
-from brain.core.findings import Finding, has_error
+from brain.core.findings import WARNING, Finding, has_error
 from brain.gate.case import Case
 from brain.gate.checker import check, open_case
 from brain.gate.proposal import StagedCommit
@@ -19,6 +19,14 @@ if TYPE_CHECKING:
 
 FOLLOW_UP = "follow-up"
 """A file that tells post-commit it has work to do. Without it, that hook starts no Python."""
+
+
+_CLAIMS_NOT_FETCHED = Finding(
+    "claims-not-fetched",
+    WARNING,
+    "this partial clone has not downloaded the newest claims, so the last that it has were used",
+    "`brain sync` downloads them, and so does a push.",
+)
 
 
 def workspace_at_head(repo: Repository) -> Workspace:
@@ -40,6 +48,8 @@ def check_commit(repo: Repository, lexicon: "Lexicon") -> list[Finding]:
     )
     case = open_case(workspace, proposal, workspace.ledger.read(), lexicon)
     findings = check(case)
+    if workspace.ledger.tips.is_behind_a_partial_fetch():
+        findings.append(_CLAIMS_NOT_FETCHED)
     if not has_error(findings):
         is_merge = bool(proposal.merge_heads) or os.path.exists(f"{repo.git_dir}/SQUASH_MSG")
         # With no remote, a commit on the default branch has landed already.

@@ -1,27 +1,33 @@
 """Whose a commit is, and whether a change merely brings in the holder's own work."""
 
-from collections.abc import Hashable, Iterator
+import contextlib
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import chain, islice
 
 from brain.claims.model import CLAIMS, Claim, find_session
 from brain.core.changes import Version
+from brain.core.errors import ObjectMissing
 from brain.core.sections import Outline
-from brain.gate.proposal import STAGED, Proposal
+from brain.gate.case import Case
+from brain.gate.originals import Originals
+from brain.gate.proposal import STAGED
 from brain.git import graph, merges
 from brain.git.graph import Commit
-from brain.ledger.state import State
 
 _COMMITS_SEARCHED = 500
 _MERGES_TRIED = 25
 
 
 class Provenance:
-    def __init__(self, proposal: Proposal, state: State, worktree: str, now: float) -> None:
-        self._proposal = proposal
-        self._repo = proposal.repo
-        self._state = state
-        self._worktree = worktree
-        self._now = now
+    def __init__(self, case: Case) -> None:
+        self._proposal = case.proposal
+        self._repo = case.proposal.repo
+        self._state = case.state
+        self._worktree = case.worktree
+        self._clone = case.clone
+        self._now = case.now
+        self._originals: dict[Hashable, Originals] = {}
         self.outline = cache(self._outline)
         self._merge = cache(merges.merge)
         self._pick = cache(merges.pick)
@@ -42,6 +48,17 @@ class Provenance:
         # The same worktree's earlier sessions: nobody is blocked by their own past.
         return bool(session and session.ended_at and worktree and worktree == claim.worktree)
 
+    def originals_of(self, claim: Claim, commit: Commit) -> list[Commit]:
+        """If it has any, the commit was rewritten, and its label no longer says whose it is."""
+        if commit.oid == STAGED or not commit.session:
+            return []
+        if (key := (claim.tip, claim.work)) not in self._originals:
+            self._originals[key] = Originals(self._proposal, claim, self._clone)
+        return self._originals[key].replaced_by(commit)
+
+    def is_as_the_holder_made_it(self, claim: Claim, commit: Commit) -> bool:
+        return self.is_holders(claim, commit) and not self.originals_of(claim, commit)
+
     def content(self, claim: Claim, path: str, version: Version | None) -> Hashable:
         """The part of a version that the claim protects, as something to compare."""
         section = claim.area.section
@@ -53,25 +70,39 @@ class Provenance:
     def content_in(self, claim: Claim, path: str, root: str | None) -> Hashable:
         return self.content(claim, path, self._repo.objects.file(root, path))
 
-    def integrates(self, claim: Claim, path: str, onto: str | None, result: Version | None) -> bool:
+    def integrates(
+        self,
+        claim: Claim,
+        path: str,
+        onto: str | None,
+        result: Version | None,
+        likeliest: Sequence[Commit] = (),
+    ) -> bool:
         """Whether `result` is what git makes of `onto` and some commit of the holder."""
         wanted = self.content(claim, path, result)
         if onto is None or wanted == self.content_in(claim, path, onto):
             return False
-        return any(
-            (claim.area.section or path not in merged.conflicts)
-            and self.content_in(claim, path, merged.tree) == wanted
-            for merged in self._merges_with_holder(claim, path, onto)
-        )
+        # Nobody can have merged what this clone has never downloaded.
+        with contextlib.suppress(ObjectMissing):
+            return any(
+                (claim.area.section or path not in merged.conflicts)
+                and self.content_in(claim, path, merged.tree) == wanted
+                for commit in chain(likeliest, self._candidates(claim, path))
+                for merged in self._ways_to_bring_in(commit, onto)
+            )
+        return False
 
-    def _merges_with_holder(self, claim: Claim, path: str, onto: str) -> Iterator[merges.Merge]:
-        candidates = [
+    def _candidates(self, claim: Claim, path: str) -> Iterator[Commit]:
+        candidates = (
             commit
             for commit in self._recent_commits
             if (path in commit.changes or len(commit.parents) > 1)
-            and self.is_holders(claim, commit)
-        ]
-        for commit in candidates[:_MERGES_TRIED]:
+            and self.is_as_the_holder_made_it(claim, commit)
+        )
+        yield from islice(candidates, _MERGES_TRIED)
+
+    def _ways_to_bring_in(self, commit: Commit, onto: str) -> Iterator[merges.Merge]:
+        with contextlib.suppress(ObjectMissing):
             yield self._merge(self._repo, onto, commit.oid)
             if len(commit.parents) == 1:
                 yield self._pick(self._repo, onto, commit.oid, commit.parents[0])

@@ -49,9 +49,9 @@ def check_push(repo: Repository, refs: Sequence[PushedRef], lexicon: Lexicon) ->
     findings += _sync(workspace)
     syncing.fetch_default_branch(workspace)
     head = repo.head()
-    if own := [ref for ref, tip in pushed if head and graph.is_ancestor(repo, tip, head)]:
-        progress = Survey(workspace).report_own(_claims(workspace))
-        _record(workspace, progress, _new_branch(workspace, own[0]))
+    own = [ref for ref, tip in pushed if head and graph.is_ancestor(repo, tip, head)]
+    progress = Survey(workspace).report_own(_claims(workspace))
+    _record(workspace, progress, _new_branch(workspace, own[0]) if own else "")
     for ref, tip in pushed:
         lands = ref.remote_name == f"refs/heads/{workspace.upstream.branch}"
         name = ref.local_name.removeprefix("refs/heads/")

@@ -159,13 +159,14 @@ def test_end_releases_and_the_next_session_is_new(a):
     assert a.session != started["session"]
 
 
-def test_sync_ends_sessions_whose_worktree_is_gone(a, b):
+def test_sync_ends_sessions_whose_worktree_git_has_removed(a, b):
     idle, busy = a.worktree("idle"), a.worktree("busy")
     idle.brain("claim", "docs/")
     busy.brain("claim", "src/auth/")
     busy.commit({TOKEN: "unmerged\n"})
     a.git("worktree", "remove", idle.path)
     shutil.rmtree(busy.path)
+    a.git("worktree", "prune")
     assert b.claims() == [("docs/", "held"), ("src/auth/", "held")]
     a.brain("sync")
     assert (b.claims(), b.status()["sessions"]) == ([("src/auth/", "landing")], [])

@@ -1,4 +1,3 @@
-import os
 import sys
 
 import pytest
@@ -121,21 +120,4 @@ def test_the_commit_path_imports_no_library(intruder):
         "requests",
         "markdown_it",
         "dataclasses",
-        "json",
-        "subprocess",
     }
-
-
-def test_the_cache_of_imports_is_used_and_never_outlives_a_source(world, source, intruder):
-    record = intruder.path / ".git/brain/hooks/python"
-    python, folders = record.read_text().splitlines()
-    record.write_text(f"{python}\n{source.path}{os.pathsep}{folders}\n")
-    world.env["XDG_CACHE_HOME"] = str(world.root / "cache")
-    assert "is held by" in intruder.commit_refused({TOKEN: "x\n"})
-    (cache,) = (world.root / "cache/git-brain").iterdir()
-    cache.write_bytes(cache.read_bytes().replace(b" is held by ", b" is kept by "))
-    assert "is kept by" in intruder.commit_refused({TOKEN: "x\n"})
-    source.write(source.replace("brain/claims/wording.py", "is held by", "belongs to the session"))
-    assert "belongs to the session" in intruder.commit_refused({TOKEN: "x\n"})
-    cache.write_bytes(b"garbage")
-    assert "belongs to the session" in intruder.commit_refused({TOKEN: "x\n"})

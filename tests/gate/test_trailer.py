@@ -52,3 +52,18 @@ def test_merges_are_labelled_and_replayed_commits_are_not_relabelled(a):
     assert (a.trailer("HEAD~1"), a.trailer()) == ("", other.session)
     a.git("merge", "-q", "-m", "Merge other", "other")
     assert a.git("log", "-1", "--format=%B").out == f"Merge other\n\nBrain-Session: {a.session}\n\n"
+
+
+@pytest.mark.parametrize("editor", ["true", ":"])
+@pytest.mark.parametrize(
+    "options", [["-t", "../template"], ["-s"], ["-s", "-t", "../template"], []]
+)
+def test_a_label_never_makes_an_unwritten_message_pass(a, editor, options):
+    a.stage({TOKEN: "x\n", "../template": "Ticket: \n"})
+    assert "Aborting commit" in a.with_env(GIT_EDITOR=editor).git("commit", *options, code=1).err
+
+
+def test_a_template_that_was_filled_in_is_labelled(a):
+    a.stage({TOKEN: "x\n", "../template": "Ticket\n"})
+    editing(a, 'echo "Ticket 12" >"$1"').git("commit", "-qt", "../template")
+    assert a.trailer() == a.session

@@ -90,6 +90,12 @@ class Board:
         session = find_session(self.state, name)
         return session.instance if session and session.ended_at and session.instance else name
 
+    def tell_of_loss(self, claims: list[Claim], sentence: str) -> None:
+        """`sentence` has the fields {session} and {scopes}."""
+        for session, own in _by_session(claims).items():
+            message = sentence.format(session=session, scopes=scopes_of(own))
+            self.signal("INFO", self.address_of(session), message, about=own[0].scope)
+
     def new_expiry(self, claim: Claim, wanted: float) -> float:
         """A write from the outbox must not undo an extension that was made after it."""
         is_late = self.turn.operation.deferred and claim.state != LANDING
@@ -97,8 +103,7 @@ class Board:
 
     def log_claims(self, kind: str, sentence: str, claims: list[Claim]) -> None:
         """`sentence` has the fields {session} and {scopes}."""
-        for session in dict.fromkeys(claim.session for claim in claims):
-            own = [claim for claim in claims if claim.session == session]
+        for session, own in _by_session(claims).items():
             summary = sentence.format(session=session, scopes=scopes_of(own))
             self.turn.log(f"claim.{kind}", summary, session=session, scopes=[c.scope for c in own])
 
@@ -121,6 +126,13 @@ class Board:
     @cached_property
     def _index(self) -> ScopeIndex[str]:
         return ScopeIndex((claim.area, claim.id) for claim in self._claims.values())
+
+
+def _by_session(claims: list[Claim]) -> dict[str, list[Claim]]:
+    grouped: dict[str, list[Claim]] = {}
+    for claim in claims:
+        grouped.setdefault(claim.session, []).append(claim)
+    return grouped
 
 
 def _oldest_first(claims: Iterable[Claim]) -> list[Claim]:

@@ -68,7 +68,7 @@ def _take_over(board: Board, stale: Claim, claim: Claim) -> None:
     board.remove(stale)
     summary = f"{claim.session} took over {stale.scope}, a stale claim of {stale.session}"
     board.turn.log("claim.taken_over", summary, session=stale.session, scopes=[stale.scope])
-    board.signal("INFO", stale.session, f"{summary}.", about=stale.scope)
+    board.signal("INFO", board.address_of(stale.session), f"{summary}.", about=stale.scope)
     if claim.session == board.caller.session:
         board.turn.findings.append(Finding("took-over", WARNING, summary))
 

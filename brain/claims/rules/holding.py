@@ -60,7 +60,7 @@ def renew(board: Board, ttl: float = 0, only_due: bool = False) -> Json:
         raise Refused(
             "nothing-to-renew",
             "this session has no claim to renew",
-            "`brain inbox` says if one was taken over; `brain claim SCOPE` makes a new one.",
+            "`brain inbox` says if one was taken over; `brain claim` makes a new one.",
         )
     board.log_claims("renewed", "{session} renewed {scopes}", renewed)
     return {"claims": renewed}
@@ -89,7 +89,7 @@ def evict(board: Board, claims: list[Claim], by: str, *, now: bool = False) -> J
         own = [claim for claim in changing if claim.session == session]
         summary = f"{by} released {scopes_of(own)}, claimed by {session}"
         board.turn.log("claim.evicted", summary, session=session, scopes=[c.scope for c in own])
-        board.signal("INFO", session, f"{summary}.", about=own[0].scope)
+        board.signal("INFO", board.address_of(session), f"{summary}.", about=own[0].scope)
     return let_go(board, claims, now=now)
 
 

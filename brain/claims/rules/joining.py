@@ -95,6 +95,8 @@ def _admit(board: Board, claim: Claim) -> None:
                 f"{scopes_of(blockers)} meanwhile. Your claim on {claim.scope} waits behind it."
             )
             board.signal("BLOCKED_ON", claim.session, message, about=claim.scope)
+        else:
+            board.tell_of_loss([claim], "Your stale claim on {scopes} gave way to another.")
     else:
         # Renewing a stale claim revives it, so no two may overlap.
         stale = [c for c in board.overlapping(claim) if c.state_at(board.now) == model.STALE]
@@ -102,4 +104,5 @@ def _admit(board: Board, claim: Claim) -> None:
             if other.session != claim.session:
                 board.remove(other)
                 board.log_claims("taken_over", "The stale {scopes} of {session} gave way", [other])
+                board.tell_of_loss([other], "Your stale claim on {scopes} gave way to another.")
         board.put(claim)

@@ -26,8 +26,14 @@ def _sync(board: Board, pushed_branch: str = "") -> Json:
     return {}
 
 
+def _probe(board: Board) -> Json:
+    board.turn.log("ledger.probed", f"{board.caller.name} checked that it may write here")
+    return {}
+
+
 _HANDLERS: dict[str, Callable[..., Json]] = {
     "sync": _sync,
+    "probe": _probe,
     "start": sessions.start,
     "end": sessions.end,
     "handoff": sessions.hand_off,
@@ -57,7 +63,7 @@ def reduce(turn: Turn, more_handlers: Mapping[str, Callable[..., Json]] = EMPTY)
     arguments = dict(turn.operation.arguments)
     holding.record_progress(board, [from_json(Progress, p) for p in arguments.pop("progress", ())])
     for session_id in arguments.pop("abandoned", ()):
-        sessions.end(board, session_id)
+        sessions.abandon(board, session_id)
     result = handler(board, **arguments)
     settle(board)
     return result

@@ -65,6 +65,12 @@ def end(board: Board, session_id: str = "") -> Json:
     return released
 
 
+def abandon(board: Board, session_id: str) -> None:
+    """Its worktree is gone, so whoever works in the clone is told."""
+    freed = end(board, session_id)["freed"]
+    board.tell_of_loss(freed, "The worktree of {session} was removed, which freed {scopes}.")
+
+
 def hand_off(
     board: Board,
     to: str,

@@ -5,7 +5,6 @@ from brain.claims.rules import disputes
 from brain.claims.rules.board import SYSTEM, Board
 from brain.claims.rules.granting import grant_from_queue
 from brain.claims.teamwork import SIGNALS
-from brain.claims.wording import scopes_of
 from brain.core.clock import DAY
 from brain.core.text import counted, quoted
 from brain.decisions import docket
@@ -28,9 +27,12 @@ def _remove_lapsed_claims(board: Board) -> None:
     for claim in lapsed:
         board.remove(claim)
     board.log_claims("expired", "The claim of {session} on {scopes} expired", lapsed)
-    for session in dict.fromkeys(claim.session for claim in lapsed if claim.state == WAITING):
-        own = [claim for claim in lapsed if (claim.session, claim.state) == (session, WAITING)]
-        board.signal("INFO", session, f"Your place in the queue for {scopes_of(own)} expired.")
+    waiting = [claim for claim in lapsed if claim.state == WAITING]
+    board.tell_of_loss(waiting, "Your place in the queue for {scopes} expired.")
+    board.tell_of_loss(
+        [claim for claim in lapsed if claim.work and claim not in waiting],
+        "The claim of {session} on {scopes} expired before its work was seen to land.",
+    )
 
 
 def _serve_queue(board: Board) -> bool:
