@@ -5,7 +5,7 @@
   description: Refuse a commit that crosses a claim, tampers with an entry or changes an Invariant.
   entry: git-brain-hook pre-commit
   language: python
-  stages: [pre-commit, pre-merge-commit]
+  stages: [pre-commit, pre-merge-commit, commit-msg] # again, as a later hook may stage more
   always_run: true
   pass_filenames: false
   verbose: true

@@ -4,7 +4,7 @@ TYPE_CHECKING = False  # not from `typing`, which the hooks import their own way
 if TYPE_CHECKING:
     from brain.tools.api import audit, call, distribute, scan
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["audit", "call", "distribute", "scan"]
 
 

@@ -15,7 +15,7 @@ import time
 import brain
 
 _READ_AT_START = ("PYTHON", "LC_", "LANG")
-_LEFT_OUT = ("__main__", "quick_imports", "embedding", "mcp_server")
+_LEFT_OUT = ("__main__", "embedding", "mcp_server")
 
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(
@@ -34,7 +34,7 @@ _forks.set_forkserver_preload(
 def can_fork(env):
     """Not if the test sets something that Python reads only as it starts."""
     changed = (name for name in env if env[name] != os.environ.get(name))
-    return not (os.environ.get("COLD") or any(name.startswith(_READ_AT_START) for name in changed))
+    return not (env.get("COLD") or any(name.startswith(_READ_AT_START) for name in changed))
 
 
 def fork_brain(words, folder, env, timeout):

@@ -14,7 +14,7 @@ from brain.context.shelf import Shelf
 from brain.core import clock
 from brain.core.errors import BadInput, BrainError
 from brain.core.text import one_line, quoted
-from brain.setup.hook_checks import UNGUARDED, is_guarded
+from brain.setup.hooks.installation import ensure_guarded
 from brain.tools.mission_control import ReadPacket, read_packet
 from brain.tools.report import Verbatim
 from brain.tools.signals import ReadInbox, inbox
@@ -57,7 +57,7 @@ def briefing(*, resumes: bool) -> str:
 
 def _warnings(workspace: Workspace, *, resumes: bool) -> list[str]:
     lost = resume(workspace) if resumes else []
-    findings = syncing.sync_if_reachable(workspace) + [UNGUARDED] * (not is_guarded(workspace.repo))
+    findings = syncing.sync_if_reachable(workspace) + ensure_guarded(workspace.repo)
     said = [*(one_line(f"{finding.headline}. {finding.hint}") for finding in findings), *lost]
     return [f"- {line}" for line in said]
 

@@ -15,6 +15,7 @@ from brain.core.sections import Outline
 from brain.gate.case import Case
 from brain.git.repository import Repository
 from brain.guardian.layout import split_mission_path
+from brain.setup.hooks import installation
 
 _RETRY_AFTER = 60.0
 _OUTAGE, _DENIAL = "agent/outage", "agent/denial"
@@ -42,6 +43,7 @@ def claim_for_edit(
         files.write_atomically(repo.clone_file(_OUTAGE), b"")
     if workspace.identity.session and not had_session:
         note_started(repo, agent)
+        findings += installation.mend(repo)  # a new worktree may lack its manager's hooks
     return findings
 
 

@@ -85,9 +85,7 @@ def _judge(tool: str, arguments: Any, agent: str) -> list[Finding]:
 
     if (place := locate(named)) is None:
         return []
-    place[0].warm_up()
-
-    from brain.agent.edits import check_edit  # only now, so that git works meanwhile
+    from brain.agent.edits import check_edit
 
     return check_edit(*place, arguments, agent)
 

@@ -55,6 +55,7 @@ def uninstall(repo: Repository) -> list[str]:
 
 
 def _rewrite(repo: Repository, path: str, edit: Callable[[Json], None]) -> _Rewrite:
+    repo.refuse_if_left_out(path)
     before = files.read_bytes(os.path.join(repo.root, path))
     saved = decode(before or b"", path)
     try:

@@ -5,12 +5,13 @@ import sys
 
 from brain.core.errors import BadInput, explain
 from brain.core.findings import ERROR, Finding, has_error, labelled_lines, runnable_from
-from brain.git import diffs
+from brain.gate.committing import check_commit
 from brain.git.repository import Repository
 from brain.tools.vocabulary import vocabulary
 
 _MOST_FINDINGS = 20
-_REFUSABLE = {"pre-commit": "commit", "pre-merge-commit": "merge", "pre-push": "push"}
+_GATES = {"pre-commit": "commit", "commit-msg": "commit", "pre-merge-commit": "merge"}
+_REFUSABLE = {**_GATES, "pre-push": "push"}
 
 
 def main() -> int:
@@ -18,6 +19,10 @@ def main() -> int:
     if token := os.environ.get("BRAIN_HOOK_PROBE"):
         print(token, flush=True)
         return 1  # ends the hook before the user's own lines
+    return run_hook(hook, arguments)
+
+
+def run_hook(hook: str, arguments: list[str]) -> int:
     try:
         findings = _run(hook, arguments)
         status = int(has_error(findings))
@@ -33,23 +38,14 @@ def main() -> int:
 
 
 def _run(hook: str, arguments: list[str]) -> list[Finding]:
-    if hook in ("pre-commit", "pre-merge-commit"):
-        return _check_commit(Repository())
+    if hook in _GATES:
+        return check_commit(Repository(offline=True), vocabulary)
 
     from brain.cli import later_hooks
 
     if hook not in later_hooks.HOOKS:
         raise BadInput("usage", f"there is no hook {hook!r}", "Git runs this command; use `brain`.")
     return later_hooks.HOOKS[hook](arguments)
-
-
-def _check_commit(repo: Repository) -> list[Finding]:
-    repo.warm_up()
-    diffs.anticipate_staged(repo)
-
-    from brain.gate.committing import check_commit  # only now, so that git works meanwhile
-
-    return check_commit(repo, vocabulary)
 
 
 def _report(findings: list[Finding], refused: str | None) -> None:

@@ -6,57 +6,69 @@ import sys
 from collections.abc import Callable
 
 from brain.core.errors import CannotEvaluate
-from brain.core.findings import Finding
+from brain.core.findings import Finding, has_error
+from brain.gate.aftermath import after_commit, after_merge, after_rewrite
 from brain.git.process import detached_environment, to_text
 from brain.git.repository import Repository
+from brain.setup.hooks import installation, launchers, lfs, scripts
+from brain.setup.hooks.folder import HookFolder
 from brain.tools.vocabulary import vocabulary
 
 
 def _pre_push(arguments: list[str]) -> list[Finding]:
     from brain.gate.pushing import PushedRef, check_push
 
-    if arguments:
-        lines = to_text(sys.stdin.buffer.read()).split("\n")
-        refs = [PushedRef(*line.rsplit(" ", 3)[:3]) for line in lines if line]
-    else:
+    repo = Repository()
+    if not arguments:
         # The framework keeps git's input, names one ref, and gives no id for a root commit.
         local = os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
         tip = os.environ.get("PRE_COMMIT_TO_REF") or local
-        refs = [PushedRef(local, tip, os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or "refs/heads/")]
-    return check_push(Repository(), refs, vocabulary)
+        ref = PushedRef(local, tip, os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or "refs/heads/")
+        return check_push(repo, [ref], vocabulary)
+    listed = sys.stdin.buffer.read()
+    refs = [PushedRef(*line.rsplit(" ", 3)[:3]) for line in to_text(listed).split("\n") if line]
+    findings = check_push(repo, refs, vocabulary)
+    if not has_error(findings) and lfs.is_used(repo):
+        folder = HookFolder.of(repo)
+        if folder and scripts.keeps_lfs_out(folder.path / "pre-push"):
+            findings += lfs.upload(repo, arguments, listed)
+    return findings
 
 
 def _post_commit(arguments: list[str]) -> list[Finding]:
-    from brain.gate.aftermath import after_commit
-
     repo = Repository()
     findings, has_news = after_commit(repo)
     if has_news:
-        subprocess.Popen(
-            [sys.executable, "-E", "-P", "-m", "brain", "sync"],
-            cwd=repo.root,
-            env=detached_environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        _sync_in_the_background(repo)
     return findings
 
 
 def _post_merge(arguments: list[str]) -> list[Finding]:
-    from brain.gate.aftermath import after_merge
-
-    if os.environ.get("PRE_COMMIT_REWRITE_COMMAND") == "amend":
+    """Also after a rebase or an amend."""
+    repo = Repository()
+    has_news = after_rewrite(repo)
+    if "amend" in (*arguments[:1], os.environ.get("PRE_COMMIT_REWRITE_COMMAND")):
+        if has_news:
+            _sync_in_the_background(repo)
         return []
     squashed = "1" in (*arguments[:1], os.environ.get("PRE_COMMIT_IS_SQUASH_MERGE"))
-    return after_merge(Repository(), squashed=squashed)
+    return after_merge(repo, squashed=squashed)
+
+
+def _sync_in_the_background(repo: Repository) -> None:
+    subprocess.Popen(
+        [sys.executable, "-E", "-P", "-m", "brain", "sync"],
+        cwd=repo.root,
+        env=detached_environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 def _trailer(arguments: list[str]) -> list[Finding]:
-    from brain.setup.launchers import shipped
-
-    if subprocess.call(["sh", shipped("trailer"), "either", *arguments]):
+    if subprocess.call(["sh", launchers.shipped("trailer"), "either", *arguments]):
         message = "the commit could not be labelled with its session"
         raise CannotEvaluate("trailer-failed", message, "Mend what is reported above.")
     return []
@@ -68,4 +80,5 @@ HOOKS: dict[str, Callable[[list[str]], list[Finding]]] = {
     "post-merge": _post_merge,
     "post-rewrite": _post_merge,
     "trailer": _trailer,
+    "mend": lambda arguments: installation.mend_for_launcher(Repository()),
 }

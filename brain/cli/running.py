@@ -10,6 +10,7 @@ from brain.cli.grammar import build_parser
 from brain.core.errors import BrainError
 from brain.core.findings import runnable_from
 from brain.git.repository import Repository
+from brain.setup.hooks import installation
 from brain.tools.report import Report, failure_report
 
 _INTERRUPTED = 130
@@ -28,6 +29,7 @@ def run(words: list[str]) -> int:
         report = failure_report(error)
     if report is None:
         return 0
+    report = _with_hooks_mended(report)
     if report.findings:
         report = report._replace(findings=runnable_from(_current_folder(), report.findings))
     is_json = "--json" in options or options[:1] in (["call"], ["--manifest"])
@@ -58,6 +60,17 @@ def _run(words: list[str]) -> Report | None:
     handler = getattr(importlib.import_module(f"brain.cli.commands.{module}"), function)
     report: Report | None = handler(arguments)
     return report
+
+
+def _with_hooks_mended(report: Report) -> Report:
+    """Afterwards, so that `doctor` reports what it found, and `uninstall` has the last word."""
+    try:
+        mended = installation.mend(Repository())
+    except (BrainError, OSError):
+        return report
+    return report._replace(
+        findings=[*report.findings, *(f for f in mended if f not in report.findings)]
+    )
 
 
 def _current_folder() -> str:

@@ -9,6 +9,7 @@ from importlib.resources.abc import Traversable
 from brain.core import files
 from brain.core.errors import BadInput, Refused
 from brain.core.text import did_you_mean
+from brain.git.repository import Repository
 from brain.guardian.documents import template_of
 from brain.guardian.evaluator import with_alternatives
 from brain.guardian.layout import mission_folder
@@ -58,8 +59,10 @@ def document(
     return {mission_folder(rulebook.brain_folder, mission) + path: text.encode()}
 
 
-def write_new(root: str, wanted: Mapping[str, bytes]) -> list[str]:
+def write_new(repo: Repository, wanted: Mapping[str, bytes]) -> list[str]:
+    root = repo.root
     for path in wanted:
+        repo.refuse_if_left_out(path)
         file = os.path.join(os.path.realpath(root), path)
         if os.path.lexists(file):
             raise Refused("already-exists", "this file exists", "Edit it instead.", path=path)

@@ -1,15 +1,11 @@
 """The little of a pack that a commit or a claim needs, cached so that neither has to load it."""
 
-import contextlib
-import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain import __version__
-from brain.core import files
 from brain.core.findings import ERROR
 from brain.core.records import EMPTY, from_json, to_json
-from brain.git import policies
+from brain.git import cache, policies
 from brain.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -33,18 +29,15 @@ def summary_in(repo: Repository, commit: str | None, lexicon: Lexicon) -> Summar
     tree = policies.pack_tree(repo, commit)
     if tree is None:
         return None
-    file = repo.clone_file(f"cache/pack-{__version__}-{tree.oid}.json")
-    with contextlib.suppress(OSError, ValueError):
-        cached = json.loads(files.read_bytes(file) or b"")
-        return None if cached is None else from_json(Summary, cached)
-
+    name = f"pack-{tree.oid}"
+    if (cached := cache.load(repo, name)) is not None:
+        return from_json(Summary, cached[0]) if cached else None
     from brain.guardian.packs import pack_in_commit
 
     loaded = pack_in_commit(repo, commit, lexicon()).loaded
     summary = _summarise(loaded) if loaded else None
     if not (summary and summary.problem):  # installing an add-on may mend it
-        with contextlib.suppress(OSError):
-            files.write_atomically(file, json.dumps(to_json(summary)).encode())
+        cache.store(repo, name, [to_json(summary)] if summary else [])
     return summary
 
 

@@ -75,7 +75,7 @@ def _ignore_local_files(workspace: Workspace, folder: str) -> list[str]:
     missing = [
         name.encode() for name in (LOCAL_FILE, SECRETS_FILE, *VIEWS) if name.encode() not in listed
     ]
-    if not missing:
+    if not missing or workspace.repo.is_left_out(f"{folder}.gitignore"):
         return []
     newline = b"\r\n" if b"\r\n" in text else b"\n"
     separator = newline if text and not text.endswith(b"\n") else b""

@@ -1,19 +1,17 @@
 """Everything that has to hold for git-brain to protect a repository."""
 
 import contextlib
-import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from brain.claims import syncing
+from brain.claims import copies, syncing
 from brain.claims.rules.joining import TABLES
 from brain.claims.workspace import Workspace
 from brain.context.shelf import Shelf
-from brain.core.errors import BrainError
+from brain.core.errors import BrainError, explain
 from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.idle_scopes import idle_invariants
-from brain.core.policy import PACK_FOLDER, POLICY_FILE
+from brain.core.policy import POLICY_FILE
 from brain.core.text import counted
 from brain.gate.committing import workspace_at_head
 from brain.git import policies
@@ -23,7 +21,7 @@ from brain.git.worktree import WorkTreeFiles
 from brain.guardian.summary import Lexicon
 from brain.ledger.state import State
 from brain.setup.github_checks import check_github, is_on_github
-from brain.setup.hook_checks import check_hooks
+from brain.setup.hooks.checks import check_hooks
 from brain.supervisor import model as supervisor
 from brain.supervisor.bot_checks import check_bot
 from brain.supervisor.settings import load_settings
@@ -57,7 +55,7 @@ def examine(repo: Repository, lexicon: Lexicon, *, repair: bool) -> list[Check]:
         ("pack", "valid, or there is none", lambda: _check_pack(workspace, lexicon)),
         (
             "github",
-            "the check binds" if is_on_github(workspace) else "not the remote",
+            "nothing wrong in what could be read" if is_on_github(workspace) else "not the remote",
             lambda: check_github(workspace),
         ),
         ("telegram", _describe_bot(workspace), lambda: check_bot(workspace)),
@@ -77,15 +75,20 @@ def _run(check: Callable[[], Iterable[Finding]]) -> list[Finding]:
     try:
         for finding in check():
             findings.append(finding)
-    except BrainError as error:
-        findings += error.findings
+    except (BrainError, OSError) as error:
+        findings += explain(error).findings
     return findings
 
 
 def _check_git(repo: Repository) -> Iterator[Finding]:
-    version = repo.git("version").text
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
-        yield Finding("git-too-old", ERROR, f"{version} is too old", "Install git 2.38 or later.")
+    if repo.git_version < _OLDEST_GIT:
+        message = f"{repo.git('version').text} is too old"
+        yield Finding("git-too-old", ERROR, message, "Install git 2.38 or later.")
+    if original := copies.original_worktree(repo):
+        message = f"this folder is a copy of the worktree {original}, and shares its index and HEAD"
+        yield Finding("copied-worktree", ERROR, message, "Make another with `git worktree add`.")
+    if repo.ref_locks.table_lock.exists():
+        yield repo.ref_locks.explain().finding._replace(severity=WARNING)
 
 
 def _check_policy(workspace: Workspace) -> Iterator[Finding]:
@@ -113,8 +116,12 @@ def _check_policy(workspace: Workspace) -> Iterator[Finding]:
 def _check_ledger(workspace: Workspace, repair: bool) -> Iterator[Finding]:
     if repair and (done := workspace.ledger.repair(_read_every_record)):
         yield Finding("ledger-repaired", INFO, done)
-    yield from syncing.sync_if_reachable(workspace)
+    yield from (trouble := syncing.sync_if_reachable(workspace))
     _read_every_record(workspace.ledger.read())
+    # Among several remotes, it could start a ledger on a fork.
+    is_ours = workspace.ledger.tip() or len(workspace.repo.remotes()) == 1
+    if is_ours and not (trouble or repair or workspace.ledger.was_written_lately()):
+        yield from workspace.write("probe").findings  # only a real push meets the host's rules
     for name in workspace.ledger.tips.remotes_with_another_ledger():
         message = f"the remote {name} has a ledger with writes that this clone does not heed"
         hint = "If that is the shared repository, name it origin, or set `ledger.remote`."
@@ -130,13 +137,12 @@ def _read_every_record(state: State) -> None:
 
 
 def _check_pack(workspace: Workspace, lexicon: Lexicon) -> list[Finding]:
-    if not os.path.isdir(os.path.join(workspace.repo.root, workspace.entries_folder + PACK_FOLDER)):
+    if not workspace.has_pack_folder:
         return []
 
     from brain.guardian.packs import pack_in_work_tree
 
-    loaded = pack_in_work_tree(workspace, lexicon()).loaded
-    return [finding for finding in loaded.findings if finding.severity == ERROR] if loaded else []
+    return pack_in_work_tree(workspace, lexicon()).problems()
 
 
 def _describe_bot(workspace: Workspace) -> str:

@@ -10,6 +10,7 @@ from brain import __version__
 from brain.core import files
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
+from brain.git.repository import Repository
 from brain.setup.origins import REF, REPOSITORY, ActionSource, source_of_install
 
 SUPERVISOR_WORKFLOW = ".github/workflows/brain-supervisor.yml"
@@ -102,11 +103,13 @@ def installed_source() -> ActionSource | None:
         return None
 
 
-def write_workflows(root: str, source: ActionSource | None, default_branch: str) -> list[str]:
+def write_workflows(
+    repo: Repository, source: ActionSource | None, default_branch: str
+) -> list[str]:
     """The paths written. In one that exists, only our own placeholder is ever replaced."""
     fields = {
         # Spread over the hour, so that our users do not all pick the same minute.
-        "minute": str(7 + zlib.crc32(os.fsencode(os.path.basename(root))) % 47),
+        "minute": str(7 + zlib.crc32(os.fsencode(os.path.basename(repo.root))) % 47),
         "branch": json.dumps(re.sub(r"([+!])", r"\\\1", default_branch), ensure_ascii=False),
         "job": CHECK_JOB,
         "types": PULL_REQUEST_TYPES,
@@ -114,8 +117,8 @@ def write_workflows(root: str, source: ActionSource | None, default_branch: str)
     }
     written = []
     for path, template in _TEMPLATES.items():
-        file = os.path.join(root, path)
-        if not os.path.lexists(file):
+        file = os.path.join(repo.root, path)
+        if not (os.path.lexists(file) or repo.is_left_out(path)):
             text = re.sub(r"<(\w+)>", lambda match: fields[match[1]], template).encode()
         elif source and re.search(_placeholder(), present := files.read_bytes(file) or b""):
             text = re.sub(

@@ -21,7 +21,7 @@ from brain.core.text import shell_words
 from brain.decisions.model import OPEN_DECISIONS
 from brain.gate.invariants import Classifier
 from brain.ledger.operations import Outcome
-from brain.setup.hook_checks import UNGUARDED, is_guarded
+from brain.setup.hooks import installation
 from brain.tools import inputs, shapes
 from brain.tools.registry import Input, tool
 from brain.tools.report import Report
@@ -89,7 +89,7 @@ def claim(workspace: Workspace, given: ClaimScopes) -> Report:
     """Claim scopes before editing them, all or none. Ok only if they are held."""
     patience = 0.0 if given.wait is None else clock.parse_duration(given.wait)
     request = Request(
-        inputs.scopes(workspace, given.scopes),
+        inputs.scopes_by_every_name(workspace, given.scopes),
         ttl=workspace.policy.claim_ttl if given.ttl is None else inputs.ttl(given.ttl),
         access=READ if given.read else WRITE,
         if_taken=CONTEST if given.contest else QUEUE if given.queue or patience else REFUSE,
@@ -114,11 +114,10 @@ def claim(workspace: Workspace, given: ClaimScopes) -> Report:
         "blockers": shapes.claims_json(standing.blockers),
         **report.data,
     }
-    unguarded = [] if is_guarded(workspace.repo) else [UNGUARDED]
     misread = inputs.misread_scopes(workspace, request.scopes)
     findings = [
         *workspace.policy.warnings,
-        *unguarded,
+        *installation.ensure_guarded(workspace.repo),
         *misread,
         *inputs.misspelt_mode(workspace, request.mode),
         *standing.findings,
@@ -130,8 +129,9 @@ def claim(workspace: Workspace, given: ClaimScopes) -> Report:
 @tool("claims.release", Released, writes=True)
 def release(workspace: Workspace, given: Release) -> Report:
     """Release claims. One with commits keeps others out until those land."""
-    scopes = [scope.text for scope in inputs.scopes(workspace, given.scopes)]
+    named = [inputs.scopes_by_every_name(workspace, [typed]) for typed in given.scopes]
     syncing.sync_if_reachable(workspace)
+    scopes = _as_claimed(workspace, named, given.session)
     if given.session and given.session != workspace.identity.session:
         claims = live_claims(workspace.ledger.read(), clock.now())
         progress = syncing.observe(workspace, [c for c in claims if c.session == given.session])
@@ -172,6 +172,14 @@ def renew(workspace: Workspace, given: Renew) -> Report:
     claims = _claims_in(outcome, "claims")
     table = shapes.claims_table("Renewed", claims, workspace.identity.session)
     return Report(Renewed(claims=shapes.claims_json(claims)), [table], outcome.findings)
+
+
+def _as_claimed(workspace: Workspace, named: list[list[Scope]], session: str) -> list[str]:
+    """Of each scope's names, those that the session has claimed; else the first, to be refused."""
+    session = session or workspace.identity.session
+    claims = live_claims(workspace.ledger.read(), clock.now())
+    own = {claim.area.key for claim in claims if claim.session == session}
+    return [s.text for names in named for s in [s for s in names if s.key in own] or names[:1]]
 
 
 def _claims_in(outcome: Outcome, key: str) -> list[Claim]:

@@ -11,7 +11,7 @@ from brain.core import clock, limits
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.idle_scopes import misreading
-from brain.core.paths import typed_scope
+from brain.core.paths import real_scope, typed_scope
 from brain.core.policy import DEFAULT_MODE, MAX_TTL
 from brain.core.scopes import Scope, split_section
 from brain.core.text import did_you_mean, near_miss
@@ -33,6 +33,17 @@ def literal_scopes(workspace: Workspace, texts: Iterable[str]) -> list[Finding]:
 
 def exists(workspace: Workspace, path: str) -> bool:
     return os.path.lexists(os.path.join(workspace.repo.root, path))
+
+
+def scopes_by_every_name(workspace: Workspace, typed: Iterable[str]) -> list[Scope]:
+    """A link stands for what it leads to. Named bare, it also stands for itself, to be changed."""
+    root, found = workspace.repo.root, []
+    for text in typed:
+        (scope,) = scopes(workspace, [text])
+        found.append(real_scope(scope, root))
+        if not (scope.section or text.endswith(("/", "\\"))):
+            found.append(scope)
+    return list(dict.fromkeys(found))
 
 
 def misread_scopes(

@@ -185,7 +185,7 @@ def save(workspace: Workspace, given: Save) -> Report:
     if given.scenario == name and scenarios.saved_scenarios(rulebook)[name] == path:
         files.write_atomically(os.path.join(workspace.repo.root, path), text)
     else:
-        scaffolding.write_new(workspace.repo.root, {path: text})
+        scaffolding.write_new(workspace.repo, {path: text})
     return Report(
         Saved(**_simulated(outcome), path=path),
         [*_shown(outcome), "", f"Wrote {path}"],

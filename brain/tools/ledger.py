@@ -6,12 +6,13 @@ from itertools import islice
 from typing_extensions import TypedDict
 
 from brain.claims import syncing
-from brain.claims.model import HELD, SESSIONS, WAITING, Session, live_claims
+from brain.claims.model import HELD, SESSIONS, WAITING, Claim, Session, live_claims
 from brain.claims.teamwork import MARKS, SIGNALS, SUPERVISOR_RUN
 from brain.claims.workspace import Workspace
 from brain.core import clock
 from brain.core.findings import WARNING, Finding
-from brain.core.scopes import ScopeIndex
+from brain.core.paths import real_scope
+from brain.core.scopes import Scope, ScopeIndex
 from brain.core.text import counted, listed, quoted
 from brain.decisions.model import open_decisions
 from brain.supervisor.model import CONFLICTS
@@ -129,7 +130,12 @@ def who(workspace: Workspace, given: Who) -> Report:
     scopes = inputs.scopes(workspace, given.paths)
     findings = [*_refresh(workspace, given), *inputs.misread_scopes(workspace, scopes, "ask about")]
     index = ScopeIndex((c.area, c) for c in live_claims(workspace.ledger.read(), clock.now()))
-    found = {scope.text: index.overlapping(scope) for scope in scopes}
+
+    def touching(scope: Scope) -> list[Claim]:
+        names = (scope, real_scope(scope, workspace.repo.root))
+        return list({c.id: c for name in names for c in index.overlapping(name)}.values())
+
+    found = {scope.text: touching(scope) for scope in scopes}
     session = workspace.identity.session
     return Report(
         {"paths": [{"path": path, "claims": shapes.claims_json(c)} for path, c in found.items()]},

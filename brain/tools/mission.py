@@ -88,8 +88,8 @@ def new(workspace: Workspace, given: New) -> Report:
         hint = f"`brain mission status {shell_words(twins[0])}` shows it."
         raise Refused("already-exists", f"the mission {twins[0]} exists", hint)
     documents = scaffolding.first_documents(situation.rulebook, mission)
-    written = scaffolding.write_new(workspace.repo.root, documents)
     join = f"`brain start --mission {shell_words(mission)} --role`"
+    written = scaffolding.write_new(workspace.repo, documents)
     steps = (
         f"Fill it in. Alone, take a task with `brain mission take`; in a team, join with "
         f"{join} and a role ({', '.join(ROLES)}). `brain mission status` says what is next."
@@ -110,7 +110,7 @@ def add(workspace: Workspace, given: Add) -> Report:
     )
     digest = evaluation.facts.work.digest
     document = scaffolding.document(situation.rulebook, mission, given.document, name, digest)
-    written = scaffolding.write_new(workspace.repo.root, document)
+    written = scaffolding.write_new(workspace.repo, document)
     return Report(Scaffolded(mission=mission, written=written), [f"Wrote {written[0]}"], findings)
 
 

@@ -12,7 +12,6 @@ from brain.claims.wording import scopes_of
 from brain.claims.workspace import Workspace
 from brain.core import files
 from brain.core.findings import WARNING, Finding
-from brain.core.policy import PACK_FOLDER
 from brain.core.records import Json, from_json
 from brain.core.text import did_you_mean, shell_words
 from brain.git import diffs, graph
@@ -137,8 +136,7 @@ def _role(workspace: Workspace, typed: str) -> str:
     """Where there is a pack, a misspelt role must not escape its rules."""
     if (name := typed.strip().lower().replace("-", "_")) in ROLES:
         return name
-    pack = os.path.join(workspace.repo.root, workspace.entries_folder + PACK_FOLDER)
-    return inputs.choice(name, ROLES, "role") if name and os.path.isdir(pack) else typed
+    return inputs.choice(name, ROLES, "role") if name and workspace.has_pack_folder else typed
 
 
 def _absent(workspace: Workspace, mission: str) -> list[Finding]:

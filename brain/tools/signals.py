@@ -1,5 +1,6 @@
 """Messages between sessions."""
 
+import contextlib
 from dataclasses import dataclass
 
 from typing_extensions import TypedDict
@@ -9,6 +10,7 @@ from brain.claims.rules.questions import announcements
 from brain.claims.teamwork import EVERYONE, SIGNAL_TYPES, SIGNALS, Signal
 from brain.claims.workspace import Workspace
 from brain.core import clock
+from brain.core.errors import Denied, ReadOnly
 from brain.core.records import from_json
 from brain.core.text import listed, one_line, without_controls
 from brain.decisions.model import CLOSED_DECISIONS
@@ -76,7 +78,8 @@ def inbox(workspace: Workspace, given: ReadInbox) -> Report:
     pending = [signal for signal in everything if signal.is_pending_for(caller)]
     shown = [signal for signal in everything if signal.is_for(caller)] if given.all else pending
     if pending:
-        workspace.write("deliver", can_wait=True, ids=[signal.id for signal in pending])
+        with contextlib.suppress(ReadOnly, Denied):  # they stay unread, and syncing has said why
+            workspace.write("deliver", can_wait=True, ids=[signal.id for signal in pending])
     shown = [_checked(workspace, signal) for signal in shown]
     body = [line for signal in shown for line in _lines(signal)]
     if body:

@@ -18,8 +18,6 @@ QUOTING = r"\bshell_words?\("
 # Our own words, and object ids.
 NOT_TYPED_BY_ANYONE = {"verb", "root", "branch.judge", "branch.tip", "words[0]"}
 WORDS_IN_CAPITALS = {"HEAD", "BLOCKED_ON"}
-# Only the reader knows what goes there.
-TEMPLATES = {"brain claim SCOPE", "git remote add {wanted} URL"}
 
 
 def python_strings(source):
@@ -58,7 +56,7 @@ def hazards(strings):
     for command in ("".join(found) for text in strings for found in re.findall(pattern, text)):
         bare = re.sub(r"'[^'{A-Z]*'", "", command)
         placeholders = set(re.findall(r"\b[A-Z][A-Z_]+\b", bare)) - WORDS_IN_CAPITALS
-        if command not in TEMPLATES and (placeholders or re.search(r"[^\w\s./:=@,-]|\.\.\.", bare)):
+        if placeholders or re.search(r"[^\w\s./:=@,-]|\.\.\.", bare):
             yield command
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.world import BIN, POLICY, TOKEN
+from tests import programs
+from tests.world import POLICY, TOKEN
 
-HUSKY = BIN.parent / "node_modules" / "husky" / "bin.js"
 MARK = 'echo "$(basename "$0")" >>../ran\n'
 
 
@@ -80,13 +80,13 @@ def test_under_core_hooks_path(a):
     check_living_together(a, a.path / ".githooks")
 
 
-@pytest.mark.skipif(not HUSKY.exists(), reason="scripts/test installs husky where there is npm")
 def test_beside_husky_and_after_it_regenerates_its_folder(a):
-    a.run("node", HUSKY)
+    programs.require_git_without_configured_hooks()
+    programs.install_husky(a)
     a.write({".husky/pre-commit": MARK})
     check_living_together(a, a.path / ".husky")
     a.brain("install")
-    a.run("node", HUSKY)
+    programs.install_husky(a)
     assert refuses_a_trespass(a)
     a.commit({})
     a.worktree("without-husky")
@@ -137,6 +137,7 @@ def test_a_global_hook_folder_serves_only_the_repositories_that_asked(world, a):
 
 
 def test_doctor_notices_what_stops_the_hooks(a):
+    programs.require_git_without_configured_hooks()
     assert "hooks-missing" in a.brain("doctor", "--json", code=1).codes
     a.brain("install")
     (a.path / ".git/hooks/pre-push").chmod(0o644)

@@ -22,8 +22,8 @@ courier.LEASE_SECONDS, courier.CONNECT_TIMEOUT, courier.READ_TIMEOUT = 1, -60, 0
 effects = itertools.count(1)
 
 def fatal(effect):
-    def run(*args):
-        result = effect(*args)
+    def run(*args, **options):
+        result = effect(*args, **options)
         if next(effects) == int(sys.argv[1]):
             os._exit(9)
         return result

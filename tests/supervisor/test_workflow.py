@@ -24,7 +24,7 @@ HOSTILE = dict.fromkeys(
 
 def tool(name):
     path = shutil.which(name, path=f"{BIN.parent / 'actions/bin'}{os.pathsep}{os.environ['PATH']}")
-    return path or pytest.skip(f"{name} is missing; scripts/setup-actions installs it")
+    return path or pytest.skip(f"{name} is missing; scripts/setup-tools installs it")
 
 
 @pytest.fixture

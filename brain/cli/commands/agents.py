@@ -12,7 +12,7 @@ from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.text import shell_words
 from brain.git.repository import Repository
-from brain.setup.hook_checks import UNGUARDED, is_guarded
+from brain.setup.hooks.installation import ensure_guarded
 from brain.tools.report import Report, Verbatim
 
 _PARAGRAPH = """\
@@ -25,7 +25,7 @@ for humans: ask with `brain ask`."""
 def install(args: Namespace) -> Report:
     repo = Repository()
     written = settings.install(repo)
-    findings = [] if is_guarded(repo) else [UNGUARDED]
+    findings = ensure_guarded(repo)
     if shutil.which("brain") is None:
         message = (
             "`brain` is not on PATH, and Claude Code lets an edit through if a hook cannot start"

@@ -26,7 +26,7 @@ def init(args: Namespace) -> Report:
         raise Refused("already-exists", "there is a pack already", hint, path=present.path)
     folder = workspace.entries_folder + PACK_FOLDER
     wanted = {folder + path: data for path, data in scaffolding.starter_files(name).items()}
-    written = scaffolding.write_new(workspace.repo.root, wanted)
+    written = scaffolding.write_new(workspace.repo, wanted)
     body = [
         f"Wrote the {name} pack to {folder}",
         "Check its `governs`, then commit and push it. `brain mission new` starts a mission.",

@@ -12,9 +12,10 @@ from brain.core.errors import BrainError
 from brain.core.findings import INFO, WARNING, Finding, has_error
 from brain.core.text import counted
 from brain.git.repository import Repository
-from brain.setup import installation, workflows
+from brain.setup import workflows
 from brain.setup.brain_folder import write_brain_folder
 from brain.setup.demo import Stage, Step, play
+from brain.setup.hooks import installation
 from brain.tools.report import Report, Table
 from brain.tools.vocabulary import vocabulary
 
@@ -33,7 +34,7 @@ def init(args: Namespace) -> Report:
     findings = installation.install(workspace.repo)
     written = write_brain_folder(workspace)
     workspace = Workspace.open()
-    made = workflows.write_workflows(workspace.repo.root, source, workspace.upstream.branch)
+    made = workflows.write_workflows(workspace.repo, source, workspace.upstream.branch)
     written += made
     findings += [_WORKFLOW_KEPT] * bool(typed and not made) + workflows.unfinished(
         workspace.repo.root

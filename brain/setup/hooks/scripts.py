@@ -10,6 +10,7 @@ import re
 from pathlib import Path
 
 from brain.core import files
+from brain.setup.hooks import lfs
 
 _BEGIN, _END = "# >>> git-brain >>>", "# <<< git-brain <<<"
 _BLOCK = re.compile(f"{_BEGIN}.*?{_END}\r?\n?".encode(), re.DOTALL)
@@ -22,57 +23,42 @@ _CALL_EARLIER = (
 )
 
 
-def block_for(hook: str, *, in_sh: bool) -> bytes:
-    """It names no path of this machine and is inert where not installed, so it can be committed."""
-    run = f'sh "$brain_dir/brain/hooks/launch" {hook} "$@"'
-    if in_sh:  # a subshell costs less than another shell, but only sh is sure to read the launcher
-        run = f'(here=$brain_dir/brain/hooks; set -- {hook} "$@"; . "$here/launch")'
-    call = f"    {run} </dev/null || exit\n"
-    if hook == "pre-push":
-        call = (
-            "    brain_refs=$(cat)\n"
-            f"    printf '%s\\n' \"$brain_refs\" | {run} || exit\n"
-            '    [ -z "$brain_refs" ] || exec <<BRAIN_REFS\n$brain_refs\nBRAIN_REFS\n'
-        )
-    return (
-        f"{_BEGIN}\n"
-        "brain_dir=${GIT_DIR:-.git}\n"
-        '[ -d "$brain_dir/brain/hooks" ] || brain_dir=$(git rev-parse --git-common-dir)\n'
-        'if [ -f "$brain_dir/brain/hooks/launch" ]; then\n'
-        f"{call}fi\n{_END}\n"
-    ).encode()
-
-
 def has_block(path: Path) -> bool:
     return path.is_file() and _BLOCK.search(path.read_bytes()) is not None
 
 
-def add_block(path: Path, hook: str, *, run_by_sh: bool) -> None:
+def is_only_for_us(path: Path) -> bool:
+    """Whether there would be no such hook without git-brain."""
+    text = path.read_bytes() if path.is_file() else b""
+    return text.startswith(_CREATED.encode()) and _ASIDE.encode() not in text
+
+
+def keeps_lfs_out(path: Path) -> bool:
+    return is_only_for_us(path) and b"lfs" not in path.read_bytes()
+
+
+def add_block(path: Path, hook: str, *, run_by_sh: bool = False) -> None:
     """`run_by_sh`: the file needs no first line and no execute bit, as with husky."""
-    is_ours = path.is_file() and path.read_bytes().startswith(_CREATED.encode())
-    block, own_block = block_for(hook, in_sh=is_ours), block_for(hook, in_sh=True)
     if has_block(path):
-        text = _BLOCK.sub(lambda _: block, path.read_bytes(), count=1)
-        files.write_atomically(
-            str(path.resolve()), text, path.stat().st_mode | 0o100 * (not run_by_sh)
-        )
+        _update_block(path, hook, run_by_sh)
     elif not os.path.lexists(path):
-        files.write_atomically(str(path), _CREATED.encode() + own_block, 0o755)
+        block = _block(hook, in_sh=True, calls_lfs=True)
+        files.write_atomically(str(path), _CREATED.encode() + block, 0o755)
     elif (position := _room_in(path, run_by_sh)) is not None:
         text = path.read_bytes()
-        files.write_atomically(str(path), text[:position] + block + text[position:])
+        files.write_atomically(str(path), text[:position] + _block(hook) + text[position:])
     else:
         _move_aside(path)
-        call = _CALL_EARLIER.format(name=path.name)
-        files.write_atomically(str(path), _CREATED.encode() + own_block + call.encode(), 0o755)
+        call = _CALL_EARLIER.format(name=path.name).encode()
+        block = _block(hook, in_sh=True)
+        files.write_atomically(str(path), _CREATED.encode() + block + call, 0o755)
 
 
 def remove_block(path: Path) -> bool:
     if not has_block(path):
         return False
     rest = _BLOCK.sub(b"", path.read_bytes())
-    # The pre-commit framework may have renamed the file since, to NAME.legacy.
-    names = (path.name, path.name.removesuffix(".legacy"))
+    names = (path.name, path.stem)  # a manager may have added a suffix since
     earlier = [
         name for name in names if rest == (_CREATED + _CALL_EARLIER.format(name=name)).encode()
     ]
@@ -83,6 +69,35 @@ def remove_block(path: Path) -> bool:
     else:
         files.write_atomically(str(path.resolve()), rest)
     return True
+
+
+def _block(hook: str, *, in_sh: bool = False, calls_lfs: bool = False) -> bytes:
+    """It names no path of this machine and is inert where not installed, so it can be committed."""
+    run = f'sh "$brain_dir/brain/hooks/launch" {hook} "$@"'
+    if in_sh:  # a subshell costs less than another shell, but only sh is sure to read the launcher
+        run = f'(here=$brain_dir/brain/hooks; set -- {hook} "$@"; . "$here/launch")'
+    before, call, after = "", f"{run} </dev/null", ""
+    if hook == "pre-push":  # whatever follows us needs git's input too
+        before, call = "brain_refs=$(cat)\n", f"printf '%s\\n' \"$brain_refs\" | {run}"
+        after = '[ -z "$brain_refs" ] || exec <<BRAIN_REFS\n$brain_refs\nBRAIN_REFS\n'
+    if calls_lfs and hook in lfs.HOOKS:
+        after = lfs.call_in(hook) + after
+    return (
+        f"{_BEGIN}\n{before}"
+        "brain_dir=${GIT_DIR:-.git}\n"
+        '[ -d "$brain_dir/brain/hooks" ] || brain_dir=$(git rev-parse --git-common-dir)\n'
+        f'if [ -f "$brain_dir/brain/hooks/launch" ]; then\n    {call} || exit\nfi\n'
+        f"{after}{_END}\n"
+    ).encode()
+
+
+def _update_block(path: Path, hook: str, run_by_sh: bool) -> None:
+    text, mode = path.read_bytes(), path.stat().st_mode
+    calls_lfs = is_only_for_us(path) and b"lfs" not in _BLOCK.sub(b"", text)
+    block = _block(hook, in_sh=text.startswith(_CREATED.encode()), calls_lfs=calls_lfs)
+    wanted = (_BLOCK.sub(lambda _: block, text, count=1), mode if run_by_sh else mode | 0o100)
+    if wanted != (text, mode):
+        files.write_atomically(str(path.resolve()), *wanted)
 
 
 def _room_in(path: Path, run_by_sh: bool) -> int | None:

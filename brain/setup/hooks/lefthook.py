@@ -1,0 +1,74 @@
+"""Lefthook writes its hooks again whenever it likes, but has each of them read an `rc` file.
+
+We name ours in a local configuration file, the last that lefthook looks for, so that any of the
+user's takes its place. Someone who has an `rc` or a local file of their own keeps it, and our lines
+are then put back each time that they go.
+"""
+
+import re
+from pathlib import Path
+
+from brain.core import files
+from brain.git.repository import Repository
+
+_RC = "brain/hooks/lefthook"
+_OURS = ".lefthook-local.toml"
+_SETTING = f"""\
+# Written by git-brain, so that lefthook's hooks run it. `brain uninstall` removes this file.
+rc = '"$(git rev-parse --git-common-dir)/{_RC}"'
+""".encode()
+_EXCLUSION = f"/{_OURS}\n".encode()
+_FORMATS = ("yml", "yaml", "json", "jsonc", "toml")
+
+
+def calls_us(script: Path) -> bool:
+    return script.is_file() and _RC.encode() in script.read_bytes()
+
+
+def extend(repo: Repository, hook_folder: Path) -> None:
+    root = Path(repo.root)
+    main = _configurations(root, "lefthook")
+    local = [file for file in _configurations(root, "lefthook-local") if not _is_ours(file)]
+    if not main or local or _has_an_rc(main, hook_folder):
+        _remove(root)
+    elif not (root / _OURS).exists():
+        exclusions = _exclusions(repo)
+        listed = files.read_bytes(exclusions) or b""
+        if _EXCLUSION not in listed:
+            files.write_atomically(exclusions, _EXCLUSION + listed)
+        files.write_atomically(str(root / _OURS), _SETTING)
+
+
+def withdraw(repo: Repository) -> None:
+    """Hooks that still name our `rc` skip it once it is gone."""
+    for root in repo.worktree_roots():
+        _remove(Path(root))
+    if _EXCLUSION in (listed := files.read_bytes(_exclusions(repo)) or b""):
+        files.write_atomically(_exclusions(repo), listed.replace(_EXCLUSION, b""))
+
+
+def _configurations(root: Path, stem: str) -> list[Path]:
+    names = (f"{start}{stem}.{end}" for start in ("", ".", ".config/") for end in _FORMATS)
+    return [root / name for name in names if (root / name).is_file()]
+
+
+def _has_an_rc(main: list[Path], hook_folder: Path) -> bool:
+    """One that comes from a shared configuration only shows in the hooks."""
+    if any(re.search(rb"(?m)^[\s{\"']*rc[\"']?\s*[:=]", file.read_bytes()) for file in main):
+        return True
+    hooks = (hook for hook in hook_folder.glob("*") if hook.is_file() and not calls_us(hook))
+    generated = (text for hook in hooks if b"call_lefthook" in (text := hook.read_bytes()))
+    return any(re.search(rb"(?m)^\[ -f (.+) \] && \. \1$", text) for text in generated)
+
+
+def _is_ours(file: Path) -> bool:
+    return file.name == _OURS and files.read_bytes(str(file)) == _SETTING
+
+
+def _remove(root: Path) -> None:
+    if _is_ours(root / _OURS):
+        (root / _OURS).unlink()
+
+
+def _exclusions(repo: Repository) -> str:
+    return str(Path(repo.common_dir, "info", "exclude"))
