@@ -42,6 +42,7 @@ def test_a_pack_is_validated_outside_any_repository(world):
 
 
 def test_a_dry_run_leaves_every_ref_and_file_as_it_was(world, tasking):
+    tasking.brain("status", "--no-sync")  # the fixture is a copy, and takes ids of its own
     before = everything(world)
     result = tasking.brain("lab", "scenarios", "run", MIGRATION, "--json").json
     inspected = tasking.brain("lab", "inspect", MIGRATION, "--json").json
