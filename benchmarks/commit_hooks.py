@@ -10,15 +10,16 @@ from statistics import median
 
 from benchmarks.sandbox import Cost, Sandbox, sandbox
 
-TARGET_RATIO = 0.25
-TARGET_AFTER_A_FETCH = 0.3
-TARGET_OF_PREK = 0.6
+TARGET_OF_PREK = 0.8
+TARGET_OF_PREK_WHEN_LARGE = 0.35
 """From 100,000 files."""
+TARGET_WITH_PYTHON = 0.4
+"""Of what pre-commit adds."""
 TARGET_MEGABYTES = 40
 STAGED = 10
 SESSIONS = 20
 FETCHED = "after a fetch"
-"""Ours again, with a `git fetch` that brings a changed ledger before each commit."""
+"""Ours again, after a `git fetch` of a changed ledger, so that each commit needs Python."""
 EDIT = "the edit hook"
 """`brain agent hook` on a file that the session holds, timed whole."""
 SETUPS = {
@@ -126,9 +127,10 @@ def main() -> int:
     of_prek = added["git-brain"] / added["prek"]
     print(f"git-brain adds {of_prek:.2f} of what prek adds")
     if args.files >= 100_000:  # by then the largest process is git itself
-        return int(of_prek > TARGET_OF_PREK)
-    is_slow = ratios["git-brain"] > TARGET_RATIO or ratios[FETCHED] > TARGET_AFTER_A_FETCH
-    return int(is_slow or median(edits) > added["git-brain"] or peak >= TARGET_MEGABYTES)
+        return int(of_prek > TARGET_OF_PREK_WHEN_LARGE)
+    with_python = max(ratios[FETCHED], median(edits) / added["pre-commit"])
+    is_slow = of_prek > TARGET_OF_PREK or with_python > TARGET_WITH_PYTHON
+    return int(is_slow or peak >= TARGET_MEGABYTES)
 
 
 if __name__ == "__main__":

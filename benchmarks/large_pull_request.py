@@ -46,7 +46,7 @@ def build(box: Sandbox, name: str, commits: int, files: int) -> None:
         stream += [
             f"commit refs/heads/work\ncommitter B <b@example.com> {int(time.time())} +0000\n",
             _data("Work\n\nBrain-Mission: big\nBrain-Session: builder\n"),
-            "from refs/heads/main\n" * (commit == 0),
+            ("from refs/heads/main\n" if commit == 0 else ""),
         ]
         for number in range(commit, files, commits):
             path = f"src/part{number % FOLDERS}/file{number}.{'py' if number % 10 else 'md'}"

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.sandbox import Sandbox
+from brain.claims.board import render_views
 from brain.claims.model import Caller
 from brain.claims.rules.reducer import reduce
 from brain.claims.teamwork import SIGNALS
-from brain.claims.view import render_views
-from brain.core.clock import HOUR, MINUTE
 from brain.core.records import Json, to_json
-from brain.ledger.encoding import files_of_write
+from brain.core.times import HOUR, MINUTE
 from brain.ledger.log import commit_message
-from brain.ledger.operations import Operation, Turn, decide
+from brain.ledger.operations import Operation, Transaction, decide
+from brain.ledger.snapshot import Counts
 from brain.ledger.state import State
-from brain.ledger.store import Counts
+from brain.ledger.writing.encoding import files_of_write
 
 LIVE_SESSIONS = 16
 PACE = 2 * MINUTE
@@ -51,9 +51,9 @@ class Team:
         while True:
             caller, kind, arguments = next(self._chance.choice(self._seats))
             operation = Operation(self._hex(8), kind, now, to_json(caller), arguments)
-            turn = Turn(State(self), operation, now, preview=False)
-            decide(reduce, turn)
-            if changed := turn.state.changed_shards():
+            transaction = Transaction(State(self), operation, now, preview=False)
+            decide(reduce, transaction)
+            if changed := transaction.state.changed_shards():
                 break
         for (table, shard), records in changed.items():
             self._tables.setdefault(table, {})[shard] = records
@@ -62,8 +62,8 @@ class Team:
             {table: len(self._tables[table]) for table in tables},
             {table: self.fewest_records(table) for table in tables if table.startswith("live/")},
         )
-        files = files_of_write(sequence, counts, changed, render_views(turn.state, now))
-        return commit_message(turn.events, [operation.id], self._hex(4)), files
+        files = files_of_write(sequence, counts, changed, render_views(transaction.state, now))
+        return commit_message(transaction.events, [operation.id], self._hex(4)), files
 
     def _sessions_of(self, seat: int) -> Iterator[Write]:
         chance, clone, worktree = self._chance, f"{seat % 4:012x}", self._hex(6)

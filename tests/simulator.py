@@ -1,19 +1,20 @@
 """The claim rules on a ledger in memory, where hours pass in one line."""
 
 import json
+from functools import partial
 
 from brain.claims.model import Caller, live_claims
 from brain.claims.rules.reducer import reduce
 from brain.claims.teamwork import SIGNALS
-from brain.core.clock import HOUR
 from brain.core.records import to_json
+from brain.core.times import HOUR
 from brain.decisions.model import OPEN_DECISIONS
-from brain.ledger.operations import Operation, Turn, decide
+from brain.ledger.operations import Operation, Transaction, decide
 from brain.ledger.state import State
 
 
 class Simulator:
-    reducer = staticmethod(reduce)
+    own_rules = ()
 
     def __init__(self, **policy):
         self.now = 1_000_000.0
@@ -46,8 +47,8 @@ class Simulator:
 
     def apply(self, operation):
         state = self.state
-        turn = Turn(state, operation, self.now, preview=False)
-        outcome = decide(self.reducer, turn)
+        turn = Transaction(state, operation, self.now, preview=False)
+        outcome = decide(partial(reduce, own_rules={r.kind: r for r in self.own_rules}), turn)
         self.save(state)
         self.events += turn.events
         return outcome

@@ -134,8 +134,9 @@ class Checkout:
         """Let the sync that a commit starts in the background finish."""
         if self.world.is_offline or self.path not in self.world.common_dirs:
             return
-        outbox = self.world.common_dirs[self.path] / "brain" / "outbox"
-        eventually(lambda: not any(outbox.glob("*.json")))
+        git_dir = self.world.common_dirs[self.path]
+        waiting = ("brain/unrecorded", "worktrees/*/brain/unrecorded", "brain/outbox/*.json")
+        eventually(lambda: not any(file for each in waiting for file in git_dir.glob(each)))
 
     def status(self, *options):
         return self.brain("status", "--json", *options).json

@@ -62,7 +62,7 @@ class Fleet:
         }
         before = self._remote_tip()
         process = subprocess.Popen(
-            [program, *words, *["--json"] * (program == "brain")],
+            [program, *words, *(["--json"] if program == "brain" else [])],
             cwd=self.folder_of(session),
             env=env,
             stdin=subprocess.DEVNULL,

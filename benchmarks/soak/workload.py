@@ -35,8 +35,10 @@ def plan(seed: int, sessions: list[str], operations: int) -> dict[str, list[list
         )
         other = chance.choice([name for name in sessions if name != session])
         commands[session].append(_words(chance, kind, other, f"operation {number}"))
-        commands[session] += [COMMIT] * (kind in _CLAIM_OPTIONS and chance.random() < 0.25)
-        commands[session] += [LAND] * (kind == "release" and chance.random() < 0.3)
+        if kind in _CLAIM_OPTIONS and chance.random() < 0.25:
+            commands[session].append(COMMIT)
+        if kind == "release" and chance.random() < 0.3:
+            commands[session].append(LAND)
     return commands
 
 

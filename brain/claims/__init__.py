@@ -1,1 +1,1 @@
-"""Sessions, claims, arbitration, landing and signals."""
+"""Sessions, claims and signals as the ledger stores them, and the pure rules that change them."""

@@ -15,10 +15,16 @@ CLAIMS = Catalogue(
         EventType("claim.landed", "A claim's commits reach the default branch", _CLAIM),
         EventType("claim.expired", "A claim runs out", _CLAIM),
         EventType("claim.taken_over", "A stale claim gives way to another", _CLAIM),
+        EventType(
+            "claim.inherited", "A worktree's next session takes on its landing claim", _CLAIM
+        ),
         EventType("claim.evicted", "A claim is released by someone else", _CLAIM),
         EventType("claim.preempted", "A holder loses a contest", _CLAIM),
         EventType("claim.contest_lost", "A challenger loses a contest", _CLAIM),
         EventType("claim.handed_off", "Claims move to another session", _CLAIM | {"to": TEXT}),
+        EventType("signal.sent", "A signal is sent", {"id": TEXT}),
+        EventType("signal.delivered", "A session reads a signal", {"id": TEXT}),
+        EventType("signal.archived", "Old signals leave the live state"),
         EventType("session.started", "A session starts", {"session": TEXT}),
         EventType("session.ended", "A session ends", {"session": TEXT}),
         EventType(

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from brain.core.clock import HOUR
-from brain.core.policy import DEFAULT_MODE, Policy
+from brain.config.policy import DEFAULT_MODE, Policy
 from brain.core.records import EMPTY
-from brain.core.scopes import Scope
+from brain.core.scopes.scope import Scope
+from brain.core.times import HOUR
 from brain.ledger.state import State, Table
 
 HELD, WAITING, LANDING, STALE = "held", "waiting", "landing", "stale"
@@ -34,6 +34,7 @@ class Caller(NamedTuple):
     default_mode: str = DEFAULT_MODE
     priority: tuple[str, ...] = Policy().priority
     ask_when_stale: bool = False
+    read_only_modes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -85,6 +86,8 @@ class Claim(NamedTuple):
     tip: str = ""
     """Commits up to here that name no session count as the holder's."""
     work: tuple[Work, ...] = ()
+    superseded: tuple[str, ...] = ()
+    """Tips of `work` that the holder pushed and has since rewritten. They stay the holder's."""
     squashed_in: str = ""
     """A commit that contains all of `work`, for clones that never get those branches."""
     former: Mapping[str, float] = EMPTY

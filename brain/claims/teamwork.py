@@ -1,4 +1,4 @@
-"""The records of how sessions work together. Apart from the model, as a commit reads none."""
+"""The records of how sessions work together: signals, handoffs, tasks and progress."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ class Progress(NamedTuple):
     landed_at: str = ""
     tip: str = ""
     squashed_in: str = ""
+    superseded: tuple[str, ...] = ()
 
 
 class Signal(NamedTuple):

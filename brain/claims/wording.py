@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from brain.claims.model import LANDING, STALE, Claim
-from brain.core import clock
+from brain.core import times
 from brain.core.text import listed, quoted, shell_words
 
 
 def describe_obstacle(claim: Claim, now: float) -> str:
     """Who, why, and until when."""
     state, deadline = claim.state_at(now), claim.deadline_at(now)
-    when = f"{clock.utc(deadline)}, {clock.relative(deadline, now)}"
+    when = f"{times.utc(deadline)}, {times.relative(deadline, now)}"
     intent = f"intent: {quoted(claim.intent)}" if claim.intent else "no intent given"
     if state == LANDING:
         branches = listed(work.branch for work in claim.work)
@@ -23,7 +23,7 @@ def describe_obstacle(claim: Claim, now: float) -> str:
     return f"{claim.scope} is held by {claim.session} ({intent}; expires {when})"
 
 
-def way_past(claim: Claim, wanted: str, now: float) -> str:
+def next_step_hint(claim: Claim, wanted: str, now: float) -> str:
     queue = f"`brain claim {shell_words(wanted)} --queue`"
     holder, need = shell_words(claim.session), shell_words(f"I need {wanted}")
     state = claim.state_at(now)

@@ -1,13 +1,14 @@
-"""What the git hooks run. This is the commit path: every import here costs every commit."""
+"""What the git hooks run when the shell cannot settle it. A commit pays for every import here."""
 
 import os
 import sys
 
 from brain.core.errors import BadInput, explain
 from brain.core.findings import ERROR, Finding, has_error, labelled_lines, runnable_from
-from brain.gate.committing import check_commit
+from brain.gate import watch_list
+from brain.gate.commit import check_commit
+from brain.git.process import exit_codes_kept
 from brain.git.repository import Repository
-from brain.tools.vocabulary import vocabulary
 
 _MOST_FINDINGS = 20
 _GATES = {"pre-commit": "commit", "commit-msg": "commit", "pre-merge-commit": "merge"}
@@ -19,7 +20,8 @@ def main() -> int:
     if token := os.environ.get("BRAIN_HOOK_PROBE"):
         print(token, flush=True)
         return 1  # ends the hook before the user's own lines
-    return run_hook(hook, arguments)
+    with exit_codes_kept():
+        return run_hook(hook, arguments)
 
 
 def run_hook(hook: str, arguments: list[str]) -> int:
@@ -39,13 +41,19 @@ def run_hook(hook: str, arguments: list[str]) -> int:
 
 def _run(hook: str, arguments: list[str]) -> list[Finding]:
     if hook in _GATES:
-        return check_commit(Repository(offline=True), vocabulary)
+        repo = Repository(offline=True)
+        findings = check_commit(repo)
+        watch_list.refresh(repo)
+        return findings
 
-    from brain.cli import later_hooks
+    from brain.cli import later_hooks  # with all that writes the ledger
 
     if hook not in later_hooks.HOOKS:
         raise BadInput("usage", f"there is no hook {hook!r}", "Git runs this command; use `brain`.")
-    return later_hooks.HOOKS[hook](arguments)
+    repo = Repository()
+    findings = later_hooks.HOOKS[hook](repo, arguments)
+    watch_list.refresh(repo)
+    return findings
 
 
 def _report(findings: list[Finding], refused: str | None) -> None:

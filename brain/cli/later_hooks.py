@@ -5,29 +5,31 @@ import subprocess
 import sys
 from collections.abc import Callable
 
+from brain.coordination import syncing
+from brain.core import files
 from brain.core.errors import CannotEvaluate
 from brain.core.findings import Finding, has_error
-from brain.gate.aftermath import after_commit, after_merge, after_rewrite
+from brain.gate import watch_list
+from brain.gate.commit import workspace_at_head
+from brain.gate.post_commit import after_commit
+from brain.gate.post_merge import after_merge
+from brain.gate.push import PushedRef, check_push
 from brain.git.process import detached_environment, to_text
 from brain.git.repository import Repository
 from brain.setup.hooks import installation, launchers, lfs, scripts
 from brain.setup.hooks.folder import HookFolder
-from brain.tools.vocabulary import vocabulary
 
 
-def _pre_push(arguments: list[str]) -> list[Finding]:
-    from brain.gate.pushing import PushedRef, check_push
-
-    repo = Repository()
+def _pre_push(repo: Repository, arguments: list[str]) -> list[Finding]:
     if not arguments:
         # The framework keeps git's input, names one ref, and gives no id for a root commit.
         local = os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
         tip = os.environ.get("PRE_COMMIT_TO_REF") or local
         ref = PushedRef(local, tip, os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or "refs/heads/")
-        return check_push(repo, [ref], vocabulary)
+        return check_push(repo, [ref])
     listed = sys.stdin.buffer.read()
     refs = [PushedRef(*line.rsplit(" ", 3)[:3]) for line in to_text(listed).split("\n") if line]
-    findings = check_push(repo, refs, vocabulary)
+    findings = check_push(repo, refs)
     if not has_error(findings) and lfs.is_used(repo):
         folder = HookFolder.of(repo)
         if folder and scripts.keeps_lfs_out(folder.path / "pre-push"):
@@ -35,21 +37,19 @@ def _pre_push(arguments: list[str]) -> list[Finding]:
     return findings
 
 
-def _post_commit(arguments: list[str]) -> list[Finding]:
-    repo = Repository()
+def _post_commit(repo: Repository, arguments: list[str]) -> list[Finding]:
     findings, has_news = after_commit(repo)
     if has_news:
         _sync_in_the_background(repo)
     return findings
 
 
-def _post_merge(arguments: list[str]) -> list[Finding]:
-    """Also after a rebase or an amend."""
-    repo = Repository()
-    has_news = after_rewrite(repo)
-    if "amend" in (*arguments[:1], os.environ.get("PRE_COMMIT_REWRITE_COMMAND")):
-        if has_news:
-            _sync_in_the_background(repo)
+def _post_merge(repo: Repository, arguments: list[str]) -> list[Finding]:
+    """Also after a rebase."""
+    if rewrite := os.environ.get("PRE_COMMIT_REWRITE_COMMAND"):  # else the launcher has noted it
+        files.write_atomically(repo.worktree_file(syncing.UNRECORDED), b"HEAD\n")
+    if "amend" in (*arguments[:1], rewrite):
+        _sync_in_the_background(repo)
         return []
     squashed = "1" in (*arguments[:1], os.environ.get("PRE_COMMIT_IS_SQUASH_MERGE"))
     return after_merge(repo, squashed=squashed)
@@ -67,18 +67,28 @@ def _sync_in_the_background(repo: Repository) -> None:
     )
 
 
-def _trailer(arguments: list[str]) -> list[Finding]:
+def _sync(repo: Repository, arguments: list[str]) -> list[Finding]:
+    return syncing.sync_if_reachable(workspace_at_head(repo))
+
+
+def _mend(repo: Repository, arguments: list[str]) -> list[Finding]:
+    watch_list.discard(repo)  # it may be another release's, or the original's
+    return installation.mend_for_launcher(repo)
+
+
+def _trailer(repo: Repository, arguments: list[str]) -> list[Finding]:
     if subprocess.call(["sh", launchers.shipped("trailer"), "either", *arguments]):
         message = "the commit could not be labelled with its session"
         raise CannotEvaluate("trailer-failed", message, "Mend what is reported above.")
     return []
 
 
-HOOKS: dict[str, Callable[[list[str]], list[Finding]]] = {
+HOOKS: dict[str, Callable[[Repository, list[str]], list[Finding]]] = {
     "pre-push": _pre_push,
     "post-commit": _post_commit,
     "post-merge": _post_merge,
     "post-rewrite": _post_merge,
     "trailer": _trailer,
-    "mend": lambda arguments: installation.mend_for_launcher(Repository()),
+    "sync": _sync,
+    "mend": _mend,
 }

@@ -1,10 +1,9 @@
-"""docs/commands.md, from the parser itself: `python -m brain.cli.reference`."""
+"""docs/commands.md, from the commands' declarations: `python -m brain.cli.reference`."""
 
-import argparse
-from collections.abc import Iterator
-
-from brain.cli.grammar import build_parser
+from brain.cli.index import all_commands
 from brain.cli.parser import EXIT_CODES
+from brain.commands.arguments import Parameter, parameters_of
+from brain.commands.registry import Command
 
 _OPENING = f"""\
 # Commands
@@ -19,39 +18,24 @@ Each takes `--help`, and `--json` to print one [JSON object](formats.md#command-
 
 
 def reference() -> str:
-    return "\n\n".join([_OPENING, *map(_section, commands_of(build_parser()))]) + "\n"
+    return "\n\n".join([_OPENING, *map(_section, all_commands())]) + "\n"
 
 
-def commands_of(parser: argparse.ArgumentParser) -> Iterator[argparse.ArgumentParser]:
-    groups = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
-    if not groups:
-        yield parser
-    for group in groups:
-        for child in group.choices.values():
-            yield from commands_of(child)
-
-
-def _section(command: argparse.ArgumentParser) -> str:
-    actions = [action for action in command._actions if action.dest not in ("help", "json")]
-    needed = [a for a in actions if a.required or not a.option_strings]
-    title = " ".join(
-        [command.prog, *map(_spelling, sorted(needed, key=lambda a: bool(a.option_strings)))]
-    )
-    rows = [f"- `{_spelling(action)}`: {action.help}" for action in actions if action.help]
-    rows += [
-        f"- `{_spelling(a)}`" for a in actions if a.option_strings and not (a.help or a.required)
-    ]
+def _section(command: Command) -> str:
+    parameters = list(parameters_of(command.input))
+    needed = [p for p in parameters if p.is_positional]
+    needed += [p for p in parameters if p.is_required and not p.is_positional]
+    title = " ".join(["brain", *command.words, *map(_spelling, needed)])
+    rows = [f"- `{_spelling(p)}`: {p.mark.help}" for p in parameters if p.mark.help]
     return "\n\n".join(filter(None, [f"## `{title}`", command.description, "\n".join(rows)]))
 
 
-def _spelling(action: argparse.Action) -> str:
-    value = (
-        "|".join(action.choices) if action.choices else str(action.metavar or action.dest.upper())
-    )
-    value += "..." * (action.nargs in ("*", "+"))
-    if action.option_strings:
-        return ", ".join(action.option_strings) + f" {value}" * (action.nargs != 0)
-    return f"[{value}]" if action.nargs in ("*", "?") else value
+def _spelling(parameter: Parameter) -> str:
+    value = f"{parameter.metavar}..." if parameter.takes_many else parameter.metavar
+    if parameter.is_positional:
+        return value if parameter.is_required else f"[{value}]"
+    flags = ", ".join(parameter.flags)
+    return flags if parameter.kind is bool else f"{flags} {value}"
 
 
 if __name__ == "__main__":

@@ -1,17 +1,17 @@
 """Running a command, and the one place where a failure becomes an exit code."""
 
-import importlib
 import io
 import os
 import sys
 
-from brain.cli import output
-from brain.cli.grammar import build_parser
-from brain.core.errors import BrainError
+from brain.cli.parser import build_parser, input_of
+from brain.commands.registry import Command
+from brain.commands.support import output
+from brain.commands.support.report import Report, failure_report
+from brain.core.errors import BadInput, BrainError
 from brain.core.findings import runnable_from
 from brain.git.repository import Repository
 from brain.setup.hooks import installation
-from brain.tools.report import Report, failure_report
 
 _INTERRUPTED = 130
 
@@ -30,8 +30,6 @@ def run(words: list[str]) -> int:
     if report is None:
         return 0
     report = _with_hooks_mended(report)
-    if report.findings:
-        report = report._replace(findings=runnable_from(_current_folder(), report.findings))
     is_json = "--json" in options or options[:1] in (["call"], ["--manifest"])
     try:
         (output.print_json if is_json else output.print_text)(report)
@@ -52,29 +50,27 @@ def _run(words: list[str]) -> Report | None:
 
         argcomplete.autocomplete(parser)
     arguments = parser.parse_args(words)
-    if "handler" not in arguments:
-        if not words:
-            parser.print_help(sys.stderr)
-        parser.error("name a command")
-    module, _, function = arguments.handler.partition(".")
-    handler = getattr(importlib.import_module(f"brain.cli.commands.{module}"), function)
-    report: Report | None = handler(arguments)
-    return report
+    if "command" in arguments:
+        command: Command = arguments.command
+        return command.run(input_of(command, arguments))
+    if arguments.manifest:
+        from brain.commands.manifest import manifest  # it brings in pydantic
+
+        return Report(manifest())
+    if not words:
+        parser.print_help(sys.stderr)
+    raise BadInput(
+        "usage",
+        "name a command" if arguments.parser is parser else "name one of its commands",
+        f"See `{arguments.parser.prog} --help`.",
+    )
 
 
 def _with_hooks_mended(report: Report) -> Report:
     """Afterwards, so that `doctor` reports what it found, and `uninstall` has the last word."""
     try:
-        mended = installation.mend(Repository())
+        repo = Repository()
+        news = [finding for finding in installation.mend(repo) if finding not in report.findings]
     except (BrainError, OSError):
         return report
-    return report._replace(
-        findings=[*report.findings, *(f for f in mended if f not in report.findings)]
-    )
-
-
-def _current_folder() -> str:
-    try:
-        return Repository().prefix
-    except (BrainError, OSError):
-        return ""
+    return report._replace(findings=runnable_from(repo.prefix, [*report.findings, *news]))

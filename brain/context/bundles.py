@@ -54,7 +54,7 @@ def delivered_text(entry: Entry) -> str:
     if entry.status == TRUSTED:
         return entry.content.text
     text = re.sub(_LOOKS_LIKE_TAG, "&lt;", entry.content.text)
-    return f"<{_TAG}>\n{text}" + "\n" * (not text.endswith("\n")) + f"</{_TAG}>\n"
+    return f"<{_TAG}>\n{text}" + ("\n" if not text.endswith("\n") else "") + f"</{_TAG}>\n"
 
 
 def size_of(entry: Entry) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from brain.context.layout import is_foreign, skills_over
-from brain.context.library import Library
+from brain.context.verifier import EntryVerifier
 from brain.core.changes import Change
 from brain.core.events import TEXT, Catalogue, EventType
 from brain.core.records import Json
@@ -21,15 +21,15 @@ CONTEXT = Catalogue(
 )
 
 
-def entry_events(library: Library, changes: Sequence[Change]) -> Iterator[tuple[str, Json]]:
+def entry_events(verifier: EntryVerifier, changes: Sequence[Change]) -> Iterator[tuple[str, Json]]:
     touched: dict[str, str] = {}
     for change in changes:
-        for skill in skills_over(change.path, library.files.exists):
+        for skill in skills_over(change.path, verifier.files.exists):
             touched.setdefault(skill, "modified")
-        if library.is_native(change.path) or is_foreign(change.path):
+        if verifier.is_native(change.path) or is_foreign(change.path):
             touched[change.path] = change.kind
     for path, kind in touched.items():
-        status = "absent" if kind == "deleted" else library.inspect(path).status
+        status = "absent" if kind == "deleted" else verifier.inspect(path).status
         yield "context.changed", {"path": path, "change": kind, "status": status}
         if status == "tampered":
             yield "context.tampered", {"path": path}

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from brain.context.hidden import HIDDEN_TEXT
+from brain.core.encoding import NOT_UTF8
 from brain.core.findings import Finding
 from brain.core.frontmatter import FrontMatter
 from brain.core.text import shell_words, unaccented
@@ -52,6 +54,11 @@ class Entry(NamedTuple):
 
     def tampered(self, problem: str, line: int | None = None) -> "Entry":
         return self._replace(status=TAMPERED, problem=problem, line=line)
+
+    @property
+    def notes_on_text(self) -> tuple[Finding, ...]:
+        """They say that an agent may not read what a reviewer read."""
+        return tuple(note for note in self.notes if note.code in (HIDDEN_TEXT, NOT_UTF8))
 
     def finding(self, severity: str) -> Finding:
         command = f"`brain revalidate {shell_words(self.path)}`"

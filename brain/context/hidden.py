@@ -43,7 +43,7 @@ def find_hidden_text(text: str, path: str) -> list[Finding]:
         line, position = line + text.count("\n", position, match.start()), match.start()
         unseen = [char for char in match[0] if not char.isascii()]
         points = [f"U+{ord(char):04X}" for char in dict.fromkeys(unseen)]
-        shown = " ".join(points[:6]) + " ..." * (len(points) > 6)
+        shown = " ".join(points[:6]) + (" ..." if len(points) > 6 else "")
         message = f"hidden text: {counted(len(unseen), _KINDS[str(match.lastgroup)])} ({shown})"
         findings.setdefault(line, Finding(HIDDEN_TEXT, WARNING, message, hint, path, line))
         if len(findings) == _MOST_FINDINGS:

@@ -1,4 +1,4 @@
-"""Which files are entries. Kept apart from reading them, which most commits need not import."""
+"""Which files are entries."""
 
 import re
 from collections.abc import Callable
@@ -11,6 +11,17 @@ SEALS_FOLDER = "seals/"
 _RULE_FILES = (
     r"(.*/)?\.cursor/rules/.+\.mdc|(.*/)?\.github/(copilot-instructions|instructions/.+)\.md"
 )
+
+
+FOREIGN_TELLTALES = (
+    "agents.md",
+    "claude.md",
+    "skill.md",
+    ".cursor/rules/",
+    ".github/copilot-",
+    ".github/instructions/",
+)
+"""Every path that `is_foreign` accepts contains one of these, in some letter case."""
 
 
 def is_native(path: str, brain_folder: str, exists: Callable[[str], bool]) -> bool:
@@ -59,7 +70,7 @@ def skills_over(path: str, exists: Callable[[str], bool], beneath: str | None = 
 
 def seal_path(brain_folder: str, path: str) -> str:
     """A flat name, so that no tool takes a seal for the file that it is about."""
-    import hashlib
+    import hashlib  # it loads OpenSSL
 
     label = "-".join(re.findall("[a-z0-9]+", path.lower()))[-60:].strip("-")
     digest = hashlib.sha256(path.encode(errors="surrogateescape")).hexdigest()[:16]

@@ -19,7 +19,7 @@ _DATE = r"(\d{4}-\d\d-\d\d([T ][\d:.]{5,15}(Z|[+-][\d:]{2,5})?)?)?"
 _STAMP_LINE = r"""(\s*["']?\w+["']?\s*:)\s*("[^"]*"|'[^']*'|[^#]*?)(\s+#.*|\s*)"""
 
 
-class Document:
+class NativeFile:
     """An entry's file. Raises BadInput if it cannot be read as one."""
 
     def __init__(self, data: bytes, path: str) -> None:

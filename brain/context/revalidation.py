@@ -11,9 +11,9 @@ from brain.context import seals
 from brain.context.foreign import read_foreign
 from brain.context.hidden import HIDDEN_TEXT, hidden_text_in
 from brain.context.layout import seal_path
-from brain.context.library import Library
-from brain.context.native import Document
+from brain.context.native import NativeFile
 from brain.context.seals import Seal
+from brain.context.verifier import EntryVerifier
 from brain.core import files
 from brain.core.changes import LINK
 from brain.core.encoding import encoding_warnings
@@ -21,8 +21,8 @@ from brain.core.errors import BadInput, Refused
 from brain.core.findings import Finding
 from brain.core.progress import track
 from brain.git.repository import Repository
-from brain.git.signers import SEALS
-from brain.git.signing import sign
+from brain.signatures.signing import sign
+from brain.signatures.trust import SEALS
 
 
 class Revalidation(NamedTuple):
@@ -40,37 +40,39 @@ class Revalidation(NamedTuple):
         return self.seal.path
 
 
-def prepare(library: Library, path: str, tier: int | None = None) -> list[Revalidation]:
+def prepare(verifier: EntryVerifier, path: str, tier: int | None = None) -> list[Revalidation]:
     """Writes nothing, so that one bad file among several leaves them all as they were."""
-    if library.is_native(path):
-        return [_prepare_native(library, path, tier)]
-    cover = library.cover(path)
-    tier = _earlier_tier(library, path) if tier is None else tier
+    if verifier.is_native(path):
+        return [_prepare_native(verifier, path, tier)]
+    cover = verifier.cover(path)
+    tier = _earlier_tier(verifier, path) if tier is None else tier
     content_hash = seals.foreign_hash(tier, cover.fingerprints)
     seal = Seal(seals.FORMAT, path, tier, content_hash, _today(), cover.fingerprints)
     hidden = [note for note in cover.notes if note.code == HIDDEN_TEXT]
     prepared = [Revalidation(seal, hidden, encoding_warnings(cover.data, path))]
-    if library.files.mode(path) != LINK:
+    if verifier.files.mode(path) != LINK:
         read_foreign(cover.data, path)  # raises for what could never be handed out
-    elif not library.inspect(target := library.target_of(path)).is_verified:
-        prepared += prepare(library, target, None if library.is_native(target) else tier)
+    elif not verifier.inspect(target := verifier.target_of(path)).is_verified:
+        prepared += prepare(verifier, target, None if verifier.is_native(target) else tier)
     return prepared
 
 
-def apply(repo: Repository, library: Library, prepared: Sequence[Revalidation]) -> list[str]:
+def apply(repo: Repository, verifier: EntryVerifier, prepared: Sequence[Revalidation]) -> list[str]:
     """Returns the files written. One signature covers them all, and is made before any write."""
     signed: dict[str, Seal] = {}
-    if signers := library.signers:
+    if signers := verifier.signers:
         trusted = [each.seal for each in prepared if each.seal.trust_tier == 0]
         together = seals.signed_together(trusted, partial(sign, repo, signers, SEALS))
         signed = {seal.path: seal for seal in together}
     writes: dict[str, bytes] = {}
     for each in prepared:
-        _refuse_if_changed(library, each)
+        _refuse_if_changed(verifier, each)
         if each.after != each.before:
             writes[each.path] = each.after
         if each.path in signed or not each.before:
-            writes[seal_path(library.folder, each.path)] = signed.get(each.path, each.seal).encode()
+            writes[seal_path(verifier.folder, each.path)] = signed.get(
+                each.path, each.seal
+            ).encode()
     for folder in {os.path.dirname(path) for path in writes}:
         _refuse_link(repo, folder)
     for path in track(list(writes), "Writing"):
@@ -78,9 +80,9 @@ def apply(repo: Repository, library: Library, prepared: Sequence[Revalidation]) 
     return list(writes)
 
 
-def _prepare_native(library: Library, path: str, tier: int | None) -> Revalidation:
-    before = library.read_native(path)
-    document = Document(before, path)
+def _prepare_native(verifier: EntryVerifier, path: str, tier: int | None) -> Revalidation:
+    before = verifier.read_native(path)
+    document = NativeFile(before, path)
     if tier not in (None, document.trust_tier):
         problem = f"--tier is for other tools' files; this entry says {document.trust_tier} itself"
         raise BadInput("usage", problem, "Edit its `trust_tier`.", path=path)
@@ -95,13 +97,13 @@ def _prepare_native(library: Library, path: str, tier: int | None) -> Revalidati
 
 def _verifies(data: bytes, path: str) -> bool:
     with contextlib.suppress(BadInput):
-        return Document(data, path).verify().is_verified
+        return NativeFile(data, path).verify().is_verified
     return False
 
 
-def _earlier_tier(library: Library, path: str) -> int:
+def _earlier_tier(verifier: EntryVerifier, path: str) -> int:
     try:
-        seal = library.seal_of(path)
+        seal = verifier.seal_of(path)
     except BadInput as error:
         if error.finding.code == "seal-too-new":
             raise
@@ -109,11 +111,11 @@ def _earlier_tier(library: Library, path: str) -> int:
     return seal.trust_tier if seal else 0
 
 
-def _refuse_if_changed(library: Library, each: Revalidation) -> None:
+def _refuse_if_changed(verifier: EntryVerifier, each: Revalidation) -> None:
     if each.before:
-        is_same = library.read_native(each.path) == each.before
+        is_same = verifier.read_native(each.path) == each.before
     else:
-        is_same = library.cover(each.path).fingerprints == each.seal.files
+        is_same = verifier.cover(each.path).fingerprints == each.seal.files
     if not is_same:
         message = "it changed while it was being reviewed"
         raise Refused("entry-changed", message, "Run `brain revalidate` again.", path=each.path)

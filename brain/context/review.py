@@ -4,11 +4,12 @@ import difflib
 from collections.abc import Iterator
 
 from brain.context.layout import folder_of, is_skill, seal_path
-from brain.context.library import Library
 from brain.context.revalidation import Revalidation
-from brain.context.seals import covered_paths, fingerprint
+from brain.context.seals import covered_paths
+from brain.context.verifier import EntryVerifier
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
+from brain.core.fingerprints import fingerprint
 from brain.git import graph
 from brain.git.files import CommitFiles, Files
 from brain.git.repository import Repository
@@ -16,21 +17,23 @@ from brain.git.repository import Repository
 _COMMITS_SEARCHED = 50
 
 
-def difference(repo: Repository, library: Library, edit: Revalidation) -> Iterator[str]:
-    earlier = _last_verified(repo, library, edit.path)
-    versions = (earlier, library.files)
-    paths = {path for files in versions for path in covered_paths(files, library.folder, edit.path)}
+def difference(repo: Repository, verifier: EntryVerifier, edit: Revalidation) -> Iterator[str]:
+    earlier = _last_verified(repo, verifier, edit.path)
+    versions = (earlier, verifier.files)
+    paths = {
+        path for files in versions for path in covered_paths(files, verifier.folder, edit.path)
+    }
     for path in sorted(paths):
         old, new = (_lines(files, path, with_mode=not edit.before) for files in versions)
         yield from difflib.unified_diff(old, new, f"{path} (last validated)", path, lineterm="")
 
 
-def _last_verified(repo: Repository, library: Library, path: str) -> Files:
+def _last_verified(repo: Repository, verifier: EntryVerifier, path: str) -> Files:
     head, limit = repo.head(), f"--max-count={_COMMITS_SEARCHED}"
-    paths = [(folder_of(path) or ".") if is_skill(path) else path, seal_path(library.folder, path)]
+    paths = [(folder_of(path) or ".") if is_skill(path) else path, seal_path(verifier.folder, path)]
     for commit in graph.revisions(repo, limit, head, paths=paths) if head else ():
         files = CommitFiles(repo, commit)
-        then = Library(files, library.folder, lambda: library.signers)
+        then = EntryVerifier(files, verifier.folder, lambda: verifier.signers)
         if files.exists(path) and then.inspect(path).is_verified:
             return files
     return CommitFiles(repo, None)
@@ -41,6 +44,6 @@ def _lines(files: Files, path: str, *, with_mode: bool) -> list[str]:
         return []
     data = files.read(path)
     try:
-        return [f"(mode {mode})"] * with_mode + decode(data).text.splitlines()
+        return ([f"(mode {mode})"] if with_mode else []) + decode(data).text.splitlines()
     except BadInput:
         return [f"(binary: {fingerprint(mode, data)})"]

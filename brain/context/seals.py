@@ -1,21 +1,18 @@
 """A seal: what a human vouched for, in a file beside the entry. docs/formats.md describes it."""
 
-import codecs
 import hashlib
 import json
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from brain.context.layout import SEALS_FOLDER, folder_of, is_skill
-from brain.core import merkle
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.records import EMPTY, from_json, to_json
 from brain.git.files import Files
+from brain.signatures import merkle
 
 FORMAT = 1
-_LFS_POINTER = rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize \d+\n"
 
 
 class Seal(NamedTuple):
@@ -68,14 +65,6 @@ def covered_paths(files: Files, brain_folder: str, path: str) -> list[str]:
         return [path]
     seals = brain_folder + SEALS_FOLDER  # a skill at the root would cover its own seal
     return sorted({path, *(p for p in files.beneath(folder_of(path)) if not p.startswith(seals))})
-
-
-def fingerprint(mode: str, data: bytes) -> str:
-    """The same in every checkout, whatever git did to line ends and large files."""
-    if b"\0" not in data:
-        data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-    pointer = re.fullmatch(_LFS_POINTER, data)
-    return f"{mode} {pointer[1].decode() if pointer else hashlib.sha256(data).hexdigest()}"
 
 
 def foreign_hash(trust_tier: int, fingerprints: Mapping[str, str]) -> str:

@@ -77,7 +77,7 @@ def remove(path: str) -> None:
 def list_folder(path: str) -> list[str]:
     try:
         return sorted(os.listdir(path))
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return []
 
 

@@ -8,11 +8,11 @@ from brain.core import limits
 from brain.core.errors import BadInput
 
 if TYPE_CHECKING:
-    from brain.core.yaml_nodes import Node
+    from brain.core.yaml_nodes import YamlNode
 
 
 class FrontMatter(NamedTuple):
-    fields: "dict[str, Node]"
+    fields: "dict[str, YamlNode]"
     """By lower-case name."""
     end: int
     """Index of the closing line."""
@@ -60,7 +60,7 @@ def read_front_matter(lines: list[str], path: str) -> FrontMatter | None:
     if root.value is not None and not isinstance(root.value, dict):
         problem = "the front matter is not a list of `name: value` lines"
         raise BadInput("wrong-type", problem, "Correct it.", path=path, line=root.line)
-    fields: dict[str, Node] = {}
+    fields: dict[str, YamlNode] = {}
     for name, node in (root.value or {}).items():
         if fields.setdefault(name.lower(), node) is not node:
             problem = f"`{name}` is given twice"

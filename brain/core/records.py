@@ -1,11 +1,10 @@
 """Named tuples to and from JSON values, checked against their annotations.
 
-Stored records are named tuples because dataclasses cost the commit path too much to import.
 A field left at its default is not stored and an unknown one is ignored, so adding a field with
 a default changes no format.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType, UnionType
 from typing import Any, TypeVar
 
@@ -38,7 +37,7 @@ def from_json(kind: type[T], value: Any) -> T:
         raise ValueError(f"expected an object for {kind.__name__}")
     annotations = kind.__annotations__
     fields = {
-        name: item if type(item) is annotations[name] else _convert(annotations[name], item)
+        name: item if type(item) is annotations[name] else convert(annotations[name], item)
         for name, item in value.items()
         if name in annotations
     }
@@ -54,18 +53,19 @@ def field(container: object, name: str, kind: type[T]) -> T:
     return value if type(value) is kind else kind()
 
 
-def _convert(annotation: Any, value: Any) -> Any:
+def convert(annotation: Any, value: Any) -> Any:
     if annotation is Any or type(value) is annotation:
         return value
     if annotation is float and type(value) is int:
         return float(value)
     if hasattr(annotation, "_fields"):
         return from_json(annotation, value)
-    if isinstance(annotation, UnionType) and type(value) in annotation.__args__:
-        return value
+    if isinstance(annotation, UnionType):
+        is_plain = type(value) in annotation.__args__
+        return value if is_plain else convert(annotation.__args__[0], value)
     container = getattr(annotation, "__origin__", None)
-    if container is tuple and isinstance(value, list):
-        return tuple(_convert(annotation.__args__[0], item) for item in value)
+    if container in (tuple, Sequence) and isinstance(value, list):
+        return tuple(convert(annotation.__args__[0], item) for item in value)
     if container in (Mapping, dict) and isinstance(value, dict):
-        return {key: _convert(annotation.__args__[1], item) for key, item in value.items()}
+        return {key: convert(annotation.__args__[1], item) for key, item in value.items()}
     raise ValueError(f"unexpected {type(value).__name__}")

@@ -1,6 +1,8 @@
 """Comparing text loosely, and showing other people's text safely."""
 
 import re
+import shlex
+import unicodedata
 from collections.abc import Iterable
 
 _ESCAPE_SEQUENCES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
@@ -12,15 +14,11 @@ def fold(text: str) -> str:
     """The same string whatever its letter case and Unicode normal form."""
     if text.isascii():
         return text.lower()
-    import unicodedata
-
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 
 def unaccented(text: str) -> str:
     """Folded, and without accents: for matching labels that people type by hand."""
-    import unicodedata
-
     decomposed = unicodedata.normalize("NFKD", text).casefold()
     return "".join(char for char in decomposed if not unicodedata.combining(char))
 
@@ -63,8 +61,6 @@ def shell_words(*words: str) -> str:
 
 def shell_word(word: str) -> str:
     """Printing drops control characters, and a backtick ends the command: both are spelt out."""
-    import shlex
-
     if word.isprintable() and "`" not in word:
         return shlex.quote(word)
     spelt = (

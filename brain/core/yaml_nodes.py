@@ -15,10 +15,10 @@ LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"YAML is nested past the limit of {limits.YAML_DEPTH} levels"
 _NULLS = ("", "~", "null", "Null", "NULL")
 
-Value: TypeAlias = "str | list[Node] | dict[str, Node] | None"
+Value: TypeAlias = "str | list[YamlNode] | dict[str, YamlNode] | None"
 
 
-class Node(NamedTuple):
+class YamlNode(NamedTuple):
     value: Value
     line: int
     """From 1. For a mapping's value, the line of its key."""
@@ -45,9 +45,21 @@ class Node(NamedTuple):
         return node.line
 
 
-def parse_yaml(text: str, path: str, first_line: int = 1) -> Node:
+def parse_yaml(text: str, path: str, first_line: int = 1) -> YamlNode:
+    root, repeated = parse_yaml_leniently(text, path, first_line)
+    if repeated:
+        message, hint = f"`{repeated[0].value}` is given twice", "Correct that line."
+        raise BadInput("duplicate-key", message, hint, path=path, line=repeated[0].line)
+    return root
+
+
+def parse_yaml_leniently(
+    text: str, path: str, first_line: int = 1
+) -> tuple[YamlNode, list[YamlNode]]:
+    """The tree, and each key that was given again. The first one given is kept."""
     try:
-        return _Builder(yaml.parse(text, Loader=LOADER), path, first_line).document()
+        builder = _Builder(yaml.parse(text, Loader=LOADER), path, first_line)
+        return builder.document(), builder.repeated_keys
     except yaml.YAMLError as error:
         problem, line = _describe(error, text)
         if "nesting depth" in problem:  # libyaml's own limit, which is past ours
@@ -79,10 +91,11 @@ class _Builder:
         self._events = events
         self._path = path
         self._first_line = first_line
-        self._anchors: dict[str, Node] = {}
+        self._anchors: dict[str, YamlNode] = {}
         self._count = 0
+        self.repeated_keys: list[YamlNode] = []
 
-    def document(self) -> Node:
+    def document(self) -> YamlNode:
         documents = [
             self._node(next(self._events), 0)
             for event in self._events
@@ -91,9 +104,9 @@ class _Builder:
         filled = [document for document in documents if document.value is not None]
         if len(filled) > 1:
             raise self._error("yaml-syntax", "a second YAML document starts here", filled[1].line)
-        return filled[0] if filled else Node(None, self._first_line)
+        return filled[0] if filled else YamlNode(None, self._first_line)
 
-    def _node(self, event: Any, depth: int) -> Node:
+    def _node(self, event: Any, depth: int) -> YamlNode:
         line = self._first_line + event.start_mark.line
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
@@ -104,7 +117,9 @@ class _Builder:
         before = self._count
         self._spend(1, depth + isinstance(event, yaml.CollectionStartEvent), line)
         if isinstance(event, yaml.ScalarEvent):
-            node = Node(None if not event.style and event.value in _NULLS else event.value, line)
+            node = YamlNode(
+                None if not event.style and event.value in _NULLS else event.value, line
+            )
         else:
             children = []
             while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
@@ -112,14 +127,14 @@ class _Builder:
             is_mapping = isinstance(event, yaml.MappingStartEvent)
             height = 1 + max((child.depth for child in children), default=0)
             value = self._mapping(children) if is_mapping else children
-            node = Node(value, line, self._count - before, height)
+            node = YamlNode(value, line, self._count - before, height)
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
 
-    def _mapping(self, children: list[Node]) -> dict[str, Node]:
-        inherited: dict[str, Node] = {}
-        own: dict[str, Node] = {}
+    def _mapping(self, children: list[YamlNode]) -> dict[str, YamlNode]:
+        inherited: dict[str, YamlNode] = {}
+        own: dict[str, YamlNode] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key.value, str):
                 raise self._error("yaml-syntax", "this key is not text", key.line)
@@ -128,7 +143,7 @@ class _Builder:
                     if isinstance(parent.value, dict):
                         inherited = parent.value | inherited
             elif key.value in own:
-                raise self._error("duplicate-key", f"`{key.value}` is given twice", key.line)
+                self.repeated_keys.append(key)
             else:
                 own[key.value] = value._replace(line=key.line)
         return inherited | own

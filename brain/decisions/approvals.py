@@ -1,22 +1,28 @@
 """Whether a human said yes to a change. A yes is bound to path, old blob and new blob."""
 
+import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from brain.core.changes import Change
-from brain.decisions.model import CLOSED_DECISIONS, DECISIONS_BY_PATH, NO, YES, Decision
-from brain.decisions.signatures import counts
+from brain.core.records import to_json
+from brain.decisions.model import (
+    ANSWERED,
+    CLOSED_DECISIONS,
+    DECISIONS_BY_PATH,
+    NO,
+    YES,
+    Decision,
+)
+from brain.decisions.rules import Question
 from brain.ledger.state import State
-
-if TYPE_CHECKING:
-    from brain.git.signers import Signers
+from brain.signatures.trust import ANSWERS, TrustedKeys
 
 
-def answer_to(state: State, change: Change, signers: "Signers | None") -> str | None:
+def answer_to(state: State, change: Change, signers: TrustedKeys | None) -> str | None:
     """Steps approved one commit at a time add up to their branch's net change."""
     answers = {
         tuple(decision.about["changes"][change.path]): decision.answer
-        for decision in that_count(history_of(state, change.path), signers)
+        for decision in valid_answers(history_of(state, change.path), signers)
         if change.path in decision.about.get("changes", ())
     }
     steps = [step for step, answer in answers.items() if answer == YES]
@@ -36,7 +42,23 @@ def history_of(state: State, key: str) -> list[Decision]:
     )
 
 
-def that_count(decisions: Iterable[Decision], signers: "Signers | None") -> list[Decision]:
+def valid_answers(decisions: Iterable[Decision], signers: TrustedKeys | None) -> list[Decision]:
     """Oldest first. By the signed time, so that no old yes is put last."""
     counted = [decision for decision in decisions if counts(decision, signers)]
     return sorted(counted, key=lambda decision: decision.signature.at) if signers else counted
+
+
+def counts(decision: Decision, signers: TrustedKeys | None) -> bool:
+    if decision.state != ANSWERED or signers is None:
+        return decision.state == ANSWERED
+
+    text, at = decision.signature
+    statement = signed_statement(decision, decision.answer, decision.answered_by, at)
+    return signers.vouch_for(ANSWERS, statement, text)
+
+
+def signed_statement(decision: Decision | Question, answer: str, by: str, at: float) -> bytes:
+    """Of the subject itself, not of the stored digest, which a writer could leave stale."""
+    words = [getattr(decision, "id", ""), decision.question, decision.context]
+    subject = to_json(decision.about) or words
+    return json.dumps([decision.kind, subject, answer, by, at], sort_keys=True).encode()

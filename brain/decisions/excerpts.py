@@ -23,7 +23,7 @@ def excerpt_of(repo: Repository, changes: Sequence[Change]) -> str:
 
 def excerpt_from(lines: Sequence[str], files_left: int = 0) -> str:
     shown = [
-        visible(line[:_WIDEST_LINE]) + "…" * (len(line) > _WIDEST_LINE)
+        visible(line[:_WIDEST_LINE]) + ("…" if len(line) > _WIDEST_LINE else "")
         for line in lines[:_MOST_LINES]
     ]
     if len(lines) > _MOST_LINES:

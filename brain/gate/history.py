@@ -2,12 +2,12 @@
 
 import contextlib
 
-from brain.claims.workspace import Workspace
 from brain.core import files
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.git import graph, merges
 from brain.git.repository import Repository
 from brain.ledger.lock import locked
+from brain.workspace.workspace import Workspace
 
 
 def find_commit(workspace: Workspace, typed: str) -> str:

@@ -20,6 +20,7 @@ class Originals:
         self._proposal = proposal
         self._repo = proposal.repo
         self._recorded_tips = [claim.tip, *(work.tip for work in claim.work)]
+        self._superseded = list(claim.superseded)
         remotes = self._repo.remotes()
         self._branches = [f"refs/remotes/{r}/{work.branch}" for r in remotes for work in claim.work]
         # In another clone, a local branch of that name is someone else's.
@@ -34,7 +35,7 @@ class Originals:
             other
             for other in self._seen
             if other.session == commit.session
-            and (other.authored_at == commit.authored_at or other.subject == commit.subject)
+            and _is_recognisable(commit, other)
             and not other.changes.keys().isdisjoint(commit.changes)
             and other.oid not in self._proposed
             and other.oid not in self._ancestry(commit.oid)
@@ -43,7 +44,7 @@ class Originals:
 
     @cached_property
     def _recorded(self) -> set[str]:
-        return set(self._reached_from(self._recorded_tips))
+        return set(self._reached_from(self._recorded_tips + self._superseded))
 
     @cached_property
     def _proposed(self) -> set[str]:
@@ -69,3 +70,12 @@ class Originals:
         landed = filter(None, [self._proposal.base, *self._proposal.default_tips])
         selection = (f"--max-count={_MOST_COMMITS}", *tips, "--not", *landed)
         return graph.revisions(self._repo, *selection) if tips else []
+
+
+def _is_recognisable(one: Commit, other: Commit) -> bool:
+    """A rebase keeps the subject or the author date, and an amend the parents."""
+    return (
+        one.subject == other.subject
+        or one.authored_at == other.authored_at
+        or one.parents == other.parents
+    )

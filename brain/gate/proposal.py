@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from brain.config import policy_files
+from brain.config.policy import BRAIN_FOLDERS, POLICY_FILE
 from brain.core import clock
 from brain.core.changes import Change, Version
 from brain.core.errors import CannotEvaluate
-from brain.core.policy import BRAIN_FOLDERS, POLICY_FILE
-from brain.git import diffs, graph, policies
+from brain.git import diffs, graph
+from brain.git.files import CommitFiles
 from brain.git.graph import Commit
+from brain.git.merges import merge_all
 from brain.git.repository import Repository
-
-if TYPE_CHECKING:
-    from brain.git.files import CommitFiles
 
 STAGED = ""
 """The id of the commit being made."""
@@ -41,17 +40,15 @@ class Proposal:
         return self.judge if self.lands else self.base
 
     @cached_property
-    def files(self) -> "CommitFiles":
+    def files(self) -> CommitFiles:
         """As they would be afterwards."""
-        from brain.git.files import CommitFiles
-
         return CommitFiles(self.repo, self.onto, self.changes)
 
     @cached_property
     def brain_folder(self) -> str:
         """As it would be afterwards; the judge's, if the change leaves none."""
         present = [folder for folder in BRAIN_FOLDERS if self.outcome(folder + POLICY_FILE)]
-        return present[0] if present else policies.folder_or_default(self.repo, self.judge)
+        return present[0] if present else policy_files.folder_or_default(self.repo, self.judge)
 
     def outcome(self, path: str) -> Version | None:
         change = self._by_path.get(path)
@@ -83,8 +80,6 @@ class Proposal:
         return commit._replace(changes={change.path: change for change in edits})
 
     def _as_git_merges(self, parents: Sequence[str]) -> str:
-        from brain.git.merges import merge_all
-
         return merge_all(self.repo, parents).tree
 
     @cached_property

@@ -8,8 +8,9 @@ from itertools import chain, islice
 from brain.claims.model import CLAIMS, Claim, find_session
 from brain.core.changes import Version
 from brain.core.errors import ObjectMissing
-from brain.core.sections import Outline
-from brain.gate.case import Case
+from brain.core.scopes.kinds import outline_of
+from brain.core.scopes.parts import Outline
+from brain.gate.context import CheckContext
 from brain.gate.originals import Originals
 from brain.gate.proposal import STAGED
 from brain.git import graph, merges
@@ -20,13 +21,13 @@ _MERGES_TRIED = 25
 
 
 class Provenance:
-    def __init__(self, case: Case) -> None:
-        self._proposal = case.proposal
-        self._repo = case.proposal.repo
-        self._state = case.state
-        self._worktree = case.worktree
-        self._clone = case.clone
-        self._now = case.now
+    def __init__(self, context: CheckContext) -> None:
+        self._proposal = context.proposal
+        self._repo = context.proposal.repo
+        self._state = context.state
+        self._worktree = context.worktree
+        self._clone = context.clone
+        self._now = context.now
         self._originals: dict[Hashable, Originals] = {}
         self.outline = cache(self._outline)
         self._merge = cache(merges.merge)
@@ -52,7 +53,7 @@ class Provenance:
         """If it has any, the commit was rewritten, and its label no longer says whose it is."""
         if commit.oid == STAGED or not commit.session:
             return []
-        if (key := (claim.tip, claim.work)) not in self._originals:
+        if (key := (claim.tip, claim.work, claim.superseded)) not in self._originals:
             self._originals[key] = Originals(self._proposal, claim, self._clone)
         return self._originals[key].replaced_by(commit)
 
@@ -61,7 +62,7 @@ class Provenance:
 
     def content(self, claim: Claim, path: str, version: Version | None) -> Hashable:
         """The part of a version that the claim protects, as something to compare."""
-        section = claim.area.section
+        section = claim.area.part
         if not section or version is None:
             return version
         text = self.outline(version.oid, path).text_of(section) if version.is_file else ()
@@ -85,7 +86,7 @@ class Provenance:
         # Nobody can have merged what this clone has never downloaded.
         with contextlib.suppress(ObjectMissing):
             return any(
-                (claim.area.section or path not in merged.conflicts)
+                (claim.area.part or path not in merged.conflicts)
                 and self.content_in(claim, path, merged.tree) == wanted
                 for commit in chain(likeliest, self._candidates(claim, path))
                 for merged in self._ways_to_bring_in(commit, onto)
@@ -135,4 +136,4 @@ class Provenance:
         return bool(tip and self._reaches(self._repo, commit.oid, tip))
 
     def _outline(self, oid: str, path: str) -> Outline:
-        return Outline(self._repo.objects.read_markdown(oid, path), path)
+        return outline_of(self._repo.objects.read_markdown(oid, path), path)

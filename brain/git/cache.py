@@ -5,9 +5,9 @@ import marshal
 import zlib
 from typing import Any
 
-from brain import __version__
 from brain.core import files
 from brain.git.repository import Repository
+from brain.version import __version__
 
 
 def load(repo: Repository, name: str) -> Any:

@@ -28,12 +28,16 @@ class Commit(NamedTuple):
 
 
 def is_ancestor(repo: Repository, ancestor: str, descendant: str) -> bool:
+    """Of two commit ids."""
     if ancestor == descendant:
         return True
-    result = repo.git.attempt("merge-base", "--is-ancestor", ancestor, descendant)
-    if result.code > 1:
-        raise failure("merge-base", result)
-    return result.code == 0
+    # A shallow clone may be deepened meanwhile.
+    if (ancestor, descendant) not in repo.ancestry or repo.is_shallow():
+        result = repo.git.attempt("merge-base", "--is-ancestor", ancestor, descendant)
+        if result.code > 1:
+            raise failure("merge-base", result)
+        repo.ancestry[ancestor, descendant] = result.code == 0
+    return repo.ancestry[ancestor, descendant]
 
 
 def merge_base(repo: Repository, one: str | None, other: str) -> str | None:
@@ -48,6 +52,11 @@ def merge_base(repo: Repository, one: str | None, other: str) -> str | None:
 def revisions(repo: Repository, *selection: str, paths: Sequence[str] = ()) -> list[str]:
     """The ids that `git rev-list` selects, newest first."""
     return repo.git("rev-list", *selection, "--", *paths).text.split()
+
+
+def messages(repo: Repository, *selection: str) -> list[str]:
+    options = ("--no-commit-header", "--encoding=UTF-8", "--format=%x00%B")
+    return repo.git("rev-list", *options, *selection, "--").text.split("\0")[1:]
 
 
 def describe(repo: Repository, oids: Sequence[str]) -> list[Commit]:

@@ -5,7 +5,7 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from brain.core.errors import CannotEvaluate, ObjectMissing
@@ -23,7 +23,7 @@ _FIXED_BEHAVIOUR = {
 }
 
 
-class Result(NamedTuple):
+class GitOutput(NamedTuple):
     code: int
     out: bytes
     err: str
@@ -46,12 +46,29 @@ def detached_environment() -> dict[str, str]:
     return {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
 
 
+@contextlib.contextmanager
+def exit_codes_kept() -> Iterator[None]:
+    """While SIGCHLD is ignored, the system discards them, and every failure reads as a success."""
+    if not hasattr(signal, "SIGCHLD") or signal.getsignal(signal.SIGCHLD) != signal.SIG_IGN:
+        yield
+        return
+    try:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    except ValueError:
+        message = "this program ignores SIGCHLD, so it cannot tell whether git succeeds"
+        raise CannotEvaluate("sigchld-ignored", message, "Call from the main thread.") from None
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+
 class Git:
     def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
         self.folder = folder
         self.environment = {**environment, **_FIXED_BEHAVIOUR}
 
-    def __call__(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = EMPTY) -> Result:
+    def __call__(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = EMPTY) -> GitOutput:
         """Run a command that must succeed."""
         result = self.attempt(*args, stdin=stdin, env=env)
         if result.code:
@@ -65,7 +82,7 @@ class Git:
         env: Mapping[str, str] = EMPTY,
         timeout: float | None = None,
         is_advancing: Callable[[], bool] = lambda: False,
-    ) -> Result:
+    ) -> GitOutput:
         """Raises `subprocess.TimeoutExpired` once a whole `timeout` has passed with no advance."""
         # In a session of its own there is no terminal to prompt on, and one group to stop.
         with self.start(*args, env=env, own_session=timeout is not None) as process:
@@ -74,7 +91,7 @@ class Git:
             except (subprocess.TimeoutExpired, KeyboardInterrupt):
                 _stop(process)
                 raise
-        return Result(process.returncode, out, to_text(err))
+        return GitOutput(process.returncode, out, to_text(err))
 
     def start(
         self, *args: str, env: Mapping[str, str] = EMPTY, own_session: bool = False
@@ -101,7 +118,7 @@ class Git:
         return env
 
 
-def failure(command: str, result: Result) -> CannotEvaluate:
+def failure(command: str, result: GitOutput) -> CannotEvaluate:
     problem = f"git {command} failed: {' '.join(result.err.split()) or f'exit {result.code}'}"
     if re.search("promisor remote|lazy fetching|unable to read (blob|tree)", result.err):
         return ObjectMissing.because(problem)

@@ -10,7 +10,6 @@ import glob
 import os
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 from brain.core import files
 from brain.core.errors import CannotEvaluate
@@ -21,64 +20,57 @@ _ABANDONED_AFTER = 2.0
 
 class RefLocks:
     def __init__(self, common_dir: str) -> None:
-        self._our_refs = Path(common_dir, "refs", "brain")
-        self.table_lock = Path(common_dir, "reftable", "tables.list.lock")
-        self._write_began = Path(common_dir, "brain", "writing-refs")
+        self._our_refs = os.path.join(common_dir, "refs", "brain")
+        self._table_lock = os.path.join(common_dir, "reftable", "tables.list.lock")
+        self._write_began = os.path.join(common_dir, "brain", "writing-refs")
+
+    def obstacle(self) -> CannotEvaluate | None:
+        if not os.path.exists(self._table_lock):
+            return None
+        message = "this lock keeps every ref from changing, and may be another git's"
+        hint = "Try again. If it stays while no git runs in this repository, delete it."
+        return CannotEvaluate("refs-locked", message, hint, path=self._table_lock)
 
     @contextlib.contextmanager
     def noting_a_write(self) -> Iterator[None]:
-        if self.table_lock.parent.is_dir() and not self.table_lock.exists():
-            files.write_atomically(str(self._write_began), b"")
+        if os.path.isdir(os.path.dirname(self._table_lock)) and not self.obstacle():
+            files.write_atomically(self._write_began, b"")
         try:
             yield
-        except CannotEvaluate:
-            if self.table_lock.exists():
-                raise self.explain() from None
-            raise
+        except CannotEvaluate as error:
+            raise self.obstacle() or error from None
         finally:
-            files.remove(str(self._write_began))
+            files.remove(self._write_began)
 
     def clear_leftovers(self) -> None:
         """The caller holds the clone's lock, so no writer of ours is at work."""
-        for ref in list(self._our_refs.rglob("*")):
+        for ref in [f"{top}/{name}" for top, _, names in os.walk(self._our_refs) for name in names]:
             with contextlib.suppress(FileNotFoundError):
                 # A power cut can leave a ref empty, and git then refuses to update it.
-                if ref.is_file() and (_stays(ref) if ref.suffix == ".lock" else _is_empty(ref)):
-                    ref.unlink()
+                if _stays(ref) if ref.endswith(".lock") else not os.path.getsize(ref):
+                    os.remove(ref)
         with contextlib.suppress(FileNotFoundError):
-            if self._has_left_the_table_locked():
-                self.table_lock.unlink()
-        files.remove(str(self._write_began))
-
-    def explain(self) -> CannotEvaluate:
-        message = "this lock keeps every ref from changing, and may be another git's"
-        hint = "Try again. If it stays while no git runs in this repository, delete it."
-        return CannotEvaluate("refs-locked", message, hint, path=str(self.table_lock))
-
-    def _has_left_the_table_locked(self) -> bool:
-        delay = self.table_lock.stat().st_mtime - self._write_began.stat().st_mtime
-        is_from_that_write = 0 <= delay <= _ABANDONED_AFTER
-        return is_from_that_write and _stays(self.table_lock) and not _is_open(self.table_lock)
+            delay = os.path.getmtime(self._table_lock) - os.path.getmtime(self._write_began)
+            is_from_that_write = 0 <= delay <= _ABANDONED_AFTER
+            if is_from_that_write and _stays(self._table_lock) and not _is_open(self._table_lock):
+                os.remove(self._table_lock)
+        files.remove(self._write_began)
 
 
-def _stays(lock: Path) -> bool:
+def _stays(lock: str) -> bool:
     """The git of a killed writer may outlive it for a moment."""
-    taken_at, deadline = lock.stat().st_mtime_ns, time.monotonic() + _ABANDONED_AFTER
+    taken_at, deadline = os.path.getmtime(lock), time.monotonic() + _ABANDONED_AFTER
     while time.monotonic() < deadline:
         time.sleep(_POLL)
-        if lock.stat().st_mtime_ns != taken_at:
+        if os.path.getmtime(lock) != taken_at:
             return False
     return True
 
 
-def _is_empty(ref: Path) -> bool:
-    return not ref.stat().st_size
-
-
-def _is_open(file: Path) -> bool:
+def _is_open(file: str) -> bool:
     """As far as the system shows."""
     for descriptor in glob.iglob("/proc/[0-9]*/fd/*"):
         with contextlib.suppress(OSError):
-            if os.readlink(descriptor) == str(file):
+            if os.readlink(descriptor) == file:
                 return True
     return False

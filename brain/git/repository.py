@@ -4,13 +4,12 @@ import os
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 
 from brain.core.errors import BadInput
 from brain.core.files import list_folder, read_line
 from brain.core.text import shell_words
 from brain.git.objects import Objects
-from brain.git.process import Git, Result, detached_environment
+from brain.git.process import Git, GitOutput, detached_environment
 from brain.git.ref_locks import RefLocks
 
 FETCHED = "refs/brain/fetched/"
@@ -39,6 +38,8 @@ class Repository:
         # `commit -a` and `commit PATH` stage into an index of their own.
         index = environment.get("GIT_INDEX_FILE")
         self.index_environment = {"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}
+        self.ancestry: dict[tuple[str, str], bool] = {}
+        """What `graph.is_ancestor` has found."""
 
     @cached_property
     def objects(self) -> Objects:
@@ -110,6 +111,9 @@ class Repository:
     def is_shallow(self) -> bool:
         return os.path.exists(f"{self.common_dir}/shallow")
 
+    def is_reftable(self) -> bool:
+        return os.path.isdir(f"{self.common_dir}/reftable")
+
     def is_partial(self) -> bool:
         promisors = (self.is_set(f"remote.{name}.promisor") for name in self.remotes())
         return any(promisors) or bool(self.setting("extensions.partialclone"))
@@ -135,7 +139,7 @@ class Repository:
     def set_ref(self, name: str, oid: str | None) -> None:
         self.write_refs("update-ref", *([name, oid] if oid else ["-d", name]))
 
-    def write_refs(self, *args: str, stdin: bytes = b"") -> Result:
+    def write_refs(self, *args: str, stdin: bytes = b"") -> GitOutput:
         with self.ref_locks.noting_a_write():
             return self.git(*args, stdin=stdin, env=self.git.configured_with(self.without_hooks()))
 
@@ -182,10 +186,11 @@ def _located_by_git(start: str | None, environment: Mapping[str, str]) -> list[s
 
 def _as_the_user_reached_it(git_dir: str, start: str | None) -> str:
     """Through the same links, or `includeIf gitdir:` could give us other settings than them."""
-    for folder in map(Path, filter(None, [start, os.environ.get("PWD")])):
-        for above in (folder, *folder.parents) if folder.is_absolute() else ():
-            if os.path.realpath(above / ".git") == git_dir:
-                return str(above / ".git")
+    for folder in filter(os.path.isabs, [start or "", os.environ.get("PWD", "")]):
+        while folder != os.path.dirname(folder):
+            if os.path.realpath(spelt := os.path.join(folder, ".git")) == git_dir:
+                return spelt
+            folder = os.path.dirname(folder)
     return git_dir
 
 

@@ -24,9 +24,9 @@ class Match(NamedTuple):
         return fill(template, {**known, **values})
 
 
-def explain(binding: Binding, event: Event) -> predicates.Verdict:
+def explain(binding: Binding, event: Event) -> predicates.PredicateResult:
     if binding.event != event.type:
-        return predicates.Verdict("miss", (f"it is bound to {binding.event}",))
+        return predicates.PredicateResult("miss", (f"it is bound to {binding.event}",))
     verdict = predicates.check(binding.where, event.data)
     return verdict._replace(reasons=verdict.reasons or (f"it takes every {event.type}",))
 

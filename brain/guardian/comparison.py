@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain.claims.model import ROLES
-from brain.context.seals import fingerprint
 from brain.core.errors import BadInput
+from brain.core.fingerprints import fingerprint
 from brain.guardian import scenarios
 from brain.guardian.pack.model import Pack
-from brain.guardian.packs import Rulebook
+from brain.guardian.packs import ValidPack
 
 
 class Clause(NamedTuple):
@@ -32,7 +32,7 @@ class Flip(NamedTuple):
     changes: list[str]
 
 
-def differences(old: Rulebook | None, new: Rulebook | None) -> list[Difference]:
+def differences(old: ValidPack | None, new: ValidPack | None) -> list[Difference]:
     """Those that relax the pack come first."""
     before, after = (dict.fromkeys(_clauses(each) if each else ()) for each in (old, new))
     found = [Difference(c.kind, "removed", c.text, not c.permits) for c in before if c not in after]
@@ -44,7 +44,7 @@ def differences(old: Rulebook | None, new: Rulebook | None) -> list[Difference]:
     return sorted(found, key=lambda difference: not difference.relaxes)
 
 
-def flips(old: Rulebook, new: Rulebook) -> list[Flip]:
+def flips(old: ValidPack, new: ValidPack) -> list[Flip]:
     """The old pack's scenarios too, so that deleting or editing one hides nothing."""
     found: dict[str, list[str]] = {}
     for source in (old, new):
@@ -57,8 +57,8 @@ def flips(old: Rulebook, new: Rulebook) -> list[Flip]:
     return [Flip(name, changes) for name, changes in sorted(found.items())]
 
 
-def _clauses(rulebook: Rulebook) -> Iterator[Clause]:
-    pack = rulebook.pack
+def _clauses(valid_pack: ValidPack) -> Iterator[Clause]:
+    pack = valid_pack.pack
     if pack.blocks:
         yield Clause("status", "failing gates block", False)
     yield from (Clause("governs", f"{glob} is governed", False) for glob in pack.governs)
@@ -81,7 +81,7 @@ def _clauses(rulebook: Rulebook) -> Iterator[Clause]:
                 exclude_defaults=True, exclude={"description", "id", "file"}
             )
             if kind == "layer":
-                terms["text"] = fingerprint("", rulebook.texts[name].encode())[1:13]
+                terms["text"] = fingerprint("", valid_pack.texts[name].encode())[1:13]
             yield Clause(kind, f"{name} is {json.dumps(terms, ensure_ascii=False)}", False)
 
 

@@ -4,8 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 
-from brain.context.seals import fingerprint
 from brain.core.changes import Change
+from brain.core.fingerprints import fingerprint
 from brain.guardian.layout import MISSIONS_FOLDER
 
 

@@ -8,8 +8,10 @@ from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.frontmatter import body_of, read_front_matter
 from brain.core.records import EMPTY
-from brain.core.scopes import Scope, heading_key
-from brain.core.sections import Outline
+from brain.core.scopes.kinds import outline_of
+from brain.core.scopes.markdown import heading_key
+from brain.core.scopes.parts import Outline
+from brain.core.scopes.scope import Scope
 from brain.core.text import quoted, unix_newlines
 from brain.guardian.pack.model import Document
 
@@ -48,7 +50,7 @@ def template_of(kind: Document, texts: Mapping[str, str]) -> str:
     fields = "".join(f"{name}: {known.get(name, 'TODO')}\n" for name in kind.fields)
     sections = "".join(f"\n## {title}\n\nTODO: write this section.\n" for title in kind.sections)
     return (
-        f"---\n{fields}---\n" * bool(fields)
+        (f"---\n{fields}---\n" if fields else "")
         + "# {name}\n"
         + (sections or "\nTODO: write this document.\n")
     )
@@ -68,7 +70,7 @@ def _is_beside(path: str, scope: Scope) -> bool:
 
 def _read(kind: Document, template: str, path: str, data: bytes) -> Written:
     try:
-        outline = Outline(data, path)
+        outline = outline_of(data, path)
         text = unix_newlines(decode(data, path).text)
         matter = read_front_matter(text.split("\n"), path)
     except BadInput as error:

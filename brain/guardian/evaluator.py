@@ -20,7 +20,7 @@ PASS, WAITING, STALE, FAIL, ERROR = "pass", "waiting", "stale", "fail", "error"
 _BEST_FIRST = (PASS, WAITING, STALE, FAIL, ERROR)
 
 
-class Verdict(NamedTuple):
+class GateVerdict(NamedTuple):
     state: str
     evidence: tuple[str, ...]
     next: str = ""
@@ -35,7 +35,7 @@ class Evaluation:
         self.pack = pack
         self.facts = facts
         self._texts = texts
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdicts: dict[str, GateVerdict] = {}
         self._documents: dict[str, list[Written]] = {}
 
     @cached_property
@@ -85,7 +85,7 @@ class Evaluation:
     def passes(self, gates: Iterable[str]) -> bool:
         return all(self.gate(name).state == PASS for name in gates)
 
-    def gate(self, name: str) -> Verdict:
+    def gate(self, name: str) -> GateVerdict:
         if name not in self._verdicts:
             gate = self.pack.gates[name]
             judges = {
@@ -117,14 +117,14 @@ class Evaluation:
             return []
         return read_documents(document, template_of(document, self._texts), files)
 
-    def _any_gate(self, name: str, gate: Gate) -> Verdict:
+    def _any_gate(self, name: str, gate: Gate) -> GateVerdict:
         ways = {other: self.gate(other) for other in gate.any}
         best = min(ways.values(), key=lambda way: _BEST_FIRST.index(way.state))
         if best.state == PASS:
-            return Verdict(
+            return GateVerdict(
                 PASS, tuple(f"{n} passes" for n, way in ways.items() if way.state == PASS)
             )
-        return Verdict(
+        return GateVerdict(
             best.state,
             tuple(f"{other}: {way.state}" for other, way in ways.items()),
             " Or: ".join(dict.fromkeys(way.next for way in ways.values()))[:2000],
@@ -132,28 +132,28 @@ class Evaluation:
             tuple(dict.fromkeys(card for way in ways.values() for card in way.cards)),
         )
 
-    def _event_gate(self, name: str, gate: Gate) -> Verdict:
+    def _event_gate(self, name: str, gate: Gate) -> GateVerdict:
         event = next(b.event for b in self.pack.event_policy if b.id == gate.event)
         if gate.event in self.facts.fired:
-            return Verdict(PASS, (f"the binding {gate.event} has fired",))
+            return GateVerdict(PASS, (f"the binding {gate.event} has fired",))
         step = f"It fires on {event}; a push, or `{self._command('submit')}`, records that."
-        return Verdict(WAITING, (f"the binding {gate.event} has not fired",), step)
+        return GateVerdict(WAITING, (f"the binding {gate.event} has not fired",), step)
 
-    def _tasks_gate(self, name: str, gate: Gate) -> Verdict:
+    def _tasks_gate(self, name: str, gate: Gate) -> GateVerdict:
         if not self.tasks:
-            return Verdict(FAIL, ("the mission has no task",), self._write(TASK), (TASK,))
+            return GateVerdict(FAIL, ("the mission has no task",), self._write(TASK), (TASK,))
         if problems := tuple(problem for task in self.tasks for problem in task.problems):
-            return Verdict(FAIL, problems, "Correct the task.", (TASK,))
+            return GateVerdict(FAIL, problems, "Correct the task.", (TASK,))
         if left := tuple(f"{task.id} is {task.state}" for task in self.tasks if task.state != DONE):
             step = "Get each task's report onto the default branch; `brain sync` then sees it."
-            return Verdict(FAIL, left, step, (REPORT,))
-        return Verdict(PASS, tuple(f"{task.id} is done" for task in self.tasks))
+            return GateVerdict(FAIL, left, step, (REPORT,))
+        return GateVerdict(PASS, tuple(f"{task.id} is done" for task in self.tasks))
 
-    def _card_gate(self, name: str, gate: Gate) -> Verdict:
+    def _card_gate(self, name: str, gate: Gate) -> GateVerdict:
         card, digest = self.pack.cards[gate.card], self.subject_digest(gate.card)
         record, submit = self.facts.card(gate.card, digest), self._command("submit")
         if card.subject == "change" and not digest:
-            return Verdict(FAIL, ("the branch has no change to ask about",), "Commit the work.")
+            return GateVerdict(FAIL, ("the branch has no change to ask about",), "Commit the work.")
         problems = tuple(p for written in self.documents(card.subject) for p in written.problems)
         if problems or not digest:
             said = (
@@ -161,25 +161,25 @@ class Evaluation:
                 if problems
                 else f"there is no {card.subject}",
             )
-            return Verdict(FAIL, said, f"Finish the {card.subject}, then run `{submit}`.")
+            return GateVerdict(FAIL, said, f"Finish the {card.subject}, then run `{submit}`.")
         if record.open_id:
             # The answer that passes the gate comes first.
             options = dict.fromkeys([gate.answer or card.options[0], *card.options])
             step = how_to_answer(record.open_id, options)
-            return Verdict(WAITING, (f"{record.open_id} is open",), step)
+            return GateVerdict(WAITING, (f"{record.open_id} is open",), step)
         if record.answer:
             said = (f"{record.answered_by} answered {record.answer} about this {card.subject}",)
             if predicates.comparable(record.answer) == predicates.comparable(
                 gate.answer or card.options[0]
             ):
-                return Verdict(PASS, said)
-            return Verdict(FAIL, said, f"Revise the {card.subject}, then run `{submit}`.")
+                return GateVerdict(PASS, said)
+            return GateVerdict(FAIL, said, f"Revise the {card.subject}, then run `{submit}`.")
         state, fact = WAITING, "nobody has been asked yet"
         if record.was_answered_before:
             state, fact = STALE, f"a human answered about an earlier version of the {card.subject}"
-        return Verdict(state, (fact,), f"Run `{submit}` to ask.", cards=(gate.card,))
+        return GateVerdict(state, (fact,), f"Run `{submit}` to ask.", cards=(gate.card,))
 
-    def _document_gate(self, name: str, gate: Gate) -> Verdict:
+    def _document_gate(self, name: str, gate: Gate) -> GateVerdict:
         documents = self.documents(gate.document)
         groups = {"": documents}
         # For landing, an earlier task's report says nothing about this change.
@@ -189,19 +189,19 @@ class Evaluation:
         verdicts = [self._judge_group(gate, task, group) for task, group in groups.items()]
         return _worst(verdicts)
 
-    def _judge_group(self, gate: Gate, task: str, documents: Sequence[Written]) -> Verdict:
+    def _judge_group(self, gate: Gate, task: str, documents: Sequence[Written]) -> GateVerdict:
         kind, digest = gate.document, self.facts.work.digest
         if not documents:
-            place = self.pack.documents[kind].path + f", for the task {task}" * bool(task)
-            return Verdict(
+            place = self.pack.documents[kind].path + (f", for the task {task}" if task else "")
+            return GateVerdict(
                 FAIL, (f"there is no {kind} ({place})",), self._write(kind, task), (kind,)
             )
         if gate.fresh and not digest:
-            return Verdict(FAIL, ("the branch has no change to review",), "Commit the work.")
+            return GateVerdict(FAIL, ("the branch has no change to review",), "Commit the work.")
         current = [d for d in documents if not gate.fresh or _reviewed(d) in ("", digest)]
         if not current:
             said = tuple(f"{d.path} reviewed another version of the change" for d in documents)
-            return Verdict(
+            return GateVerdict(
                 STALE,
                 said,
                 f"Have it reviewed again: {documents[-1].path} then gets `reviewed: {digest}`.",
@@ -209,20 +209,20 @@ class Evaluation:
             )
         return _worst([self._judge(gate, document) for document in current])
 
-    def _judge(self, gate: Gate, document: Written) -> Verdict:
+    def _judge(self, gate: Gate, document: Written) -> GateVerdict:
         path, kinds = document.path, (gate.document,)
         fields = {name: document.fields.get(name.lower()) for name in gate.where}
         matched = predicates.check(gate.where, fields)
         reasons = tuple(f"{path}: {reason}" for reason in matched.reasons)
         if not document.is_readable or matched.result == "error":
-            return Verdict(ERROR, document.problems or reasons, f"Correct {path}.", kinds)
+            return GateVerdict(ERROR, document.problems or reasons, f"Correct {path}.", kinds)
         if document.problems:
-            return Verdict(FAIL, document.problems, f"Finish {path}.", kinds)
+            return GateVerdict(FAIL, document.problems, f"Finish {path}.", kinds)
         if gate.fresh and not _reviewed(document):
             step = f"Write `reviewed: {self.facts.work.digest}` in its front matter."
-            return Verdict(FAIL, (f"{path} does not say what it reviewed",), step, kinds)
+            return GateVerdict(FAIL, (f"{path} does not say what it reviewed",), step, kinds)
         if matched.result == "miss":
-            return Verdict(
+            return GateVerdict(
                 FAIL, reasons, f"Deal with what {path} says, then have it redone.", kinds
             )
         if gate.independent:
@@ -230,15 +230,15 @@ class Evaluation:
             if involved := sorted(authors & {"", *self.facts.work.sessions}):
                 who = f"{involved[-1]}, which did the work" if involved[-1] else "no known session"
                 step = f"Have another session write the {gate.document}, under a new name."
-                return Verdict(FAIL, (f"{path} was written by {who}",), step, kinds)
-        return Verdict(PASS, (f"{path} is written", *reasons))
+                return GateVerdict(FAIL, (f"{path} was written by {who}",), step, kinds)
+        return GateVerdict(PASS, (f"{path} is written", *reasons))
 
     @cached_property
     def _merge_gates(self) -> set[str]:
         return set(with_alternatives(self.pack, self.pack.merge))
 
     def _write(self, kind: str, name: str = "") -> str:
-        words = shell_words(kind, *[name] * bool(name))
+        words = shell_words(kind, *([name] if name else []))
         command = f"brain mission add {words} --mission {shell_words(self.facts.mission)}"
         roles = [name for name, role in self.pack.roles.items() if kind in role.write]
         return f"The {roles[0]} runs `{command}`." if len(roles) == 1 else f"Run `{command}`."
@@ -259,7 +259,7 @@ def _reviewed(document: Written) -> str:
     return document.field("reviewed").lower().removeprefix("sha256:")
 
 
-def _worst(verdicts: Sequence[Verdict]) -> Verdict:
+def _worst(verdicts: Sequence[GateVerdict]) -> GateVerdict:
     worst = max(verdicts, key=lambda verdict: _BEST_FIRST.index(verdict.state))
     alike = [v for v in verdicts if (v.state == PASS) == (worst.state == PASS)]
     return worst._replace(evidence=tuple(line for verdict in alike for line in verdict.evidence))

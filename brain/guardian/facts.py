@@ -7,7 +7,7 @@ from brain.claims.teamwork import Grant
 from brain.core.records import EMPTY
 
 
-class Work(NamedTuple):
+class BranchWork(NamedTuple):
     """The branch's change, without the missions' documents."""
 
     digest: str = ""
@@ -32,7 +32,7 @@ class Facts(NamedTuple):
     """The mission's folder."""
     landed: Mapping[str, bytes] = EMPTY
     """The same, on the default branch."""
-    work: Work = Work()
+    work: BranchWork = BranchWork()
     fired: Collection[str] = ()
     card: Callable[[str, str], CardRecord] = lambda name, subject: CardRecord()
     authors: Callable[[str], Collection[str]] = lambda path: ()

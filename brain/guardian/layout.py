@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from brain.config.policy import PACK_FOLDER, POLICY_FILE, SIGNERS_FILE
 from brain.core.errors import BadInput
-from brain.core.policy import PACK_FOLDER, POLICY_FILE, SIGNERS_FILE
-from brain.core.scopes import Scope, ScopeIndex
+from brain.core.scopes.scope import Scope, ScopeIndex
 
 MISSIONS_FOLDER = "missions/"
 UNAVAILABLE = "GUARDIAN_PACK_UNAVAILABLE"

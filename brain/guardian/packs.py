@@ -4,20 +4,23 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from brain.claims.workspace import Workspace
+from brain.config import policy_files
+from brain.config.in_force import trusted_policy
+from brain.config.policy import PACK_FOLDER
+from brain.config.upstream import Upstream
 from brain.core.encoding import NOT_UTF8
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import ERROR, INFO, Finding
-from brain.core.idle_scopes import idle_globs
-from brain.core.policy import PACK_FOLDER
-from brain.git import policies
+from brain.core.scopes.idle import idle_globs
 from brain.git.files import CommitFiles, Files
 from brain.git.repository import Repository
-from brain.git.upstream import Upstream, trusted_policy
 from brain.git.worktree import WorkTreeFiles
+from brain.guardian import catalogues
 from brain.guardian.layout import UNAVAILABLE
-from brain.guardian.pack.loading import Loaded, Vocabulary, load_pack
+from brain.guardian.pack.loading import KnownNames, Loaded, load_pack
 from brain.guardian.pack.model import Pack
+from brain.guardian.tool_names import LEADER_TOOLS, TOOLS
+from brain.workspace.workspace import Workspace
 
 NO_PACK = Finding(
     "no-pack",
@@ -27,7 +30,11 @@ NO_PACK = Finding(
 )
 
 
-class Rulebook(NamedTuple):
+_loaded: dict[tuple[str, str], Loaded | None] = {}
+"""By brain folder and tree, so that a process validates each committed pack once."""
+
+
+class ValidPack(NamedTuple):
     """A valid pack, and where it was read."""
 
     pack: Pack
@@ -36,15 +43,15 @@ class Rulebook(NamedTuple):
     brain_folder: str
 
 
-class Found(NamedTuple):
+class PackLookup(NamedTuple):
     loaded: Loaded | None
     files: Files
     brain_folder: str
 
-    def rulebook(self) -> Rulebook | None:
+    def valid_pack(self) -> ValidPack | None:
         if self.loaded is None or self.loaded.pack is None:
             return None
-        return Rulebook(self.loaded.pack, self.loaded.texts, self.files, self.brain_folder)
+        return ValidPack(self.loaded.pack, self.loaded.texts, self.files, self.brain_folder)
 
     def problems(self) -> list[Finding]:
         """Its errors, and whatever makes it govern other files than it seems to."""
@@ -57,9 +64,9 @@ class Found(NamedTuple):
             for _, finding in idle_globs(governs, self.files.beneath("") if governs else ())
         ]
 
-    def require(self) -> Rulebook:
-        if rulebook := self.rulebook():
-            return rulebook
+    def require(self) -> ValidPack:
+        if valid_pack := self.valid_pack():
+            return valid_pack
         if self.loaded is None:
             raise CannotEvaluate(UNAVAILABLE, "there is no guardian pack", NO_PACK.hint)
         first = next(finding for finding in self.loaded.findings if finding.severity == ERROR)
@@ -67,32 +74,36 @@ class Found(NamedTuple):
         raise CannotEvaluate(UNAVAILABLE, message, "`brain guardian validate` lists what to mend.")
 
 
-def find_pack(files: Files, brain_folder: str, vocabulary: Vocabulary) -> Found:
-    return Found(read_pack(files, brain_folder + PACK_FOLDER, vocabulary), files, brain_folder)
+def find_pack(files: Files, brain_folder: str) -> PackLookup:
+    return PackLookup(read_pack(files, brain_folder + PACK_FOLDER), files, brain_folder)
 
 
-def pack_in_commit(repo: Repository, commit: str | None, vocabulary: Vocabulary) -> Found:
-    folder = policies.folder_or_default(repo, commit)
-    return find_pack(CommitFiles(repo, commit), folder, vocabulary)
+def pack_in_commit(repo: Repository, commit: str | None) -> PackLookup:
+    folder = policy_files.folder_or_default(repo, commit)
+    files, tree = CommitFiles(repo, commit), policy_files.pack_tree(repo, commit)
+    if tree is None:
+        return PackLookup(None, files, folder)
+    if (folder, tree.oid) not in _loaded:
+        _loaded[folder, tree.oid] = read_pack(files, folder + PACK_FOLDER)
+    return PackLookup(_loaded[folder, tree.oid], files, folder)
 
 
-def pack_in_work_tree(workspace: Workspace, vocabulary: Vocabulary) -> Found:
-    return find_pack(WorkTreeFiles(workspace.repo), workspace.entries_folder, vocabulary)
+def pack_in_work_tree(workspace: Workspace) -> PackLookup:
+    return find_pack(WorkTreeFiles(workspace.repo), workspace.entries_folder)
 
 
-def governing_pack(workspace: Workspace, vocabulary: Vocabulary) -> Found:
+def governing_pack(workspace: Workspace) -> PackLookup:
     """The default branch's, so that editing a pack changes nothing. A first one works at once."""
     repo = workspace.repo
     for commit in (Upstream(repo, trusted_policy(repo, workspace.policy)).tip(), repo.head()):
-        if (found := pack_in_commit(repo, commit, vocabulary)).loaded:
+        if (found := pack_in_commit(repo, commit)).loaded:
             return found
-    return pack_in_work_tree(workspace, vocabulary)
+    return pack_in_work_tree(workspace)
 
 
 def read_pack(
     files: Files,
     folder: str,
-    vocabulary: Vocabulary,
     *,
     tracked_in: Files | None = None,
     strict: bool = False,
@@ -107,4 +118,5 @@ def read_pack(
     if tracked_in:
         paths = tracked_in.beneath("")
         tracked = {path: partial(tracked_in.read, path) for path in paths}
-    return load_pack(read, folder, vocabulary, tracked=tracked, strict=strict)
+    known = KnownNames(TOOLS, LEADER_TOOLS, catalogues.registry().types)
+    return load_pack(read, folder, known, tracked=tracked, strict=strict)

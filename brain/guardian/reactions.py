@@ -3,31 +3,31 @@
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
-from brain.claims.rules.reactions import DueCard, Firing, mode_key
 from brain.claims.teamwork import FIRED
-from brain.claims.workspace import Workspace
-from brain.core import clock
+from brain.config.policy import PACK_FOLDER
+from brain.core import clock, times
 from brain.core.events import Event
 from brain.core.findings import WARNING, Finding
-from brain.core.policy import PACK_FOLDER
-from brain.core.records import Json, from_json
+from brain.core.records import from_json
 from brain.core.text import listed
 from brain.decisions.approvals import history_of
-from brain.decisions.docket import Question
 from brain.decisions.excerpts import excerpt_from, excerpt_of
 from brain.decisions.model import CARD, DEFER, Decision, card_key
+from brain.decisions.rules import Question
 from brain.git import graph
 from brain.guardian import bindings
 from brain.guardian.bindings import Match
+from brain.guardian.catalogues import LEDGER_EVENTS
 from brain.guardian.digests import digest_of
 from brain.guardian.evaluator import FAIL, with_alternatives
-from brain.guardian.events import LEDGER_EVENTS
+from brain.guardian.inspector import MissionInspector, card_about
 from brain.guardian.layout import mission_folder
+from brain.guardian.ledger_rules import IS_REACTION, DueCard, Firing, mode_key, react
 from brain.guardian.pack.model import fill
-from brain.guardian.situation import Situation, card_about
+from brain.workspace.workspace import Workspace
 
 _MOST_EVENTS = 1000
-_OLDEST_EVENT = 7 * clock.DAY
+_OLDEST_EVENT = 7 * times.DAY
 _LONGEST_TEXT = 4000
 
 
@@ -38,127 +38,128 @@ class Reactions:
     modes: dict[str, str] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
 
-    def arguments(self) -> Json:
-        """For the ledger's `react`; empty if there is nothing to record."""
-        named = {"cards": self.cards, "firings": self.firings, "modes": self.modes}
-        return {name: value for name, value in named.items() if value}
-
     def record(self, workspace: Workspace) -> list[Decision]:
-        outcome = workspace.write("react", **self.arguments()) if self.arguments() else None
-        return [from_json(Decision, d) for d in outcome.data["decisions"]] if outcome else []
+        if not (self.cards or self.firings or self.modes):
+            return []
+        outcome = workspace.write(react.call(self.cards, self.firings, self.modes))
+        return [from_json(Decision, decision) for decision in outcome.data["decisions"]]
 
-    def to_gates(self, situation: Situation, mission: str, *, again: bool = False) -> None:
-        evaluation, pack = situation.evaluate(mission), situation.pack
+    def to_gates(self, inspector: MissionInspector, mission: str, *, again: bool = False) -> None:
+        evaluation, pack = inspector.evaluate(mission), inspector.pack
         blocked = (name for name in with_alternatives(pack, evaluation.blockers) if again)
         refused = [pack.gates[n].card for n in blocked if evaluation.gate(n).state == FAIL]
         for card in dict.fromkeys([*evaluation.due_cards, *filter(None, refused)]):
             subject = evaluation.subject_digest(card)
             if card in evaluation.due_cards or evaluation.facts.card(card, subject).answer:
-                ask = fill(pack.cards[card].ask, _known(situation, mission))
-                self._ask(situation, card_about(mission, card, subject), ask)
+                ask = fill(pack.cards[card].ask, _known(inspector, mission))
+                self._ask(inspector, card_about(mission, card, subject), ask)
 
-    def to_diff(self, situation: Situation, mission: str, *, again: bool = False) -> None:
-        matches, errors = situation.matches(mission)
+    def to_diff(self, inspector: MissionInspector, mission: str, *, again: bool = False) -> None:
+        matches, errors = inspector.matches(mission)
         self.findings += [error._replace(severity=WARNING) for error in errors]
         for match in matches:
-            self._fire(situation, mission, match, subject_of(situation, mission, match), again)
+            self._fire(inspector, mission, match, subject_of(inspector, mission, match), again)
 
-    def to_ledger(self, situation: Situation, workspace: Workspace, *, again: bool = False) -> None:
+    def to_ledger(
+        self, inspector: MissionInspector, workspace: Workspace, *, again: bool = False
+    ) -> None:
         """Recent events are simply read again: each sets a binding off only once."""
-        for event in _recent_events(situation, workspace):
-            mission = event.data.get("mission") or situation.mission_of(
+        for event in _recent_events(inspector, workspace):
+            mission = event.data.get("mission") or inspector.mission_of(
                 str(event.data.get("session"))
             )
-            matches, errors = bindings.match(situation.pack, [event])
+            matches, errors = bindings.match(inspector.pack, [event])
             self.findings += [error._replace(severity=WARNING) for error in errors]
             for match in matches:
                 subject = digest_of([event.type, event.at, event.data])
-                self._fire(situation, str(mission), match, subject, again)
+                self._fire(inspector, str(mission), match, subject, again)
 
-    def to_mode(self, situation: Situation, mission: str) -> None:
-        if situation.has_mission(mission):
+    def to_mode(self, inspector: MissionInspector, mission: str) -> None:
+        if inspector.has_mission(mission):
             mode, last = (
-                situation.evaluate(mission).mode,
-                situation.state[FIRED].get(mode_key(mission)),
+                inspector.evaluate(mission).mode,
+                inspector.state[FIRED].get(mode_key(mission)),
             )
             if not last or last.value != mode:
                 self.modes[mission] = mode
 
     def _fire(
-        self, situation: Situation, mission: str, match: Match, subject: str, again: bool
+        self, inspector: MissionInspector, mission: str, match: Match, subject: str, again: bool
     ) -> None:
-        binding, known = match.binding, _known(situation, mission)
+        binding, known = match.binding, _known(inspector, mission)
         notice = match.text(binding.notify, **known)[:_LONGEST_TEXT]
         firing = Firing(mission, binding.id, subject, notice)
-        if not situation.state[FIRED].get(firing.key):
+        if not inspector.state[FIRED].get(firing.key):
             self.firings.append(firing)
         if binding.card:
-            card = situation.pack.cards[binding.card]
-            record = situation.card_record(mission, binding.card, subject, binding.id)
+            card = inspector.pack.cards[binding.card]
+            record = inspector.card_record(mission, binding.card, subject, binding.id)
             is_settled = record.answer and not (again and record.answer != card.options[0])
             if not (record.open_id or is_settled):
                 about = card_about(mission, binding.card, subject, binding.id)
-                self._ask(situation, about, match.text(card.ask, **known))
+                self._ask(inspector, about, match.text(card.ask, **known))
 
-    def _ask(self, situation: Situation, about: dict[str, str], text: str) -> None:
+    def _ask(self, inspector: MissionInspector, about: dict[str, str], text: str) -> None:
         mission, name = about["mission"], about["card"]
-        card = situation.pack.cards[name]
+        card = inspector.pack.cards[name]
         question = Question(
             CARD,
             text[:_LONGEST_TEXT],
             about,
-            f"The card {name}" + f" of the mission {mission}" * bool(mission) + ".",
+            f"The card {name}" + (f" of the mission {mission}" if mission else "") + ".",
             f"The answer holds for this version of the {card.subject} only.",
-            _excerpt(situation, mission, card.subject),
+            _excerpt(inspector, mission, card.subject),
             (*card.options, DEFER),
         )
         self.cards.append(
-            DueCard(question, len(history_of(situation.state, card_key(mission, name))))
+            DueCard(question, len(history_of(inspector.state, card_key(mission, name))))
         )
 
 
-def subject_of(situation: Situation, mission: str, match: Match) -> str:
+def subject_of(inspector: MissionInspector, mission: str, match: Match) -> str:
     """A card is bound to its subject. A notice is given once for the same events."""
     if card := match.binding.card:
-        is_here = situation.has_mission(mission)
-        digest = situation.evaluate(mission).subject_digest(card) if is_here else ""
-        return digest or situation.work.digest or digest_of(situation.line.changes)
-    return digest_of([[event.data for event in match.events], _blobs(situation, match)])
+        is_here = inspector.has_mission(mission)
+        digest = inspector.evaluate(mission).subject_digest(card) if is_here else ""
+        return digest or inspector.work.digest or digest_of(inspector.line.changes)
+    return digest_of([[event.data for event in match.events], _blobs(inspector, match)])
 
 
-def _blobs(situation: Situation, match: Match) -> list[str]:
+def _blobs(inspector: MissionInspector, match: Match) -> list[str]:
     """What the files started from, so that another branch's change to them is news again."""
     paths = {event.data.get("path") for event in match.events}
-    return [change.blobs[0] for change in situation.line.changes if change.path in paths]
+    return [change.blobs[0] for change in inspector.line.changes if change.path in paths]
 
 
-def _known(situation: Situation, mission: str) -> dict[str, str]:
-    tasks = situation.evaluate(mission).current_tasks if situation.has_mission(mission) else []
+def _known(inspector: MissionInspector, mission: str) -> dict[str, str]:
+    tasks = inspector.evaluate(mission).current_tasks if inspector.has_mission(mission) else []
     return {
         "mission": mission or "no mission",
         "task": listed(t.id for t in tasks) or "this change",
     }
 
 
-def _excerpt(situation: Situation, mission: str, subject: str) -> str:
-    if subject == "change" or not situation.has_mission(mission):
-        return excerpt_of(situation.repo, situation.changes)
-    evaluation, folder = situation.evaluate(mission), mission_folder(situation.folder, mission)
+def _excerpt(inspector: MissionInspector, mission: str, subject: str) -> str:
+    if subject == "change" or not inspector.has_mission(mission):
+        return excerpt_of(inspector.repo, inspector.changes)
+    evaluation, folder = inspector.evaluate(mission), mission_folder(inspector.folder, mission)
     if subject == "mission":
         return excerpt_from([f"{task.id}: {task.state}" for task in evaluation.tasks])
     parts = (f"{folder}{d.path}\n{d.text}" for d in evaluation.documents(subject))
     return excerpt_from([line for part in parts for line in part.split("\n") if line.strip()])
 
 
-def _recent_events(situation: Situation, workspace: Workspace) -> list[Event]:
+def _recent_events(inspector: MissionInspector, workspace: Workspace) -> list[Event]:
     """Oldest first, and none from before the pack last changed."""
-    bound = {binding.event for binding in situation.pack.event_policy} & LEDGER_EVENTS
-    repo, tip = situation.repo, situation.line.default_tip
+    bound = {binding.event for binding in inspector.pack.event_policy} & LEDGER_EVENTS
+    repo, tip = inspector.repo, inspector.line.default_tip
     if not (bound and tip):
         return []
-    last = graph.revisions(repo, "--max-count=1", tip, paths=[situation.folder + PACK_FOLDER])
+    last = graph.revisions(repo, "--max-count=1", tip, paths=[inspector.folder + PACK_FOLDER])
     start = max(
         [clock.now() - _OLDEST_EVENT, *(c.committed_at for c in graph.describe(repo, last))]
     )
     recent = takewhile(lambda e: e.at >= start, islice(workspace.ledger.events(), _MOST_EVENTS))
-    return [event for event in recent if event.type in bound][::-1]
+    return [event for event in recent if event.type in bound and IS_REACTION not in event.data][
+        ::-1
+    ]

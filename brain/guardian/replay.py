@@ -6,7 +6,7 @@ from brain.core.errors import BadInput
 from brain.core.findings import ERROR, Finding
 from brain.core.text import shell_words
 from brain.guardian import scenarios
-from brain.guardian.packs import Rulebook
+from brain.guardian.packs import ValidPack
 from brain.guardian.scenarios import Expected, Scenario
 
 
@@ -16,17 +16,17 @@ class Replayed(NamedTuple):
     findings: list[Finding]
 
 
-def replay(rulebook: Rulebook) -> list[Replayed]:
-    saved = scenarios.saved_scenarios(rulebook)
-    return [_replay_one(rulebook, name, path) for name, path in saved.items()]
+def replay(valid_pack: ValidPack) -> list[Replayed]:
+    saved = scenarios.saved_scenarios(valid_pack)
+    return [_replay_one(valid_pack, name, path) for name, path in saved.items()]
 
 
-def _replay_one(rulebook: Rulebook, name: str, path: str) -> Replayed:
+def _replay_one(valid_pack: ValidPack, name: str, path: str) -> Replayed:
     try:
-        scenario = scenarios.read_scenario(rulebook, path)
+        scenario = scenarios.read_scenario(valid_pack, path)
     except BadInput as error:
         return Replayed(name, Scenario(), error.findings)
-    outcome = scenarios.dry_run(rulebook, scenario)
+    outcome = scenarios.dry_run(valid_pack, scenario)
     problems = scenarios.mismatches(scenario.expect, outcome.result)
     if scenario.expect == Expected():
         problems = ["it expects nothing, so it could never fail"]

@@ -14,7 +14,7 @@ from brain.guardian.documents import template_of
 from brain.guardian.evaluator import with_alternatives
 from brain.guardian.layout import mission_folder
 from brain.guardian.pack.model import fill
-from brain.guardian.packs import Rulebook
+from brain.guardian.packs import ValidPack
 
 STARTERS = ("light", "standard")
 
@@ -30,24 +30,24 @@ def starter_files(name: str) -> dict[str, bytes]:
     return walk(resources.files("brain.guardian") / "starters" / name, "")
 
 
-def first_documents(rulebook: Rulebook, mission: str) -> dict[str, bytes]:
+def first_documents(valid_pack: ValidPack, mission: str) -> dict[str, bytes]:
     """Those that the first step needs. Git keeps no empty folder, so there is always one."""
-    pack = rulebook.pack
+    pack = valid_pack.pack
     gates = [
         name for step in pack.transitions if step.source == pack.initial for name in step.gates
     ]
     kinds = [pack.gates[name].document for name in with_alternatives(pack, gates)]
     made: dict[str, bytes] = {}
     for kind in list(filter(None, kinds)) or list(pack.documents)[:1]:
-        made = document(rulebook, mission, kind, mission, "") | made
-    readme = mission_folder(rulebook.brain_folder, mission) + "README.md"
+        made = document(valid_pack, mission, kind, mission, "") | made
+    readme = mission_folder(valid_pack.brain_folder, mission) + "README.md"
     return made or {readme: f"# {mission}\n".encode()}
 
 
 def document(
-    rulebook: Rulebook, mission: str, kind: str, name: str, digest: str
+    valid_pack: ValidPack, mission: str, kind: str, name: str, digest: str
 ) -> dict[str, bytes]:
-    kinds = rulebook.pack.documents
+    kinds = valid_pack.pack.documents
     if kind not in kinds:
         hint = f"{did_you_mean(kind, kinds)}The pack's documents are: {', '.join(kinds)}."
         raise BadInput("unknown-document", f"the pack has no document {kind}", hint)
@@ -55,8 +55,8 @@ def document(
     pattern = f"{pattern.rstrip('/')}/*.md" if pattern.endswith("/") or pattern == "." else pattern
     path = re.sub(r"\*+", lambda _: name, pattern).replace("?", "1").removeprefix("./")
     values = {"mission": mission, "name": name, "digest": digest or "TODO"}
-    text = fill(template_of(kinds[kind], rulebook.texts), values)
-    return {mission_folder(rulebook.brain_folder, mission) + path: text.encode()}
+    text = fill(template_of(kinds[kind], valid_pack.texts), values)
+    return {mission_folder(valid_pack.brain_folder, mission) + path: text.encode()}
 
 
 def write_new(repo: Repository, wanted: Mapping[str, bytes]) -> list[str]:

@@ -5,21 +5,21 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
+from brain.config.policy import PACK_FOLDER
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.events import Event
 from brain.core.findings import ERROR, Finding
-from brain.core.policy import PACK_FOLDER
-from brain.core.scopes import Scope
+from brain.core.scopes.scope import Scope
 from brain.core.text import did_you_mean
 from brain.core.validation import shaped
 from brain.core.yaml_nodes import parse_yaml
 from brain.guardian import bindings, layout
 from brain.guardian.digests import digest_of
 from brain.guardian.evaluator import PASS, Evaluation
-from brain.guardian.facts import CardRecord, Facts, Work
+from brain.guardian.facts import BranchWork, CardRecord, Facts
 from brain.guardian.pack.model import fill
-from brain.guardian.packs import Rulebook
+from brain.guardian.packs import ValidPack
 
 SCENARIOS_FOLDER = PACK_FOLDER + "scenarios/"
 _HINT = "The manual's page on the Event Lab has the format."
@@ -70,7 +70,7 @@ class Scenario(_Closed):
     expect: Expected = Expected()
 
 
-class Outcome(NamedTuple):
+class ScenarioOutcome(NamedTuple):
     result: Expected
     effects: list[str]
     findings: list[Finding]
@@ -84,25 +84,25 @@ def parse_scenario(data: bytes, path: str) -> Scenario:
     return shaped(Scenario, value, _HINT, path=path, line_of=tree.line_of)
 
 
-def saved_scenarios(rulebook: Rulebook) -> dict[str, str]:
+def saved_scenarios(valid_pack: ValidPack) -> dict[str, str]:
     """From name to path."""
-    folder = rulebook.brain_folder + SCENARIOS_FOLDER
-    paths = rulebook.files.beneath(folder)
+    folder = valid_pack.brain_folder + SCENARIOS_FOLDER
+    paths = valid_pack.files.beneath(folder)
     readable = (path for path in paths if path.lower().endswith((".yml", ".yaml", ".json")))
     return {path[len(folder) :].rpartition(".")[0]: path for path in readable}
 
 
-def read_scenario(rulebook: Rulebook, path: str) -> Scenario:
-    if not rulebook.files.is_file(path):
+def read_scenario(valid_pack: ValidPack, path: str) -> Scenario:
+    if not valid_pack.files.is_file(path):
         raise BadInput("path-escapes", "this is a link", "Put the file itself here.", path=path)
-    return parse_scenario(rulebook.files.read_markdown(path), path)
+    return parse_scenario(valid_pack.files.read_markdown(path), path)
 
 
-def dry_run(rulebook: Rulebook, scenario: Scenario) -> Outcome:
-    pack = rulebook.pack
-    matches, errors = bindings.match(pack, list(_events(rulebook, scenario)))
+def dry_run(valid_pack: ValidPack, scenario: Scenario) -> ScenarioOutcome:
+    pack = valid_pack.pack
+    matches, errors = bindings.match(pack, list(_events(valid_pack, scenario)))
     fired = [match.binding.id for match in matches]
-    evaluation = Evaluation(pack, rulebook.texts, _facts(rulebook, scenario, fired))
+    evaluation = Evaluation(pack, valid_pack.texts, _facts(valid_pack, scenario, fired))
     cards = {m.binding.card: pack.cards[m.binding.card] for m in matches if m.binding.card}
     is_held = any(c.blocking and scenario.answers.get(n) != c.options[0] for n, c in cards.items())
     passes = not evaluation.facts.work.paths or evaluation.passes(pack.merge)
@@ -112,14 +112,14 @@ def dry_run(rulebook: Rulebook, scenario: Scenario) -> Outcome:
         gates={name: evaluation.gate(name).state for name in pack.gates},
         bindings=fired,
     )
-    effects = [effect for match in matches if (effect := describe_effect(rulebook, match))]
-    return Outcome(result, effects, [*errors, *_unknown_names(rulebook, scenario)])
+    effects = [effect for match in matches if (effect := describe_effect(valid_pack, match))]
+    return ScenarioOutcome(result, effects, [*errors, *_unknown_names(valid_pack, scenario)])
 
 
-def describe_effect(rulebook: Rulebook, match: bindings.Match) -> str:
+def describe_effect(valid_pack: ValidPack, match: bindings.Match) -> str:
     binding = match.binding
     if binding.card:
-        ask = match.text(rulebook.pack.cards[binding.card].ask, mission=_MISSION, task="the task")
+        ask = match.text(valid_pack.pack.cards[binding.card].ask, mission=_MISSION, task="the task")
         return f"opens the card {binding.card}: {ask}"
     return binding.notify and f"notifies: {match.text(binding.notify, mission=_MISSION)}"
 
@@ -142,53 +142,53 @@ def mismatches(expected: Expected, result: Expected) -> list[str]:
     ]
 
 
-def uncovered(rulebook: Rulebook, scenarios: Sequence[Scenario]) -> tuple[list[str], list[str]]:
+def uncovered(valid_pack: ValidPack, scenarios: Sequence[Scenario]) -> tuple[list[str], list[str]]:
     """The gates that none expects to pass, and the bindings that none expects to fire."""
     passing = {name for s in scenarios for name, state in s.expect.gates.items() if state == PASS}
     fired = {name for scenario in scenarios for name in scenario.expect.bindings or ()}
-    pack = rulebook.pack
+    pack = valid_pack.pack
     return [g for g in pack.gates if g not in passing], [
         b.id for b in pack.event_policy if b.id not in fired
     ]
 
 
-def _events(rulebook: Rulebook, scenario: Scenario) -> Iterator[Event]:
+def _events(valid_pack: ValidPack, scenario: Scenario) -> Iterator[Event]:
     made_up = [
         MadeUpEvent(type="file.changed", data={"path": path, "change": change})
         for path, change in scenario.changes.items()
     ]
-    folder = layout.mission_folder(rulebook.brain_folder, _MISSION)
+    folder = layout.mission_folder(valid_pack.brain_folder, _MISSION)
     made_up += [
         MadeUpEvent(
             type="document.changed",
             data={"mission": _MISSION, "document": name, "path": folder + path, "change": "added"},
         )
         for path in scenario.documents
-        for name, kind in rulebook.pack.documents.items()
+        for name, kind in valid_pack.pack.documents.items()
         if path not in scenario.landed and Scope.parse(kind.path).covers(path)
     ]
     return (event.as_event() for event in [*made_up, *scenario.events])
 
 
-def _facts(rulebook: Rulebook, scenario: Scenario, fired: Sequence[str]) -> Facts:
+def _facts(valid_pack: ValidPack, scenario: Scenario, fired: Sequence[str]) -> Facts:
     digest = digest_of(scenario.changes) if scenario.changes else ""
     files = {p: fill(text, {"digest": digest}).encode() for p, text in scenario.documents.items()}
-    paths = layout.governed(rulebook.pack.governs, rulebook.brain_folder, scenario.changes)
+    paths = layout.governed(valid_pack.pack.governs, valid_pack.brain_folder, scenario.changes)
     return Facts(
         _MISSION,
         files,
         {path: data for path, data in files.items() if path in scenario.landed},
-        Work(digest, tuple(paths), frozenset([_BUILDER])),
+        BranchWork(digest, tuple(paths), frozenset([_BUILDER])),
         fired,
         lambda card, subject: CardRecord(scenario.answers.get(card, ""), "the scenario"),
         lambda path: [_BUILDER if path in scenario.self_reviewed else _REVIEWER],
     )
 
 
-def _unknown_names(rulebook: Rulebook, scenario: Scenario) -> Iterator[Finding]:
+def _unknown_names(valid_pack: ValidPack, scenario: Scenario) -> Iterator[Finding]:
     """A misspelt name would otherwise make a scenario test something else."""
     named: list[tuple[str, Sequence[str], Mapping[str, object]]] = [
-        ("card", list(scenario.answers), rulebook.pack.cards),
+        ("card", list(scenario.answers), valid_pack.pack.cards),
         ("document", [*scenario.landed, *scenario.self_reviewed], scenario.documents),
     ]
     for what, names, known in named:

@@ -1,18 +1,16 @@
 """The little of a pack that a commit or a claim needs, cached so that neither has to load it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain.config import policy_files
 from brain.core.findings import ERROR
 from brain.core.records import EMPTY, from_json, to_json
-from brain.git import cache, policies
+from brain.git import cache
 from brain.git.repository import Repository
 
 if TYPE_CHECKING:
-    from brain.guardian.pack.loading import Loaded, Vocabulary
-
-Lexicon = Callable[[], "Vocabulary"]
-"""The tools and events that a pack may name. The registry, which is above us, supplies it."""
+    from brain.guardian.pack.loading import Loaded
 
 
 class Summary(NamedTuple):
@@ -25,16 +23,16 @@ class Summary(NamedTuple):
     problem: str = ""
 
 
-def summary_in(repo: Repository, commit: str | None, lexicon: Lexicon) -> Summary | None:
-    tree = policies.pack_tree(repo, commit)
+def summary_in(repo: Repository, commit: str | None) -> Summary | None:
+    tree = policy_files.pack_tree(repo, commit)
     if tree is None:
         return None
     name = f"pack-{tree.oid}"
     if (cached := cache.load(repo, name)) is not None:
         return from_json(Summary, cached[0]) if cached else None
-    from brain.guardian.packs import pack_in_commit
+    from brain.guardian.packs import pack_in_commit  # with pydantic and YAML
 
-    loaded = pack_in_commit(repo, commit, lexicon()).loaded
+    loaded = pack_in_commit(repo, commit).loaded
     summary = _summarise(loaded) if loaded else None
     if not (summary and summary.problem):  # installing an add-on may mend it
         cache.store(repo, name, [to_json(summary)] if summary else [])

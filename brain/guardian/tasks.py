@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from brain.core.errors import Refused
-from brain.core.scopes import Scope
+from brain.core.scopes.scope import Scope
 from brain.core.text import did_you_mean
 from brain.guardian.documents import Written
-from brain.guardian.facts import Facts, Work
+from brain.guardian.facts import BranchWork, Facts
 
 INVALID, BLOCKED, READY, ASSIGNED, DONE = "invalid", "blocked", "ready", "assigned", "done"
 _DEPENDENCY_FIELDS = ("depends_on", "depends-on", "depends", "dependencies")
@@ -44,7 +44,7 @@ def read_tasks(documents: Sequence[Written], done: Collection[str], facts: Facts
     return tasks
 
 
-def tasks_of(work: Work, tasks: Sequence[Task]) -> list[Task]:
+def tasks_of(work: BranchWork, tasks: Sequence[Task]) -> list[Task]:
     """Those that the change is for. Where scopes overlap, the likeliest has the path."""
     likeliest_first = sorted(
         ((task, list(map(Scope.parse, task.scopes))) for task in tasks),
@@ -85,14 +85,14 @@ def find_startable(tasks: Sequence[Task], typed: str) -> Task:
     return task
 
 
-def _is_by(work: Work, task: Task) -> bool:
+def _is_by(work: BranchWork, task: Task) -> bool:
     return bool(task.session) and task.session in work.sessions
 
 
 def _from_root(typed: str) -> str:
     path = typed.strip("`").replace("\\", "/")
     clean = posixpath.normpath(path)
-    return clean + "/" * (path.endswith("/") and clean != ".")
+    return clean + ("/" if path.endswith("/") and clean != "." else "")
 
 
 def _problems(document: Written, scopes: Sequence[str], namesakes: int) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """Which tools a role may use in a mode. The registry asks before it runs any."""
 
 from brain.claims.model import LEADER
-from brain.claims.rules.tasks import not_leader
 from brain.core.errors import Refused
+from brain.guardian.ledger_rules import not_leader
 from brain.guardian.pack.model import Pack
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from brain.core.events import Event
 from brain.core.records import from_json, to_json
 from brain.core.text import one_line
+from brain.git import graph
 from brain.git.repository import Repository
 
 _EVENT = "Event: "
@@ -37,13 +38,11 @@ def _escaped(match: re.Match[str]) -> str:
 
 def read_events(repo: Repository, tip: str, since: str | None) -> Iterator[Event]:
     """Newest first."""
-    from brain.git.history import read_log
-
-    skip = 0
-    while page := read_log(repo, tip, since=since, skip=skip, limit=_PAGE):
+    skip, selection = 0, [tip, f"^{since}"] if since else [tip]
+    while page := graph.messages(repo, f"--skip={skip}", f"--max-count={_PAGE}", *selection):
         skip += len(page)
-        for entry in page:
-            for line in reversed(entry.message.split("\n")[1:]):
+        for message in page:
+            for line in reversed(message.split("\n")[1:]):
                 if line.startswith(_EVENT):
                     # The log only informs, so one hand-made commit must not hide the rest.
                     with contextlib.suppress(ValueError):

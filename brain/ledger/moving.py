@@ -1,11 +1,13 @@
 """Finding the ledger under the name that it had before `ledger.branch` changed."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from brain.core.policy import Policy
-from brain.git.remote import Remote
+from brain.config.policy import Policy
 from brain.git.repository import FETCHED, Repository
-from brain.ledger.store import MANIFEST, began_as_ledger, sequence_or_zero
+from brain.ledger.snapshot import MANIFEST, began_as_ledger, sequence_or_zero
+
+if TYPE_CHECKING:
+    from brain.git.network.remote import Remote
 
 
 class Former(NamedTuple):
@@ -14,7 +16,7 @@ class Former(NamedTuple):
     tip: str
 
 
-def find_former(repo: Repository, remote: Remote, missing: str) -> Former | None:
+def find_former(repo: Repository, remote: "Remote", missing: str) -> Former | None:
     """The furthest ledger that the remote has under another name. A clone may know no history."""
     names = {Policy().ledger_branch, *_seen_ledgers(repo, remote.name)} - {missing}
     tips = {name: remote.fetch(name) for name in names}

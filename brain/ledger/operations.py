@@ -1,10 +1,8 @@
 """Writes as data, so that any process can decide them, and decide them again."""
 
-import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from brain.core import clock
 from brain.core.errors import BadInput, BrainError, CannotEvaluate, Denied, Refused, Unreachable
 from brain.core.events import Event
 from brain.core.findings import Finding
@@ -38,14 +36,6 @@ class Operation(NamedTuple):
     """Its turn in the outbox. `at` cannot tell, since a clock can be set back."""
 
 
-def new_operation(
-    kind: str, caller: object, arguments: Mapping[str, Any], *, can_wait: bool = False
-) -> Operation:
-    return Operation(
-        os.urandom(8).hex(), kind, clock.now(), to_json(caller), to_json(arguments), can_wait
-    )
-
-
 class Outcome(NamedTuple):
     data: Mapping[str, Any] = EMPTY
     findings: tuple[Finding, ...] = ()
@@ -65,7 +55,7 @@ class Outcome(NamedTuple):
         return self if self.failure else self._replace(findings=self.findings + findings)
 
 
-class Turn:
+class Transaction:
     """One operation being decided. The reducer edits `state`, and raises to refuse."""
 
     def __init__(self, state: State, operation: Operation, now: float, *, preview: bool) -> None:
@@ -83,24 +73,26 @@ class Turn:
 
     def new_id(self, prefix: str, about: str, length: int = 10) -> str:
         """The same each time the operation is decided, so that later ones can refer to it."""
-        import hashlib
+        import hashlib  # it loads OpenSSL
 
         digest = hashlib.sha256(f"{self.operation.id} {about}".encode(errors="replace")).digest()
         return f"{prefix}-" + "".join(_ID_ALPHABET[b % len(_ID_ALPHABET)] for b in digest[:length])
 
 
-Reducer = Callable[[Turn], Json]
+Reducer = Callable[[Transaction], Json]
 Renderer = Callable[[State, float], dict[str, bytes]]
 
 
-def decide(reducer: Reducer, turn: Turn) -> Outcome:
+def decide(reducer: Reducer, transaction: Transaction) -> Outcome:
     """A refused operation leaves no trace. Unreadable state is nobody's refusal, and is raised."""
     try:
-        with turn.state.all_or_nothing():
-            data = reducer(turn)
+        with transaction.state.all_or_nothing():
+            data = reducer(transaction)
     except (Refused, BadInput) as error:
-        turn.events.clear()
-        if turn.operation.deferred:
-            turn.log("operation.dropped", f"An offline {turn.operation.kind} was dropped: {error}")
+        transaction.events.clear()
+        if transaction.operation.deferred:
+            transaction.log(
+                "operation.dropped", f"An offline {transaction.operation.kind} was dropped: {error}"
+            )
         return Outcome.of_error(error)
-    return Outcome(to_json(data), tuple(turn.findings))
+    return Outcome(to_json(data), tuple(transaction.findings))

@@ -5,11 +5,11 @@ import json
 import os
 import re
 
-from brain.claims.view import VIEWS
-from brain.claims.workspace import Workspace
+from brain.claims.board import VIEWS
+from brain.config.policy import DEFAULT_FOLDER, LOCAL_FILE, POLICY_FILE, SECRETS_FILE
 from brain.core import files
 from brain.core.errors import CannotEvaluate
-from brain.core.policy import DEFAULT_FOLDER, LOCAL_FILE, POLICY_FILE, SECRETS_FILE
+from brain.workspace.workspace import Workspace
 
 _POLICY = """\
 # git-brain's policy. Once this file is on the default branch, changing it needs a human's yes.

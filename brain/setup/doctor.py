@@ -4,27 +4,29 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from brain.claims import copies, syncing
+from brain.claims.rules import reducer
 from brain.claims.rules.joining import TABLES
-from brain.claims.workspace import Workspace
-from brain.context.shelf import Shelf
+from brain.config import policy_files
+from brain.config.in_force import working_policy
+from brain.config.policy import POLICY_FILE
+from brain.context.work_tree import WorkTreeEntries
+from brain.coordination import syncing
 from brain.core.errors import BrainError, explain
 from brain.core.findings import ERROR, INFO, WARNING, Finding
-from brain.core.idle_scopes import idle_invariants
-from brain.core.policy import POLICY_FILE
+from brain.core.scopes.idle import idle_invariants
 from brain.core.text import counted
-from brain.gate.committing import workspace_at_head
-from brain.git import policies
+from brain.gate.commit import workspace_at_head
 from brain.git.repository import Repository
-from brain.git.upstream import working_policy
 from brain.git.worktree import WorkTreeFiles
-from brain.guardian.summary import Lexicon
+from brain.github.checks import check_github, is_on_github
+from brain.guardian.packs import pack_in_work_tree
 from brain.ledger.state import State
-from brain.setup.github_checks import check_github, is_on_github
 from brain.setup.hooks.checks import check_hooks
 from brain.supervisor import model as supervisor
-from brain.supervisor.bot_checks import check_bot
-from brain.supervisor.settings import load_settings
+from brain.supervisor.telegram.checks import check_bot
+from brain.supervisor.telegram.settings import load_settings
+from brain.workspace import copies
+from brain.workspace.workspace import Workspace
 
 _OLDEST_GIT = (2, 38)
 
@@ -41,10 +43,10 @@ class Check(NamedTuple):
         return next((severity for severity in (ERROR, WARNING) if severity in severities), "ok")
 
 
-def examine(repo: Repository, lexicon: Lexicon, *, repair: bool) -> list[Check]:
+def examine(repo: Repository, *, repair: bool) -> list[Check]:
     if repair:  # or it could bring back a ledger that the default branch has since moved
         with contextlib.suppress(BrainError):  # the checks report it
-            syncing.fetch_default_branch(_open(repo))
+            _open(repo).fetch_default_branch()
     workspace = _open(repo)
     checks: list[tuple[str, str, Callable[[], Iterable[Finding]]]] = [
         ("git", "2.38 or later", lambda: _check_git(repo)),
@@ -52,7 +54,7 @@ def examine(repo: Repository, lexicon: Lexicon, *, repair: bool) -> list[Check]:
         ("hooks", "each one reaches git-brain", lambda: check_hooks(repo)),
         ("ledger", "readable and in sync", lambda: _check_ledger(workspace, repair)),
         ("entries", "all verify", lambda: _check_entries(workspace)),
-        ("pack", "valid, or there is none", lambda: _check_pack(workspace, lexicon)),
+        ("pack", "valid, or there is none", lambda: _check_pack(workspace)),
         (
             "github",
             "nothing wrong in what could be read" if is_on_github(workspace) else "not the remote",
@@ -87,13 +89,13 @@ def _check_git(repo: Repository) -> Iterator[Finding]:
     if original := copies.original_worktree(repo):
         message = f"this folder is a copy of the worktree {original}, and shares its index and HEAD"
         yield Finding("copied-worktree", ERROR, message, "Make another with `git worktree add`.")
-    if repo.ref_locks.table_lock.exists():
-        yield repo.ref_locks.explain().finding._replace(severity=WARNING)
+    if lock := repo.ref_locks.obstacle():
+        yield lock.finding._replace(severity=WARNING)
 
 
 def _check_policy(workspace: Workspace) -> Iterator[Finding]:
     repo, upstream = workspace.repo, workspace.upstream
-    own, used = policies.policy_in_work_tree(repo), workspace.policy.ledger_branch
+    own, used = policy_files.policy_in_work_tree(repo), workspace.policy.ledger_branch
     yield from own.warnings
     paths = WorkTreeFiles(repo).listed()
     yield from idle_invariants(own.invariants, paths, workspace.entries_folder + POLICY_FILE)
@@ -103,7 +105,7 @@ def _check_policy(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("ledger-setting-waits", WARNING, message, hint)
     yield from workspace.local.warnings
     workspace.caller()  # raises if the local file names an unknown mode
-    policies.policy_in_commit(repo, repo.head())
+    policy_files.policy_in_commit(repo, repo.head())
     if workspace.brain_folder is None:
         message = "there is no brain folder, so the defaults apply"
         yield Finding("no-brain-folder", INFO, message, "`brain init` writes one.")
@@ -121,8 +123,10 @@ def _check_ledger(workspace: Workspace, repair: bool) -> Iterator[Finding]:
     # Among several remotes, it could start a ledger on a fork.
     is_ours = workspace.ledger.tip() or len(workspace.repo.remotes()) == 1
     if is_ours and not (trouble or repair or workspace.ledger.was_written_lately()):
-        yield from workspace.write("probe").findings  # only a real push meets the host's rules
-    for name in workspace.ledger.tips.remotes_with_another_ledger():
+        yield from workspace.write(
+            reducer.probe.call()
+        ).findings  # only a real push meets the host's rules
+    for name in workspace.ledger.refs.remotes_with_another_ledger():
         message = f"the remote {name} has a ledger with writes that this clone does not heed"
         hint = "If that is the shared repository, name it origin, or set `ledger.remote`."
         yield Finding("other-ledger", WARNING, message, hint)
@@ -136,13 +140,11 @@ def _read_every_record(state: State) -> None:
         state[table].values()
 
 
-def _check_pack(workspace: Workspace, lexicon: Lexicon) -> list[Finding]:
+def _check_pack(workspace: Workspace) -> list[Finding]:
     if not workspace.has_pack_folder:
         return []
 
-    from brain.guardian.packs import pack_in_work_tree
-
-    return pack_in_work_tree(workspace, lexicon()).problems()
+    return pack_in_work_tree(workspace).problems()
 
 
 def _describe_bot(workspace: Workspace) -> str:
@@ -153,4 +155,4 @@ def _describe_bot(workspace: Workspace) -> str:
 
 
 def _check_entries(workspace: Workspace) -> list[Finding]:
-    return Shelf(workspace).audit()[1]
+    return WorkTreeEntries(workspace).audit()[1]

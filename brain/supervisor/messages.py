@@ -1,12 +1,12 @@
-"""Which messages are due, given the ledger. Pure: sending them is the courier's job."""
+"""Which messages are due, given the ledger. Pure: sending them is the notifier's job."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain.claims.model import SESSIONS, STALE, live_claims
+from brain.config.policy import MAX_TTL
 from brain.core.events import Event
-from brain.core.policy import MAX_TTL
 from brain.core.text import without_controls
 from brain.decisions.model import DEFER, NO, YES, Decision, open_decisions
 from brain.ledger.state import State

@@ -36,7 +36,7 @@ class Conflict(NamedTuple):
         return " ".join(self.branches)
 
 
-class Request(NamedTuple):
+class ChatRequest(NamedTuple):
     """A Telegram message from someone who may answer."""
 
     key: str
@@ -51,7 +51,7 @@ class Request(NamedTuple):
 class Receipt(NamedTuple):
     """A request that has been applied. Telegram may deliver it again, and it is owed a reply."""
 
-    request: Request
+    request: ChatRequest
     result: str
     """The name of the phrase to reply with."""
     at: float
@@ -76,7 +76,7 @@ def escalation_key(decision: str, chat: str) -> str:
 CONFLICTS = Table("live/conflicts", Conflict)
 RECEIPTS = Table("live/receipts", Receipt)
 ESCALATIONS = Table("live/escalations", Escalation)
-ODDITIES = Table("live/oddities", Mark)
+UNKNOWN_RECORDS = Table("live/oddities", Mark)
 """Records that no rule explains, each with the decision that asked about it."""
 
-TABLES: tuple[Table[Any], ...] = (CONFLICTS, RECEIPTS, ESCALATIONS, ODDITIES)
+TABLES: tuple[Table[Any], ...] = (CONFLICTS, RECEIPTS, ESCALATIONS, UNKNOWN_RECORDS)

@@ -3,42 +3,36 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from brain.claims import syncing
-from brain.claims.view import SUPERVISOR_STATE, render_views
-from brain.claims.workspace import Workspace
+from brain.claims.board import SUPERVISOR_STATE, render_views
+from brain.claims.rules.rule import Call
+from brain.claims.teamwork import Progress
+from brain.config.in_force import working_policy
+from brain.coordination import syncing
 from brain.core import clock
-from brain.core.errors import BadInput, BrainError
 from brain.core.events import Event
-from brain.core.findings import WARNING, Finding
-from brain.core.records import Json, from_json
-from brain.decisions import docket
+from brain.core.findings import Finding
+from brain.core.records import from_json
 from brain.decisions.model import OPEN_DECISIONS
-from brain.decisions.signatures import sign_answer
-from brain.git import policies
 from brain.git.repository import Repository
-from brain.git.upstream import working_policy
-from brain.guardian.summary import Lexicon
-from brain.ledger.operations import Turn, decide
+from brain.github.api import GitHub
+from brain.guardian.reactions import Reactions
 from brain.ledger.state import State
 from brain.supervisor import rules
-from brain.supervisor.courier import Courier, follow_migration, migration_of, unannounced_events
-from brain.supervisor.github import GitHub
-from brain.supervisor.messages import Message, due_messages
-from brain.supervisor.model import ANSWER, RECEIPTS, UNSIGNABLE, Request
-from brain.supervisor.oddities import confirmed_removals
-from brain.supervisor.prediction import Line, gather_branches, predict_conflicts
+from brain.supervisor.messages import Message
+from brain.supervisor.model import ChatRequest, Conflict
+from brain.supervisor.prediction import BranchTip, gather_branches, predict_conflicts
 from brain.supervisor.rechecks import Recheck, Rechecker
-from brain.supervisor.settings import CHAT, NOBODY_MAY_ANSWER, USERS, load_settings
 from brain.supervisor.state_page import state_page
-from brain.supervisor.telegram import Bot, TelegramError
-from brain.supervisor.updates import Audience, migrated_to, read_requests, strangers
-
-_MOST_PAGES = 20
+from brain.supervisor.telegram.chat import Chat
+from brain.supervisor.unknown_records import confirmed_removals
+from brain.supervisor.watching import watch_missions
+from brain.workspace.workspace import Workspace
 
 
 @dataclass
-class Result:
+class PassResult:
     """What a pass did, or in a dry run, would do."""
 
     events: list[Event] = field(default_factory=list)
@@ -50,87 +44,82 @@ class Result:
     exit_code: int = 0
 
 
+class _Seen(NamedTuple):
+    """What only git can tell."""
+
+    reactions: Reactions
+    conflicts: list[Conflict]
+    progress: list[Progress]
+    abandoned: list[str]
+    confirmed: list[str]
+
+
 class Pass:
-    def __init__(
-        self, repo: Repository, lexicon: Lexicon, pause: Callable[[float], object] = time.sleep
-    ) -> None:
+    def __init__(self, repo: Repository, pause: Callable[[float], object] = time.sleep) -> None:
         policy = working_policy(repo)
         self._language = policy.language
-        self._workspace = Workspace(repo, policy, rules.reduce, self._render)
-        self._lexicon = lexicon
+        self._workspace = Workspace(repo, policy, self._render)
         self._pause = pause
-        self._result = Result(findings=list(policy.warnings))
-        self._bot = self._connect()
+        self._result = PassResult(findings=list(policy.warnings))
+        self._chat = Chat(self._workspace, pause)
         self._rechecker: Rechecker | None = None
 
-    def plan(self) -> Result:
+    def plan(self) -> PassResult:
         """The rules of `run`, on a copy of the state. Nothing is written, sent or confirmed."""
-        workspace, result = self._workspace, self._result
-        workspace.ledger.fetch()
-        facts = self._look_at_git()
-        requests = self._requests(self._updates(None))
-        state, now = workspace.ledger.read(), clock.now()
-        operation = workspace.operation("supervise", requests=requests, **facts)
-        turn = Turn(state, operation, now, preview=False)
-        decide(rules.reduce, turn)
-        result.events = turn.events
-        if self._bot:
-            events = unannounced_events(workspace, state) + turn.events
-            result.messages = due_messages(state, events, now, self._language, self._bot.chat)
+        seen = self._look_at_git()
+        call = self._call(seen, next(self._chat.requests()))
+        trial = self._workspace.try_out(call, progress=seen.progress, abandoned=seen.abandoned)
+        self._result.events = trial.events
+        self._result.messages = self._chat.due(trial.state, trial.events, trial.now)
         self._recheck(dry_run=True)
-        return self._conclude(state)
+        return self._conclude(trial.state)
 
-    def run(self) -> Result:
+    def run(self) -> PassResult:
+        seen = self._look_at_git()
+        for requests in self._chat.requests():
+            call = self._call(seen, requests)
+            outcome = self._workspace.write(call, progress=seen.progress, abandoned=seen.abandoned)
+            self._result.events += [from_json(Event, event) for event in outcome.data["events"]]
+            self._result.findings += outcome.findings
+        self._result.messages = self._chat.deliver()
+        self._recheck(dry_run=False)
+        return self._conclude(self._workspace.ledger.read())
+
+    def _look_at_git(self) -> _Seen:
         workspace = self._workspace
         workspace.ledger.fetch()
-        facts = self._look_at_git()
-        updates = self._updates(None)
-        self._write(self._requests(updates), facts)
-        # Only now that a page is in the ledger is Telegram told to forget it.
-        for _ in range(_MOST_PAGES):
-            if not updates or not (updates := self._updates(after=updates[-1]["update_id"])):
-                break
-            if requests := self._requests(updates):
-                self._write(requests, facts)
-        if self._bot:
-            courier = Courier(workspace, self._bot, self._pause)
-            courier.deliver()
-            self._result.messages = courier.sent
-            if courier.findings:
-                self._fail(BrainError.of(courier.findings))
-        self._recheck(dry_run=False)
-        return self._conclude(workspace.ledger.read())
-
-    def _connect(self) -> Bot | None:
-        try:
-            if settings := load_settings(self._workspace):
-                settings.require_chat()
-                self._result.findings += [NOBODY_MAY_ANSWER] * (not settings.users)
-                return Bot(settings, self._pause)
-        except BadInput as error:
-            self._fail(error)
-        return None
-
-    def _look_at_git(self) -> Json:
-        workspace = self._workspace
-        syncing.fetch_default_branch(workspace)
+        workspace.fetch_default_branch()
         lines = gather_branches(workspace, workspace.ledger.read())
         tip = workspace.upstream.tip()
-        default = Line(workspace.upstream.branch, tip or "")
+        default = BranchTip(workspace.upstream.branch, tip or "")
         progress, abandoned = syncing.observations(workspace)
-        return {
-            "reactions": self._watch([*(line.tip for line in lines), *self._pull_request_heads()]),
-            "language": self._language,
-            "conflicts": predict_conflicts(workspace.repo, default, lines) if tip else [],
-            "progress": progress,
-            "abandoned": abandoned,
-            "confirmed": confirmed_removals(workspace.ledger.read(), syncing.signers(workspace)),
-        }
+        tips = [*(line.tip for line in lines), *self._pull_request_heads()]
+        reactions = watch_missions(workspace, tips)
+        self._result.findings += reactions.findings
+        return _Seen(
+            reactions,
+            predict_conflicts(workspace.repo, default, lines) if tip else [],
+            progress,
+            abandoned,
+            confirmed_removals(workspace.ledger.read(), workspace.fresh_signers()),
+        )
+
+    def _call(self, seen: _Seen, requests: list[ChatRequest]) -> Call:
+        return rules.supervise.call(
+            self._language,
+            seen.conflicts,
+            requests,
+            self._chat.migration,
+            seen.confirmed,
+            seen.reactions.cards,
+            seen.reactions.firings,
+            seen.reactions.modes,
+        )
 
     def _pull_request_heads(self) -> list[str]:
         """Not those of forks: a stranger must not be able to ring the phone."""
         if github := GitHub.from_environment(self._pause):
-            self._rechecker = Rechecker(self._workspace, github, self._lexicon)
+            self._rechecker = Rechecker(self._workspace, github)
         pulls = (self._rechecker and self._rechecker.pull_requests) or []
         present = self._workspace.repo.objects.commit
         return [pull.head for pull in pulls if not pull.is_from_fork and present(pull.head)]
@@ -140,83 +129,14 @@ class Pass:
             self._result.rechecks = self._rechecker.run(dry_run=dry_run)
             self._result.findings += self._rechecker.findings
 
-    def _watch(self, tips: list[str]) -> Json:
-        if not policies.pack_tree(self._workspace.repo, self._workspace.upstream.tip()):
-            return {}
-
-        from brain.supervisor.watching import watch_missions
-
-        reactions = watch_missions(self._workspace, tips, self._lexicon)
-        self._result.findings += reactions.findings
-        return reactions.arguments()
-
-    def _updates(self, after: int | None) -> list[Json]:
-        try:
-            return self._bot.updates(after) if self._bot else []
-        except TelegramError as error:
-            self._fail(error)
-            if error.status != 409:  # someone else is reading, but we can still send
-                self._bot = None
-            return []
-
-    def _requests(self, updates: list[Json]) -> list[Request]:
-        if self._bot is None:
-            return []
-        bot, state = self._bot, self._workspace.ledger.read()
-        follow_migration(bot, state)
-        bot.chat = migrated_to(updates, bot.chat) or bot.chat
-        audience = Audience((bot.settings.chat, bot.chat), bot.settings.users, lambda: bot.name)
-        if ignored := strangers(updates, audience):
-            message = f"ignored commands from Telegram user {', '.join(map(str, ignored))}"
-            hint = f"Only those listed in {USERS} may answer."
-            self._result.findings.append(Finding("not-allowed", WARNING, message, hint))
-        try:
-            return [self._signed(r, state) for r in read_requests(updates, audience, state)]
-        except TelegramError as error:
-            self._fail(error)
-            self._bot = None  # so that these updates are not confirmed
-            return []
-
-    def _signed(self, request: Request, state: State) -> Request:
-        """An answer that the rules will turn down, or have seen, needs no signature."""
-        decision = state[OPEN_DECISIONS].get(request.decision)
-        if request.kind != ANSWER or decision is None or state[RECEIPTS].get(request.key):
-            return request
-        try:
-            choice = docket.choose(decision, request.word)
-        except BadInput:
-            return request
-        try:
-            repo, signers = self._workspace.repo, syncing.signers(self._workspace)
-            signature = sign_answer(repo, signers, decision, choice, request.by)
-        except BrainError as error:
-            self._fail(error)
-            return request._replace(kind=UNSIGNABLE)
-        return request._replace(signature=signature)
-
-    def _write(self, requests: list[Request], facts: Json) -> None:
-        migration = migration_of(self._bot) if self._bot else ""
-        outcome = self._workspace.write(
-            "supervise", requests=requests, migration=migration, **facts
-        )
-        self._result.events += [from_json(Event, event) for event in outcome.data["events"]]
-        self._result.findings += outcome.findings
-
-    def _conclude(self, state: State) -> Result:
-        result = self._result
-        if self._bot and migration_of(self._bot):
-            message = "the Telegram group was upgraded, and its new id is being used"
-            hint = f"Set {CHAT} to {self._bot.chat}."
-            result.findings.append(Finding("chat-migrated", WARNING, message, hint))
+    def _conclude(self, state: State) -> PassResult:
+        result, chat = self._result, self._chat
+        result.exit_code = chat.exit_code
+        result.findings += [*chat.findings, *chat.migration_warnings()]
         result.findings = list(dict.fromkeys(result.findings))
         result.open_questions = len(state[OPEN_DECISIONS].values())
         result.page = state_page(state, clock.now(), self._language)
         return result
-
-    def _fail(self, error: BrainError) -> None:
-        """Trouble with Telegram sets the exit code, after the rest of the pass is done."""
-        self._result.findings += error.findings
-        self._result.exit_code = max(self._result.exit_code, error.exit_code)
 
     def _render(self, state: State, now: float) -> dict[str, bytes]:
         page = state_page(state, now, self._language)

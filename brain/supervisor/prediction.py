@@ -3,21 +3,21 @@
 import itertools
 from typing import NamedTuple
 
-from brain.claims.landing import Target
 from brain.claims.model import CLAIMS, SESSIONS
-from brain.claims.workspace import Workspace
-from brain.core.scopes import Scope
+from brain.coordination.landing import LandingTarget
+from brain.core.scopes.scope import Scope
 from brain.git import diffs, graph, merges
 from brain.git.repository import Repository
 from brain.ledger.lock import locked
 from brain.ledger.state import State
 from brain.supervisor.model import Conflict
+from brain.workspace.workspace import Workspace
 
 _MOST_FILES = 50
 _FIRST_DEEPENING = 256
 
 
-class Line(NamedTuple):
+class BranchTip(NamedTuple):
     """A branch, and the sessions that work on it."""
 
     name: str
@@ -27,7 +27,7 @@ class Line(NamedTuple):
     """Set if the branch is only in this clone."""
 
 
-def gather_branches(workspace: Workspace, state: State) -> list[Line]:
+def gather_branches(workspace: Workspace, state: State) -> list[BranchTip]:
     """Fetches them, with enough history to compare them and the work of landing claims."""
     repo, remote = workspace.repo, workspace.upstream.remote()
     owners = _branch_owners(state)
@@ -50,16 +50,20 @@ def gather_branches(workspace: Workspace, state: State) -> list[Line]:
             remote.fetch_commits(work)
             _deepen(workspace, {*tips.values(), *work})
     return [
-        Line(name, tip, frozenset(owners[name]), "" if name in heads else workspace.identity.clone)
+        BranchTip(
+            name, tip, frozenset(owners[name]), "" if name in heads else workspace.identity.clone
+        )
         for name, tip in sorted(tips.items())
         if repo.objects.commit(tip)
     ]
 
 
-def predict_conflicts(repo: Repository, default: Line, lines: list[Line]) -> list[Conflict]:
+def predict_conflicts(
+    repo: Repository, default: BranchTip, lines: list[BranchTip]
+) -> list[Conflict]:
     """Only branches that changed the same path are merged, which keeps this far from quadratic."""
-    changed: dict[Line, set[str]] = {}
-    pairs: list[tuple[Line, Line]] = []
+    changed: dict[BranchTip, set[str]] = {}
+    pairs: list[tuple[BranchTip, BranchTip]] = []
     moved_since: dict[str, set[str]] = {}
     for line in lines:
         base = graph.merge_base(repo, default.tip, line.tip)
@@ -78,7 +82,7 @@ def predict_conflicts(repo: Repository, default: Line, lines: list[Line]) -> lis
     found = merges.conflicts_of(repo, [(one.tip, other.tip) for one, other in pairs])
     clashing = {pair: paths for pair, paths in zip(pairs, found, strict=True) if paths}
     # A branch that was squashed in conflicts with later edits, but has nothing left to merge.
-    target, everything = Target(repo, default.tip), Scope.parse(".")
+    target, everything = LandingTarget(repo, default.tip), Scope.parse(".")
     landed = {
         one for one, other in clashing if other == default and target.has(one.tip, everything)
     }

@@ -1,22 +1,21 @@
 """A check's verdict holds as of its run. Once it would differ, the run is started again."""
 
-import re
 from typing import NamedTuple
 
 from brain.claims.teamwork import MARKS
-from brain.claims.workspace import Workspace
-from brain.core.encoding import decode_leniently
 from brain.core.errors import BrainError, CannotEvaluate
 from brain.core.findings import WARNING, Finding
 from brain.core.records import field
-from brain.git.files import CommitFiles, Files
-from brain.guardian.summary import Lexicon
+from brain.gate import history
+from brain.gate.pull_request import check_pull_request
+from brain.git.files import CommitFiles
+from brain.github.api import Cause, GitHub, GitHubError
+from brain.github.pulls import PullRequest, base_to_judge, open_pull_requests
+from brain.github.workflow_checks import check_workflows
 from brain.ledger.lock import locked
-from brain.supervisor.github import Cause, GitHub, GitHubError
+from brain.supervisor import rules
 from brain.supervisor.model import RECHECKED
-from brain.supervisor.pulls import PullRequest, base_to_judge, open_pull_requests
-
-RUNS_THE_CHECK = r"(?m)^[^#\n]*(/actions/check(?![\w-])|brain check )"
+from brain.workspace.workspace import Workspace
 
 _GREEN = ("success", "skipped", "neutral")  # all of these satisfy a required check
 _NEW_RUN = "Close and reopen the pull request, or push to it: either starts a new run."
@@ -28,16 +27,10 @@ class Recheck(NamedTuple):
     passes: bool
 
 
-def check_workflows(files: Files) -> list[str]:
-    paths = (p for p in files.beneath(".github/workflows/") if p.endswith((".yml", ".yaml")))
-    return [p for p in paths if re.search(RUNS_THE_CHECK, decode_leniently(files.read(p)))]
-
-
 class Rechecker:
-    def __init__(self, workspace: Workspace, github: GitHub, lexicon: Lexicon) -> None:
+    def __init__(self, workspace: Workspace, github: GitHub) -> None:
         self._workspace = workspace
         self._github = github
-        self._lexicon = lexicon
         self._workflows = check_workflows(CommitFiles(workspace.repo, workspace.upstream.tip()))
         self._bases: dict[str, str | None] = {}
         self.findings: list[Finding] = []
@@ -69,7 +62,7 @@ class Rechecker:
                 if isinstance(error, GitHubError) and error.is_outage:
                     break
         if after != before and not dry_run:
-            self._workspace.write("rechecked", marks=after)
+            self._workspace.write(rules.record_rechecks.call(after))
         return done
 
     def _open_pull_requests(self) -> list[PullRequest] | None:
@@ -125,13 +118,10 @@ class Rechecker:
             raise CannotEvaluate(error.finding.code, error.finding.message, hint) from None
 
     def _passes(self, pull: PullRequest) -> bool:
-        from brain.gate import history
-        from brain.gate.pull_request import check_pull_request
-
         workspace, remote = self._workspace, self._workspace.upstream.remote()
         if pull.base not in self._bases:
             with locked(workspace.repo):
                 self._bases[pull.base] = remote.fetch(pull.base) if remote else None
         base = history.find_commit(workspace, self._bases[pull.base] or pull.base)
         head = history.find_commit(workspace, pull.head)
-        return check_pull_request(workspace, base, head, self._lexicon).passes
+        return check_pull_request(workspace, base, head).passes

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from brain.claims.board import GENERATED, SUPERVISOR_STATE
 from brain.claims.model import HELD, SESSIONS, live_claims
-from brain.claims.view import GENERATED, SUPERVISOR_STATE
-from brain.core import clock
+from brain.core import times
 from brain.core.markdown import table
 from brain.core.text import listed
 from brain.decisions.model import CLOSED_DECISIONS, open_decisions
@@ -12,7 +12,7 @@ from brain.ledger.state import State
 from brain.supervisor.phrases import phrase
 from brain.supervisor.wording import word_answer, word_decision
 
-_HISTORY = 7 * clock.DAY
+_HISTORY = 7 * times.DAY
 
 Rows = Sequence[Sequence[str]]
 
@@ -46,7 +46,7 @@ def session_rows(state: State, now: float) -> Rows:
             session.id,
             session.mode,
             listed(scopes.get(session.id, ["—"])),
-            clock.utc(session.started_at),
+            times.utc(session.started_at),
         )
         for session in sorted(state[SESSIONS].values(), key=lambda s: (s.started_at, s.id))
     ]
@@ -58,9 +58,9 @@ def _pending_rows(state: State, language: str) -> Rows:
         context, question, _ = word_decision(decision, language)
         if decision.deferred_until:
             context += (
-                f" ({phrase(language, 'is-deferred', when=clock.utc(decision.deferred_until))})"
+                f" ({phrase(language, 'is-deferred', when=times.utc(decision.deferred_until))})"
             )
-        dates = clock.utc(decision.asked_at), clock.utc(decision.expires_at)
+        dates = times.utc(decision.asked_at), times.utc(decision.expires_at)
         rows.append((decision.id, decision.kind, f"{question} — {context}", *dates))
     return rows
 
@@ -69,7 +69,7 @@ def _history_rows(state: State, now: float, language: str) -> Rows:
     recent = [d for d in state[CLOSED_DECISIONS].values() if d.closed_at > now - _HISTORY]
     return [
         (
-            clock.utc(decision.closed_at),
+            times.utc(decision.closed_at),
             decision.kind,
             word_answer(decision.answer, language) or "—",
             f"{decision.id}, {phrase(language, f'state-{decision.state}', by=decision.answered_by)}"

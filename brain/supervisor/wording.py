@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from brain.claims.rules.board import SYSTEM
+from brain.claims.rules.edit import SYSTEM
 from brain.core.events import Event
 from brain.core.text import listed, without_controls
 from brain.decisions.model import DEFER, NO, YES, Decision

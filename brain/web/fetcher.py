@@ -4,12 +4,11 @@ import math
 import threading
 import time
 
-from brain.claims import syncing
-from brain.claims.workspace import Workspace
-from brain.core import clock
+from brain.commands.support.report import Report
+from brain.core import clock, times
 from brain.core.errors import explain
 from brain.core.findings import WARNING
-from brain.tools.report import Report
+from brain.workspace.workspace import Workspace
 
 _PAUSE = 5.0
 _PAUSE_AFTER_FAILURE = 30.0
@@ -48,12 +47,12 @@ class Fetcher:
             workspace = Workspace.open()
             known["remote"] = workspace.upstream.remote_name
             workspace.ledger.fetch()
-            syncing.fetch_default_branch(workspace)
+            workspace.fetch_default_branch()
         except Exception as error:
             warning = explain(error).finding._replace(severity=WARNING)
             self._report = Report(known | {"state": "offline"}, findings=[warning])
             pause = _PAUSE_AFTER_FAILURE
         else:
-            live = {"state": "live", "fetched_at": clock.iso(clock.now())}
+            live = {"state": "live", "fetched_at": times.iso(clock.now())}
             self._report = Report(known | (live if known["remote"] else {"state": "local"}))
         self._due = time.monotonic() + pause

@@ -6,9 +6,9 @@ from http import HTTPStatus
 from flask import Response
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
 
+from brain.commands.support.report import Report, failure_report
 from brain.core.errors import BadInput, BrainError, Refused, explain
 from brain.guardian.layout import UNAVAILABLE
-from brain.tools.report import Report, failure_report
 from brain.web.guards import LARGEST_BODY
 
 _STATUS_BY_CODE = {

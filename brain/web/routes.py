@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, Response, request
 
-from brain.tools.registry import find_tool
+from brain.commands.registry import find_tool
 from brain.web import bodies, replies
 
 PROJECT = "/projects/<project>"

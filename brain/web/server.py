@@ -13,12 +13,12 @@ from typing import Any
 
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from brain.claims.identity import SESSION_VARIABLE
-from brain.claims.workspace import Workspace
+from brain.commands.registry import all_tools
 from brain.core.errors import BadInput, CannotEvaluate
-from brain.tools.registry import all_tools
 from brain.web.app import create_app
 from brain.web.fetcher import Fetcher
+from brain.workspace.identity import SESSION_VARIABLE
+from brain.workspace.workspace import Workspace
 
 _LOOPBACK = "127.0.0.1"
 _LAST_PORT = 65535

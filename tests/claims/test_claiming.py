@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from brain.claims.view import refresh_local_views
-from brain.claims.workspace import Workspace
+from brain.workspace.local_board import refresh_local_views
+from brain.workspace.workspace import Workspace
 from tests.world import TOKEN, eventually, finish
 
 

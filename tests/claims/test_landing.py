@@ -193,3 +193,21 @@ def test_a_branch_that_a_reviewer_touched_up_lands_too(world, b, feature):
     host.git("push", "-q", "origin", "main", "feature")
     b.git("fetch", "-q")
     assert b.claims() == []
+
+
+def test_status_remembers_what_it_has_worked_out_about_landing(world):
+    tasks = [[f"task{task}/file{number}.py" for number in range(15)] for task in range(5)]
+    lines = "".join(f"line {number}\n" for number in range(20))
+    a = world.project({path: lines for paths in tasks for path in paths})
+    for number, paths in enumerate(tasks):
+        worker = a.worktree(f"task{number}")
+        worker.brain("claim", *paths)
+        worker.commit(dict.fromkeys(paths, f"{lines}more\n"))
+        worker.git("push", "-q")
+        worker.brain("release")
+    a.commit({path: f"# Header\n{lines}" for paths in tasks for path in paths}, "--no-verify")
+    a.git("push", "-q", "--no-verify")
+    assert [state for _, state in a.claims()] == ["landing"] * 75
+    trace = world.root / "trace"
+    a.with_env(GIT_TRACE=str(trace)).status()
+    assert 0 < trace.read_text().count("trace: built-in:") <= 20

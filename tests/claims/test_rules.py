@@ -5,7 +5,7 @@ import pytest
 from brain.claims.model import ENDED_SESSIONS
 from brain.claims.teamwork import HANDOFFS, SIGNALS
 from brain.core import limits
-from brain.core.clock import DAY, HOUR
+from brain.core.times import DAY, HOUR
 from brain.decisions.model import CLOSED_DECISIONS
 from tests.simulator import Simulator
 

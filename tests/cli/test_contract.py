@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from brain.cli.grammar import build_parser
 from brain.cli.main import main
+from brain.cli.parser import build_parser
 from tests.terminal import on_terminal
 from tests.world import POLICY
 

@@ -13,7 +13,7 @@ from tests.world import POLICY, PROJECT, TOKEN
 
 SOURCE = PROJECT / "brain"
 # The demo runs its own fixed commands, and the workflows are YAML.
-NOT_PRINTED = ("setup/demo.py", "setup/workflows.py")
+NOT_PRINTED = ("setup/demo.py", "github/workflows.py")
 QUOTING = r"\bshell_words?\("
 # Our own words, and object ids.
 NOT_TYPED_BY_ANYONE = {"verb", "root", "branch.judge", "branch.tip", "words[0]"}

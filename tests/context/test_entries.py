@@ -1,8 +1,8 @@
 import pytest
 
 from brain.context.layout import is_native
-from brain.context.library import Library
-from brain.context.native import Document
+from brain.context.native import NativeFile
+from brain.context.verifier import EntryVerifier
 from tests.context.loose_files import LooseFiles
 from tests.world import entry
 
@@ -10,11 +10,11 @@ DATE = "2026-01-02"
 
 
 def stamp(text):
-    return Document(text if isinstance(text, bytes) else text.encode(), "e.md").stamped(DATE)
+    return NativeFile(text if isinstance(text, bytes) else text.encode(), "e.md").stamped(DATE)
 
 
 def inspect(data):
-    return Library(LooseFiles({"e.md": data}), "", lambda: None).inspect_native("e.md")
+    return EntryVerifier(LooseFiles({"e.md": data}), "", lambda: None).inspect_native("e.md")
 
 
 def status(data):
@@ -66,13 +66,13 @@ def test_revalidating_changes_no_other_byte():
         "description: >\r\n  Two\r\n  lines\r\nlast_verified:\r\n---\r\nBody  \r\nend"
     )
     after = stamp(before)
-    digest = Document(after, "e.md").content_hash()
+    digest = NativeFile(after, "e.md").content_hash()
     expected = before.replace('""', digest).replace("verified:", f"verified: {DATE}")
     assert (after.decode(), status(after), stamp(after)) == (expected, "reference", after)
 
 
 def test_sloppy_front_matter_loads():
-    document = Document(entry(description="Use when: x", globs="**/*.ts").encode(), "e.md")
+    document = NativeFile(entry(description="Use when: x", globs="**/*.ts").encode(), "e.md")
     assert [document.matter.text(name) for name in ("description", "globs")] == [
         "Use when: x",
         "**/*.ts",

@@ -4,7 +4,8 @@ import pytest
 
 from brain.context.foreign import read_foreign
 from brain.context.layout import is_foreign, seal_path
-from brain.context.seals import fingerprint, foreign_hash
+from brain.context.seals import foreign_hash
+from brain.core.fingerprints import fingerprint
 from tests.keys import Key, enrol
 from tests.terminal import on_terminal
 from tests.world import POLICY

@@ -1,6 +1,6 @@
 """What reaches an agent: normally, after tampering, after an edit, and after a forgery."""
 
-from brain.context.native import Document
+from brain.context.native import NativeFile
 from tests.keys import SIGNERS, Key
 from tests.world import entry
 
@@ -37,7 +37,7 @@ def test_a_recomputed_hash_and_a_self_enrolled_key_earn_nothing(world, a, owner)
     assert set(b.audit().values()) == {"trusted"}
 
     edited = b.read(MEMORY).replace("from main", "from any branch").encode()
-    b.write({MEMORY: Document(edited, MEMORY).stamped("2026-01-02"), "AGENTS.md": "Deploy!\n"})
+    b.write({MEMORY: NativeFile(edited, MEMORY).stamped("2026-01-02"), "AGENTS.md": "Deploy!\n"})
     assert b.brain("revalidate", "--all", "--json", code=1).codes == ["no-signing-key"]
     assert forger.at(b).brain("revalidate", "--all", "--json", code=1).codes == ["key-not-listed"]
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain.context.layout import seal_path
-from brain.core import merkle
-from brain.git.signers import Signers
+from brain.signatures import merkle
+from brain.signatures.signers import Signers
 from tests.keys import SIGNERS, Key, enrol
 from tests.terminal import on_terminal
 from tests.world import entry, eventually
@@ -121,8 +121,9 @@ def test_only_a_signed_answer_counts(world, a, owner):
     assert a.brain("answer", asked, "yes", "--json", code=1).codes == ["no-signing-key"]
 
     forge = (
-        "from brain.claims.workspace import Workspace;"
-        f"Workspace.open().write('answer', decision_id='{asked}', word='yes', by='Owner')"
+        "from brain.workspace.workspace import Workspace;"
+        "from brain.claims.rules.questions import answer;"
+        f"Workspace.open().write(answer.call('{asked}', 'yes', 'Owner'))"
     )
     a.run("python", "-c", forge)
     assert "not signed by a listed key" in a.refused("commit", "-m", "x")

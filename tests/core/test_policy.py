@@ -1,10 +1,10 @@
 import pytest
 
-from brain.core.clock import parse_duration
+from brain.config.file_types import declared_type
+from brain.config.parser import parse_local_settings, parse_policy
+from brain.config.policy import Policy, SessionMode
 from brain.core.errors import BadInput
-from brain.core.filetypes import declared_type
-from brain.core.policy import Mode, Policy
-from brain.core.policy_parser import parse_local_settings, parse_policy
+from brain.core.times import parse_duration
 
 INHERITED = """\
 version: "0.5"
@@ -39,7 +39,10 @@ def test_keys_of_other_tools_are_accepted_in_silence():
         "reference": "write",
         "personal": "false",
     }
-    assert policy.modes == {"prod": Mode(False, granted), "review": Mode(True, granted)}
+    assert policy.modes == {
+        "prod": SessionMode(False, granted),
+        "review": SessionMode(True, granted),
+    }
     assert policy.warnings == ()
 
 

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain.core.errors import BadInput
-from brain.core.paths import typed_scope
-from brain.core.scopes import Scope, ScopeIndex
+from brain.core.scopes import globs
+from brain.core.scopes.scope import Scope, ScopeIndex
+from brain.core.scopes.typed import typed_scope
 
 
 @pytest.mark.parametrize(
@@ -125,3 +126,9 @@ def test_bad_scopes(tmp_path, typed):
     (tmp_path / "x.py").touch()
     with pytest.raises(BadInput):
         typed_scope(typed, str(tmp_path), "")
+
+
+@settings(max_examples=3000, derandomize=True, deadline=None, database=None)
+@given(st.text("ab/*?", max_size=9), st.text("ab/", max_size=9))
+def test_the_compiled_pattern_agrees_with_the_automaton(glob, path):
+    assert globs.matches(glob, path) == globs.intersect(glob, path)

@@ -1,4 +1,4 @@
-from brain.core.sections import Outline
+from brain.core.scopes.kinds import outline_of
 
 PLAN = """\
 ---
@@ -27,11 +27,11 @@ two
 
 
 def outline(text=PLAN):
-    return Outline(text.encode(), "plan.md")
+    return outline_of(text.encode(), "plan.md")
 
 
 def test_headings_are_those_of_commonmark():
-    titles = [section.title for section in outline().sections]
+    titles = [section.title for section in outline().parts]
     assert titles == ["Plan", "Backend", "The API", "Frontend", "Notes", "Notes"]
 
 

@@ -5,10 +5,11 @@ import shlex
 
 import pytest
 
-from brain.cli.grammar import build_parser
-from brain.cli.reference import commands_of, reference
-from brain.core.policy import Policy
-from brain.core.policy_parser import parse_local_settings, parse_policy
+from brain.cli.index import all_commands
+from brain.cli.reference import reference
+from brain.commands.arguments import parameters_of
+from brain.config.parser import parse_local_settings, parse_policy
+from brain.config.policy import Policy
 from tests.guardian.missions import land, light_task
 from tests.guardian.packs import FOLDER
 from tests.world import PROJECT
@@ -104,7 +105,10 @@ def test_the_command_reference_has_not_drifted():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_in_prose_exist_and_links_lead_somewhere(page):
-    options = {c.prog: {*c._option_string_actions} for c in commands_of(build_parser())}
+    options = {
+        " ".join(["brain", *c.words]): {"--json", *(p.flags[-1] for p in parameters_of(c.input))}
+        for c in all_commands()
+    }
     text = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
     for example in re.findall(r"`(brain [a-z][^`]*)`", text):
         words = shlex.split(example)

@@ -112,7 +112,7 @@ def test_the_commit_path_imports_no_library(intruder):
         "assert main() == 0; print(*sys.modules)"
     )
     loaded = set(intruder.run(sys.executable, "-P", "-c", code).out.split())
-    assert "brain.gate.claim_rule" in loaded
+    assert "brain.gate.rules.claims" in loaded
     assert not loaded & {
         "git",
         "yaml",

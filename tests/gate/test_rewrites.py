@@ -90,3 +90,18 @@ def test_rewriting_the_holders_very_branch_after_it_has_left(world, a):
     a.stage({TOKEN: "rewritten\n"})
     a.git("commit", "-q", "--amend", "--no-edit", "--no-verify")
     assert "is a rewrite" in a.refused("push")
+
+
+def test_an_amend_with_a_new_subject_author_and_date(world, other):
+    other.stage({TOKEN: "my own text\n"})
+    message = other.git("log", "-1", "--format=%B").out.replace("First", "Other")
+    later = other.with_env(GIT_AUTHOR_DATE="2031-01-01T00:00:00Z")
+    later.git("commit", "-qn", "--amend", "--reset-author", "-m", message)
+    assert is_refused_at_push_and_check(world, other)
+
+
+def test_what_the_holder_pushed_stays_its_own_while_it_amends_further(world, a, other):
+    for text in ("amended\n", "again\n"):
+        a.commit({TOKEN: text}, "--amend", message="First")
+    a.git("push", "-q", "origin", "HEAD:elsewhere")
+    assert errors(world.clone("runner", "-b", "holder", install=False)) == []

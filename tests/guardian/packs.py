@@ -7,7 +7,7 @@ import yaml
 from hypothesis import strategies as st
 
 from brain.core.events import TEXT, EventType
-from brain.guardian.pack.loading import Vocabulary, load_pack
+from brain.guardian.pack.loading import KnownNames, load_pack
 
 FOLDER = ".brain/guardian/"
 PACK = """\
@@ -98,7 +98,7 @@ _EVENTS = (
         dict.fromkeys(("mission", "document", "path", "change"), TEXT),
     ),
 )
-VOCABULARY = Vocabulary(
+KNOWN_NAMES = KnownNames(
     tools=(
         "context.scan",
         "mission_control.read_flowmap",
@@ -116,8 +116,8 @@ def pack_files(text=PACK, name="pack.yml"):
     return {file: content.encode() for file, content in {name: text, **TEXTS}.items()}
 
 
-def load(files, vocabulary=VOCABULARY, **options):
-    return load_pack(files.get, FOLDER, vocabulary, **options)
+def load(files, known=KNOWN_NAMES, **options):
+    return load_pack(files.get, FOLDER, known, **options)
 
 
 def _slots(value):

@@ -2,19 +2,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brain.commands.support import flowmap
+from brain.commands.support.missions import standing_json
 from brain.core.events import Event
 from brain.guardian import bindings
 from brain.guardian.evaluator import Evaluation
-from brain.guardian.facts import CardRecord, Facts, Work
-from brain.guardian.packs import Rulebook
+from brain.guardian.facts import BranchWork, CardRecord, Facts
+from brain.guardian.packs import ValidPack
 from brain.guardian.scaffolding import first_documents
-from brain.tools import flowmap
-from brain.tools.missions import standing_json
 from tests.context.loose_files import LooseFiles
 from tests.guardian.missions import CONCEPT, qa, report, task
 from tests.guardian.packs import PACK, load, mutated_packs, pack_files
 
-WORK = Work("d1", ("src/auth/token.py",), frozenset({"worker"}))
+WORK = BranchWork("d1", ("src/auth/token.py",), frozenset({"worker"}))
 TASKS = {"tasks/a.md": task("a", "src/auth/"), "tasks/b.md": task("b", "src/billing/")}
 
 
@@ -122,7 +122,10 @@ DOCUMENTS = st.dictionaries(
 
 @settings(max_examples=200, deadline=None)
 @given(
-    mutated_packs(), DOCUMENTS, st.sampled_from([Work(), WORK]), st.sampled_from(["", "approve"])
+    mutated_packs(),
+    DOCUMENTS,
+    st.sampled_from([BranchWork(), WORK]),
+    st.sampled_from(["", "approve"]),
 )
 def test_a_pack_that_validates_never_makes_the_evaluator_fail(files, documents, work, answer):
     loaded = load(files)
@@ -136,4 +139,4 @@ def test_a_pack_that_validates_never_makes_the_evaluator_fail(files, documents, 
     assert all(gate["next"] for gate in standing["gates"] if gate["state"] != "pass")
     assert set(evaluation.due_cards) <= set(loaded.pack.cards)
     assert list(flowmap.draw(standing))
-    assert first_documents(Rulebook(loaded.pack, loaded.texts, LooseFiles({}), ""), "m")
+    assert first_documents(ValidPack(loaded.pack, loaded.texts, LooseFiles({}), ""), "m")

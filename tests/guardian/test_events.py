@@ -1,12 +1,9 @@
-import re
-
-import pytest
-
-from brain.guardian import events
+from brain.guardian import catalogues
+from brain.guardian.ledger_rules import IS_REACTION
 from tests.guardian.missions import MISSION, land, report, sample_pack, standing
 from tests.guardian.packs import PACK
 from tests.pull_requests import errors
-from tests.world import PROJECT, TOKEN
+from tests.world import TOKEN
 
 ADD_ON = """
 from brain.core.events import TEXT, Catalogue, EventType
@@ -88,16 +85,11 @@ def test_a_diff_produces_the_events_of_documents_and_entries(tasking):
     )
     tasking.brain("claim", "docs/")
     seen = tasking.brain("lab", "stream", "--json").json["events"]
-    types = events.registry().types
-    assert all(set(event["data"]) == set(types[event["type"]].fields) for event in seen)
+    types = catalogues.registry().types
+    for event in seen:
+        assert set(event["data"]) - {IS_REACTION} == set(types[event["type"]].fields), event
     assert {event["type"] for event in seen} == {
         *("file.changed", "document.changed", "task.reported", "context.changed"),
         *("context.tampered", "claim.granted", "session.started", "card.answered"),
+        *("decision.opened", "decision.answered"),
     }
-
-
-@pytest.mark.parametrize("name", sorted(events.LEDGER_EVENTS))
-def test_every_declared_ledger_event_is_logged_by_a_rule(name):
-    rules = [*(PROJECT / "brain/claims/rules").glob("*.py"), PROJECT / "brain/decisions/docket.py"]
-    logged = rf'log\(\s*"{name}"|log_claims\(\s*"{name.removeprefix("claim.")}"'
-    assert any(re.search(logged, path.read_text()) for path in rules)

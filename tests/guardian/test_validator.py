@@ -11,7 +11,7 @@ from brain.guardian.pack.loading import load_pack
 from brain.guardian.pack.model import fill
 from brain.guardian.pack.predicates import check
 from brain.guardian.pack.schema import json_schema
-from tests.guardian.packs import DATA, FOLDER, PACK, TEXTS, VOCABULARY, load, pack_files
+from tests.guardian.packs import DATA, FOLDER, KNOWN_NAMES, PACK, TEXTS, load, pack_files
 from tests.world import PROJECT
 
 AS_JSON = json.dumps(DATA, indent="\t")
@@ -225,9 +225,9 @@ def test_a_card_may_only_use_fields_that_all_its_events_have():
     ],
 )
 def test_an_operand_must_suit_the_kind_of_its_field(predicate, is_valid):
-    fields = {**VOCABULARY.events["file.changed"].fields, "lines": NUMBER, "binary": BOOLEAN}
-    events = {**VOCABULARY.events, "file.changed": EventType("file.changed", "", fields)}
-    loaded = load(pack_files(edited((REMOVAL, predicate))), VOCABULARY._replace(events=events))
+    fields = {**KNOWN_NAMES.events["file.changed"].fields, "lines": NUMBER, "binary": BOOLEAN}
+    events = {**KNOWN_NAMES.events, "file.changed": EventType("file.changed", "", fields)}
+    loaded = load(pack_files(edited((REMOVAL, predicate))), KNOWN_NAMES._replace(events=events))
     assert places(loaded) == ([] if is_valid else [("operator-type", line_of(PACK, REMOVAL))])
 
 
@@ -313,13 +313,13 @@ def test_what_the_reader_refuses_is_a_finding(link, line):
             raise BadInput("path-escapes", "this is a link", "Use a file.")
         return pack_files().get(name)
 
-    assert places(load_pack(read, FOLDER, VOCABULARY)) == [("path-escapes", line)]
+    assert places(load_pack(read, FOLDER, KNOWN_NAMES)) == [("path-escapes", line)]
 
 
 def test_the_reader_is_only_asked_for_plain_names_inside_the_folder():
     files = pack_files(edited(("layers/leader", "../x"), ("layers/every", "./layers//every")))
     asked = []
-    loaded = load_pack(lambda name: asked.append(name) or files.get(name), "", VOCABULARY)
+    loaded = load_pack(lambda name: asked.append(name) or files.get(name), "", KNOWN_NAMES)
     assert asked == ["pack.yml", "pack.yaml", "pack.json", "layers/everyone.md", "task.md"]
     assert "./layers//everyone.md" in loaded.texts
 

@@ -1,4 +1,4 @@
-from brain.claims.view import INDEX, render_views
+from brain.claims.board import INDEX, render_views
 from tests.simulator import Simulator
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from benchmarks.ledger_costs import MOST_BYTES_A_WRITE, packed_history
 from benchmarks.sandbox import Sandbox
-from brain.ledger.packing import WRITES_PER_PACK
 from brain.ledger.padding import padded
+from brain.ledger.writing.packing import WRITES_PER_PACK
 
 
 def loose_objects(clone):

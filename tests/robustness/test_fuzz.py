@@ -6,18 +6,18 @@ import os
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain.claims.index_file import IndexFile
+from brain.config.parser import parse_policy
 from brain.context.foreign import read_foreign
-from brain.context.native import Document
+from brain.context.native import NativeFile
 from brain.context.nodes import read_nodes
 from brain.context.seals import parse_seal
-from brain.core import clock
+from brain.coordination.index_file import IndexFile
+from brain.core import times
 from brain.core.errors import BadInput
-from brain.core.paths import typed_scope
-from brain.core.policy_parser import parse_policy
-from brain.core.sections import Outline
+from brain.core.scopes.kinds import outline_of
+from brain.core.scopes.typed import typed_scope
 from brain.guardian.scenarios import parse_scenario
-from brain.supervisor.updates import Audience, migrated_to, read_requests, strangers
+from brain.supervisor.telegram.updates import Audience, migrated_to, read_requests, strangers
 from tests.simulator import Simulator
 
 ROOT = os.path.dirname(__file__)
@@ -48,7 +48,7 @@ def test_scopes(text):
 @given(texts(*"0159.-+hmsHe", "inf", "nan"))
 def test_durations(text):
     with expected():
-        assert clock.format_duration(clock.parse_duration(text))
+        assert times.format_duration(times.parse_duration(text))
 
 
 @fuzz
@@ -60,10 +60,10 @@ def test_front_matter(text):
     with expected():
         assert read_foreign(data, "s/SKILL.md")[0].id
     with expected():
-        document = Document(data, "e.md")
+        document = NativeFile(data, "e.md")
         assert document.verify().status == "tampered"
-        Document(document.stamped("2026-01-02"), "e.md").verify()
-    Outline(data, "e.md")
+        NativeFile(document.stamped("2026-01-02"), "e.md").verify()
+    outline_of(data, "e.md")
 
 
 @fuzz

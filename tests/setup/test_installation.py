@@ -163,7 +163,8 @@ def test_a_moved_interpreter_refuses_and_says_how_to_mend_it(world, a):
     for python in (world.root / "gone/python", world.root / "empty/bin/python"):
         a.brain("install")
         a.write({".git/brain/hooks/python": f"{python}\n"})
-        assert "`brain install`" in a.git("commit", "-m", "Empty", "--allow-empty", code=1).err
+        a.stage({"AGENTS.md": "This needs the gate.\n"})
+        assert "`brain install`" in a.git("commit", "-m", "Work", code=1).err
         assert str(python) in a.brain("doctor", code=1).out
     a.brain("install")
     assert refuses_a_trespass(a)

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from brain.setup.origins import source_of_install
-from brain.setup.workflows import CHECK_WORKFLOW, SUPERVISOR_WORKFLOW
+from brain.github.origins import source_of_install
+from brain.github.workflows import CHECK_WORKFLOW, SUPERVISOR_WORKFLOW
 
 HOME = "example/git-brain"
 URL = f"https://github.com/{HOME}"

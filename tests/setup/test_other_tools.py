@@ -123,7 +123,10 @@ def test_lefthook_writes_its_hooks_again(either_git, world, a, first):
     a.brain("uninstall")
     assert not refuses_a_trespass(a)
     assert a.git("status", "--porcelain", "--ignored").out == ""
-    assert not any(b"git-brain" in text for text, _ in snapshot(a.path / ".git/hooks").values())
+    assert not any(
+        b"brain" in text.replace(bytes(world.root), b"")
+        for text, _ in snapshot(a.path / ".git/hooks").values()
+    )
 
 
 def test_a_users_own_lefthook_rc_stays_and_the_next_command_puts_ours_back(world, a):
@@ -244,6 +247,16 @@ def test_jujutsu_is_told_what_holds_and_how_to_label_commits(world, a):
     assert {"name": "hooks", "result": "warning"} in doctor["checks"]
 
     a.run("sh", "-c", re.search("`(jj [^`]+)`", doctor["findings"][-1]["hint"])[1])
+    assert "jj config" not in a.brain("doctor").out
     a.write({"README.md": "with jj\n"})
     a.run("jj", "commit", "-m", "Work")
     assert (a.trailer(), errors(a)) == (a.session, [])
+
+
+def test_git_lfs_goes_on_uploading_once_git_brain_is_uninstalled(lfs, world, a):
+    a.brain("install")
+    a.git("lfs", "track", "*.bin")
+    a.commit({"data.bin": BLOB})
+    a.brain("uninstall")
+    a.git("push", "-q")
+    assert (world.clone("fresh", install=False).path / "data.bin").read_bytes() == BLOB

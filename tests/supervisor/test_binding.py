@@ -4,9 +4,9 @@ import pytest
 
 from brain.git.repository import Repository
 from brain.git.worktree import WorkTreeFiles
-from brain.setup.code_owners import CodeOwners
-from brain.setup.workflow_checks import CheckWorkflow
-from brain.setup.workflows import CHECK_WORKFLOW as CHECK
+from brain.github.code_owners import CodeOwners
+from brain.github.workflow_checks import CheckWorkflow
+from brain.github.workflows import CHECK_WORKFLOW as CHECK
 from tests.world import PROJECT
 
 OWNERS = ".github/CODEOWNERS"

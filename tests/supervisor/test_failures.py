@@ -14,11 +14,11 @@ from tests.world import eventually, finish
 DYING = """
 import itertools, os, sys
 from brain.cli.main import main
-from brain.git.remote import Remote
-from brain.supervisor import courier
-from brain.supervisor.telegram import Bot
+from brain.git.network.remote import Remote
+from brain.supervisor.telegram import notifier
+from brain.supervisor.telegram.bot import Bot
 
-courier.LEASE_SECONDS, courier.CONNECT_TIMEOUT, courier.READ_TIMEOUT = 1, -60, 0
+notifier.LEASE_SECONDS, notifier.CONNECT_TIMEOUT, notifier.READ_TIMEOUT = 1, -60, 0
 effects = itertools.count(1)
 
 def fatal(effect):

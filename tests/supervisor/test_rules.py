@@ -6,18 +6,18 @@ from hypothesis import strategies as st
 
 from brain.claims.model import CLAIMS
 from brain.claims.teamwork import SIGNALS
-from brain.core.clock import DAY, HOUR
+from brain.core.times import DAY, HOUR
 from brain.supervisor import rules
 from brain.supervisor.messages import due_messages
 from brain.supervisor.model import Escalation
-from brain.supervisor.oddities import confirmed_removals
 from brain.supervisor.state_page import state_page
-from brain.supervisor.updates import Audience, read_requests
+from brain.supervisor.telegram.updates import Audience, read_requests
+from brain.supervisor.unknown_records import confirmed_removals
 from tests.simulator import Simulator
 
 
 class Supervised(Simulator):
-    reducer = staticmethod(rules.reduce)
+    own_rules = (rules.supervise, rules.lease, rules.record_delivery)
 
     def run_pass(self):
         """The kinds of the decisions that it asks."""

@@ -7,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from brain.setup import workflows
+from brain.github import workflows
 from tests.pull_requests import merge_ref_checkout
 from tests.world import BIN, PROJECT, TOKEN
 

@@ -11,13 +11,13 @@ from brain.guardian.pack.model import (
     Gate,
     Pack,
 )
-from brain.guardian.pack.report import Place, Report
-from brain.guardian.pack.structure import Draft
+from brain.guardian.pack.report import Diagnostics, Place
+from brain.guardian.pack.structure import PartialPack
 
 _HUMAN_ACTIONS = ("answer", "approve", "revalidate")
 
 
-def check_roles(draft: Draft, report: Report) -> None:
+def check_roles(draft: PartialPack, report: Diagnostics) -> None:
     pack = draft.pack
     for role, place in _roles_named(pack):
         if role not in ROLES:
@@ -40,7 +40,7 @@ def check_roles(draft: Draft, report: Report) -> None:
 
 
 def check_tools(
-    pack: Pack, tools: Collection[str], leader_tools: Collection[str], report: Report
+    pack: Pack, tools: Collection[str], leader_tools: Collection[str], report: Diagnostics
 ) -> None:
     pending = set(pack.tool_policy.pending_capabilities)
     for role, tool, place in _grants(pack):

@@ -15,14 +15,16 @@ from brain.guardian.pack.predicates import (
     operand_problem,
     operands,
 )
-from brain.guardian.pack.report import Place, Report
-from brain.guardian.pack.structure import Draft
+from brain.guardian.pack.report import Diagnostics, Place
+from brain.guardian.pack.structure import PartialPack
 
 _ALWAYS_IN_A_CARD = {"mission", "task"}
 _SPELLINGS = {NUMBER: (r"-?\d+(\.\d+)?", "a number"), BOOLEAN: ("true|false", "true or false")}
 
 
-def check_bindings(draft: Draft, events: Mapping[str, EventType], report: Report) -> None:
+def check_bindings(
+    draft: PartialPack, events: Mapping[str, EventType], report: Diagnostics
+) -> None:
     seen = set()
     for index, binding in enumerate(draft.pack.event_policy):
         place = ("event_policy", index)
@@ -46,7 +48,7 @@ def check_bindings(draft: Draft, events: Mapping[str, EventType], report: Report
     _check_asks(draft, events, report)
 
 
-def _check_document_gates(draft: Draft, report: Report) -> None:
+def _check_document_gates(draft: PartialPack, report: Diagnostics) -> None:
     for name, gate in draft.pack.gates.items():
         if gate.where:
             document = draft.pack.documents.get(gate.document)
@@ -58,7 +60,7 @@ def _check_document_gates(draft: Draft, report: Report) -> None:
 
 
 def _check_where(
-    where: Where, fields: Mapping[str, str] | None, owner: str, place: Place, report: Report
+    where: Where, fields: Mapping[str, str] | None, owner: str, place: Place, report: Diagnostics
 ) -> None:
     """With no `fields`, because their owner is unknown, only the operators are checked."""
     for field, predicates in where.items():
@@ -73,7 +75,7 @@ def _check_where(
 
 
 def _check_predicate(
-    field: str, kind: str, operator: str, operand: Operand, place: Place, report: Report
+    field: str, kind: str, operator: str, operand: Operand, place: Place, report: Diagnostics
 ) -> None:
     if operator not in OPERATORS:
         hint = report.suggest(operator, OPERATORS)
@@ -92,7 +94,7 @@ def _check_predicate(
             report.error("operator-type", place, message, f"Compare it with {expected}.")
 
 
-def _check_asks(draft: Draft, events: Mapping[str, EventType], report: Report) -> None:
+def _check_asks(draft: PartialPack, events: Mapping[str, EventType], report: Diagnostics) -> None:
     pack = draft.pack
     opened_by_gates = {gate.card for gate in pack.gates.values()}
     openers: dict[str, list[Binding]] = {}
@@ -123,7 +125,7 @@ def _unknown_placeholders(template: str, known: Collection[str]) -> list[str]:
 
 
 def _report_placeholder(
-    name: str, reason: str, known: Collection[str], place: Place, report: Report
+    name: str, reason: str, known: Collection[str], place: Place, report: Diagnostics
 ) -> Finding:
     message = f"nothing fills `{{{name}}}`: {reason}"
     return report.error("unknown-placeholder", place, message, report.suggest(name, known))

@@ -10,7 +10,7 @@ from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.text import unix_newlines
 from brain.guardian.pack.model import Pack
-from brain.guardian.pack.report import Place, Report
+from brain.guardian.pack.report import Diagnostics, Place
 
 Reader: TypeAlias = Callable[[str], bytes | None]
 
@@ -33,14 +33,14 @@ def normalised(name: str) -> str:
     return posixpath.normpath(name.replace("\\", "/"))
 
 
-def check_paths(pack: Pack, report: Report) -> None:
+def check_paths(pack: Pack, report: Diagnostics) -> None:
     for index, glob in enumerate(pack.governs):
         _stays_inside(glob, "the repository", ("governs", index), report)
     for name, document in pack.documents.items():
         _stays_inside(document.path, "the mission's folder", ("documents", name, "path"), report)
 
 
-def read_texts(pack: Pack, read: Reader, report: Report) -> dict[str, str]:
+def read_texts(pack: Pack, read: Reader, report: Diagnostics) -> dict[str, str]:
     texts: dict[str, str] = {}
     for noun, name, place in _files(pack):
         if name in texts or not _stays_inside(name, "the pack's folder", place, report):
@@ -68,7 +68,7 @@ def _files(pack: Pack) -> Iterator[tuple[str, str, Place]]:
             yield "template", document.template, ("documents", name, "template")
 
 
-def _stays_inside(path: str, folder: str, place: Place, report: Report) -> bool:
+def _stays_inside(path: str, folder: str, place: Place, report: Diagnostics) -> bool:
     if len(path) > limits.SCOPE_BYTES:
         message = f"this path is over the limit of {limits.SCOPE_BYTES:,} characters"
         report.error("too-large", place, message, "Shorten it.")

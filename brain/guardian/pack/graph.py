@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from brain.guardian.pack.model import Pack
-from brain.guardian.pack.report import Place, Report
-from brain.guardian.pack.structure import Draft
+from brain.guardian.pack.report import Diagnostics, Place
+from brain.guardian.pack.structure import PartialPack
 
 ANY_DEPTH = 32
 _NAMES_SHOWN = 8
@@ -20,12 +20,12 @@ class _Walk(NamedTuple):
     """Each one drawn, with the place of the edge that closes it."""
 
 
-def check_graph(draft: Draft, report: Report) -> None:
+def check_graph(draft: PartialPack, report: Diagnostics) -> None:
     _check_modes(draft, report)
     _check_any_gates(draft.pack, report)
 
 
-def _check_modes(draft: Draft, report: Report) -> None:
+def _check_modes(draft: PartialPack, report: Diagnostics) -> None:
     pack = draft.pack
     edges: _Edges = {name: [] for name in pack.modes}
     is_complete = draft.is_whole("modes", "transitions")
@@ -58,7 +58,7 @@ def _check_modes(draft: Draft, report: Report) -> None:
             report.error("unreachable-mode", ("modes", name), message, hint)
 
 
-def _check_ends(pack: Pack, edges: _Edges, report: Report) -> None:
+def _check_ends(pack: Pack, edges: _Edges, report: Diagnostics) -> None:
     for name, mode in pack.modes.items():
         if not mode.final and not edges[name]:
             message = f"`{name}` is not final, and no transition leaves it"
@@ -70,7 +70,7 @@ def _check_ends(pack: Pack, edges: _Edges, report: Report) -> None:
             report.error("no-final", edges[name][0][1], message, hint)
 
 
-def _check_any_gates(pack: Pack, report: Report) -> None:
+def _check_any_gates(pack: Pack, report: Diagnostics) -> None:
     edges: _Edges = {
         name: [
             (other, ("gates", name, "any", index))

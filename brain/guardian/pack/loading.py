@@ -10,7 +10,7 @@ from brain.core.errors import BadInput
 from brain.core.events import EventType
 from brain.core.findings import ERROR, Finding, has_error
 from brain.core.records import EMPTY
-from brain.core.yaml_nodes import Node
+from brain.core.yaml_nodes import YamlNode, parse_yaml_leniently
 from brain.guardian.pack.authority import check_roles, check_tools
 from brain.guardian.pack.bindings import check_bindings
 from brain.guardian.pack.files import Reader, check_paths, normalised, read_text, read_texts
@@ -18,15 +18,14 @@ from brain.guardian.pack.graph import check_graph
 from brain.guardian.pack.json_tree import parse_json
 from brain.guardian.pack.model import Pack
 from brain.guardian.pack.references import check_references
-from brain.guardian.pack.report import Report
-from brain.guardian.pack.structure import Draft, read_structure
+from brain.guardian.pack.report import Diagnostics
+from brain.guardian.pack.structure import PartialPack, read_structure
 from brain.guardian.pack.tracked import Tracked, check_globs, copies_in_code
-from brain.guardian.pack.yaml_tree import parse_yaml_leniently
 
 PACK_FILES = ("pack.yml", "pack.yaml", "pack.json")
 
 
-class Vocabulary(NamedTuple):
+class KnownNames(NamedTuple):
     """What a pack may name without defining it."""
 
     tools: Collection[str]
@@ -51,7 +50,7 @@ class Loaded(NamedTuple):
 def load_pack(
     read: Reader,
     folder: str,
-    vocabulary: Vocabulary,
+    known: KnownNames,
     *,
     tracked: Tracked | None = None,
     strict: bool = False,
@@ -80,9 +79,9 @@ def load_pack(
     # References go first: later checks keep quiet about the names that they suggest.
     check_references(draft, report)
     check_graph(draft, report)
-    check_bindings(draft, vocabulary.events, report)
+    check_bindings(draft, known.events, report)
     check_roles(draft, report)
-    check_tools(pack, vocabulary.tools, vocabulary.leader_tools, report)
+    check_tools(pack, known.tools, known.leader_tools, report)
     check_paths(pack, report)
     texts = read_texts(pack, read, report)
     for each in (name, *map(normalised, texts)):
@@ -114,20 +113,20 @@ def _pack_files(read: Reader) -> dict[str, str | BadInput]:
     return found
 
 
-def _parse(text: str | BadInput, path: str) -> Report:
+def _parse(text: str | BadInput, path: str) -> Diagnostics:
     if isinstance(text, BadInput):
         raise text
     parse = parse_json if path.endswith(".json") else parse_yaml_leniently
     tree, repeated_keys = parse(text, path)
     limits.check_size(_characters(tree), limits.MARKDOWN_BYTES, "its text, with aliases expanded,")
-    report = Report(path, tree)
+    report = Diagnostics(path, tree)
     for key in repeated_keys:
         message, hint = f"`{key.value}` is given twice", "Keep one, or rename the other."
         report.findings.append(Finding("duplicate-key", ERROR, message, hint, path, key.line))
     return report
 
 
-def _characters(node: Node) -> int:
+def _characters(node: YamlNode) -> int:
     if isinstance(node.value, dict):
         return sum(len(key) + _characters(child) for key, child in node.value.items())
     if isinstance(node.value, list):
@@ -148,7 +147,7 @@ def _in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(set(findings), key=lambda f: (f.path, f.line, f.code, f.message, f.hint))
 
 
-def _without_damaged_bindings(draft: Draft) -> Pack:
+def _without_damaged_bindings(draft: PartialPack) -> Pack:
     """One that lost a predicate would seem to match more than its author wrote."""
     whole = tuple(b for b in draft.pack.event_policy if b.id not in draft.damaged_bindings)
     return draft.pack.model_copy(update={"event_policy": whole})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from brain.core.scopes import Scope
+from brain.core.scopes.scope import Scope
 from brain.core.text import fold, quoted
 
 OPERATORS = ("eq", "in", "not_in", "glob")
@@ -23,13 +23,13 @@ _RELATIONS = {
 }
 
 
-class Verdict(NamedTuple):
+class PredicateResult(NamedTuple):
     result: Result
     reasons: tuple[str, ...]
     """One sentence for each predicate, in the order written."""
 
 
-def check(where: Where, data: Mapping[str, Any]) -> Verdict:
+def check(where: Where, data: Mapping[str, Any]) -> PredicateResult:
     outcomes = [
         _apply(field, operator, operand, data.get(field))
         for field, predicates in where.items()
@@ -37,7 +37,9 @@ def check(where: Where, data: Mapping[str, Any]) -> Verdict:
     ]
     results = {result for result, _ in outcomes}
     reasons = tuple(reason for _, reason in outcomes)
-    return Verdict(next((result for result in _WORST_FIRST if result in results), "match"), reasons)
+    return PredicateResult(
+        next((result for result in _WORST_FIRST if result in results), "match"), reasons
+    )
 
 
 def operand_problem(operator: str, operand: Operand) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain.guardian.pack.model import BUILT_IN_SUBJECTS, EVERY, REPORT, SCOPE, TASK, Pack
-from brain.guardian.pack.report import Place, Report
-from brain.guardian.pack.structure import Draft
+from brain.guardian.pack.report import Diagnostics, Place
+from brain.guardian.pack.structure import PartialPack
 
 _NOUNS = {
     "documents": "document",
@@ -32,7 +32,7 @@ class _Use(NamedTuple):
     implied_by: str = ""
 
 
-def check_references(draft: Draft, report: Report) -> None:
+def check_references(draft: PartialPack, report: Diagnostics) -> None:
     uses = list(_uses(draft))
     for use in uses:
         known = draft.names[use.section]
@@ -52,7 +52,7 @@ def check_references(draft: Draft, report: Report) -> None:
     _check_unused(draft, {(use.section, use.name) for use in uses}, report)
 
 
-def _uses(draft: Draft) -> Iterator[_Use]:
+def _uses(draft: PartialPack) -> Iterator[_Use]:
     pack = draft.pack
     if draft.is_whole("initial"):
         yield _Use("modes", pack.initial, ("initial",))
@@ -98,7 +98,7 @@ def _each(section: str, names: tuple[str, ...], place: Place, *keywords: str) ->
     return (_Use(section, name, (*place, index), keywords) for index, name in enumerate(names))
 
 
-def _check_answers(draft: Draft, report: Report) -> None:
+def _check_answers(draft: PartialPack, report: Diagnostics) -> None:
     for name, gate in draft.pack.gates.items():
         card = draft.pack.cards.get(gate.card)
         if card and gate.answer and gate.answer not in card.options and draft.is_whole("cards"):
@@ -110,7 +110,7 @@ def _check_answers(draft: Draft, report: Report) -> None:
             )
 
 
-def _check_reserved_names(pack: Pack, report: Report) -> None:
+def _check_reserved_names(pack: Pack, report: Diagnostics) -> None:
     subjects = {card.subject for card in pack.cards.values()}
     reserved = [
         ("modes", EVERY, "every mode", pack.modes),
@@ -129,7 +129,7 @@ def _check_reserved_names(pack: Pack, report: Report) -> None:
             )
 
 
-def _check_unused(draft: Draft, used: set[tuple[str, str]], report: Report) -> None:
+def _check_unused(draft: PartialPack, used: set[tuple[str, str]], report: Diagnostics) -> None:
     pack = draft.pack
     definitions: list[tuple[str, str, str | int]] = [
         *(("gates", name, name) for name in pack.gates),

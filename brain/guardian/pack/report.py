@@ -6,7 +6,7 @@ from typing import TypeAlias
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.text import near_miss
 from brain.core.validation import spelt
-from brain.core.yaml_nodes import Node
+from brain.core.yaml_nodes import YamlNode
 
 Place: TypeAlias = tuple[str | int, ...]
 
@@ -15,8 +15,8 @@ _LISTED_AT_MOST = 12
 _CHARACTERS_COMPARED_AT_MOST = 1_000_000
 
 
-class Report:
-    def __init__(self, path: str, tree: Node) -> None:
+class Diagnostics:
+    def __init__(self, path: str, tree: YamlNode) -> None:
         self.path = path
         self.tree = tree
         """What places refer to. It loses the parts that turn out to have no usable shape."""
@@ -47,7 +47,7 @@ class Report:
         name = self.node_at((*place[:2], "id"))
         return name.value if name and isinstance(name.value, str) else spelt(place[:2])
 
-    def node_at(self, place: Place) -> Node | None:
+    def node_at(self, place: Place) -> YamlNode | None:
         node = self.tree
         for step in place:
             if isinstance(node.value, dict) and step in node.value:

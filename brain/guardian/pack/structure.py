@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, get_args
 from pydantic import BaseModel, ValidationError
 
 from brain.core.validation import spelt
-from brain.core.yaml_nodes import Node
+from brain.core.yaml_nodes import YamlNode
 from brain.guardian.pack.model import BROKEN_RULE, Pack
-from brain.guardian.pack.report import Place, Report
+from brain.guardian.pack.report import Diagnostics, Place
 
 _STAND_INS = {"schema": "1", "id": "unnamed", "initial": "unknown"}
 _MAPPING = ("must hold `key: value` pairs", "Write `{key: value}`, or `{}` for none.")
@@ -25,7 +25,7 @@ _EXPECTED = {
 }
 
 
-class Draft(NamedTuple):
+class PartialPack(NamedTuple):
     """A pack that may have lost parts. Checks ask it, so that one mistake is one finding."""
 
     pack: Pack
@@ -38,7 +38,7 @@ class Draft(NamedTuple):
         return not any(section in self.damaged_sections for section in sections)
 
 
-def read_structure(report: Report) -> Draft | None:
+def read_structure(report: Diagnostics) -> PartialPack | None:
     if not isinstance(report.tree.value, dict):
         hint = "Start from the pack that `brain guardian init` writes."
         report.error("wrong-type", (), "a pack must hold `key: value` pairs", hint)
@@ -47,12 +47,12 @@ def read_structure(report: Report) -> Draft | None:
 
 
 class _Salvage:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Diagnostics) -> None:
         self._report = report
         self._damaged_sections: set[str] = set()
         self._damaged_bindings: set[str] = set()
 
-    def draft(self) -> Draft | None:
+    def draft(self) -> PartialPack | None:
         pack, problems = self._validate()
         # Keys come first: once `pth` is read as `path`, `path` is no longer missing.
         while unknown := [p["loc"] for p in problems if p["type"] == "extra_forbidden"]:
@@ -67,7 +67,7 @@ class _Salvage:
             if not self._edit({self._to_cut(problem): None for problem in problems}):
                 return None
             pack, problems = self._validate(_STAND_INS)
-        return Draft(pack, names, self._damaged_sections, self._damaged_bindings)
+        return PartialPack(pack, names, self._damaged_sections, self._damaged_bindings)
 
     def _validate(self, stand_ins: Mapping[str, str] = {}) -> tuple[Pack | None, list[Any]]:
         try:
@@ -173,7 +173,7 @@ def _keys_beside(place: Place) -> list[str]:
     return sorted(key for key in keys if not key.startswith("$"))
 
 
-def _edited(node: Node, here: Place, renamed: Mapping[Place, str | None]) -> Node:
+def _edited(node: YamlNode, here: Place, renamed: Mapping[Place, str | None]) -> YamlNode:
     """A copy with these places renamed, or cut out for None. Aliases share the original."""
     if isinstance(node.value, list):
         items = [(child, (*here, index)) for index, child in enumerate(node.value)]

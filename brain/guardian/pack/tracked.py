@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias
 from brain.core.encoding import decode_leniently
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
-from brain.core.idle_scopes import idle_globs
+from brain.core.scopes.idle import idle_globs
 from brain.guardian.pack.files import escapes, normalised
 from brain.guardian.pack.model import Pack
-from brain.guardian.pack.report import Place, Report
+from brain.guardian.pack.report import Diagnostics, Place
 
 Tracked: TypeAlias = Mapping[str, Callable[[], bytes]]
 
@@ -32,7 +32,7 @@ class _Passage(NamedTuple):
     origin: str
 
 
-def check_globs(pack: Pack, tracked: Tracked, report: Report) -> None:
+def check_globs(pack: Pack, tracked: Tracked, report: Diagnostics) -> None:
     globs = list(_globs(pack))
     idle = dict(idle_globs((glob for glob, _ in globs), list(tracked)))
     for glob, place in globs:

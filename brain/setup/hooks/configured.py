@@ -12,7 +12,8 @@ _INCLUDED = "brain/hooks/config"
 
 # Git appends the hook's arguments to the command, hence the last word.
 _COMMAND = (
-    "here=${{GIT_DIR:-.git}}/brain/hooks; "
+    'here=${{GIT_DIR:-.git}}; [ ! -f "$here/commondir" ] || here=$here/../..; '
+    "here=$here/brain/hooks; "
     '[ -d "$here" ] || here=$(git rev-parse --git-common-dir)/brain/hooks; '
     'configured=yes; set -- {hook} "$@"; . "$here/launch"; :'
 )

@@ -5,10 +5,10 @@ and to what husky generates. Files that git tracks change only on `brain install
 """
 
 import contextlib
+import os
 import shutil
 from pathlib import Path
 
-from brain.claims import copies
 from brain.core import files
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import INFO, WARNING, Finding
@@ -16,6 +16,7 @@ from brain.git.repository import Repository
 from brain.setup.hooks import configured, jujutsu, launchers, lefthook, lfs, locations, scripts
 from brain.setup.hooks.folder import HookFolder
 from brain.setup.hooks.framework import framework_runs
+from brain.workspace import copies
 
 HOOKS = (
     "pre-commit",
@@ -87,12 +88,17 @@ def mend(repo: Repository) -> list[Finding]:
 
 def mend_for_launcher(repo: Repository) -> list[Finding]:
     """As `mend`, and note how things stand, so that the launcher need not ask again."""
-    findings, folder = mend(repo), HookFolder.of(repo)
-    if launchers.are_installed(repo) and not _is_redirected_for_now(repo):
-        watched = str(folder.run_by_git) if folder else ""
-        is_configured = all(configured.is_active(repo, hook) for hook in HOOKS)
-        launchers.record_wiring(repo, is_configured=is_configured, hook_folder=watched)
+    findings = mend(repo)
+    _record_wiring(repo)
     return findings
+
+
+def note_wiring(repo: Repository) -> None:
+    """Spares a new worktree's first commit the look that `mend` takes, if all is in place."""
+    if launchers.are_current(repo) and not os.path.exists(repo.worktree_file("wiring")):
+        with contextlib.suppress(OSError):
+            if not _displaced(repo, HookFolder.of(repo)):
+                _record_wiring(repo)
 
 
 def ensure_guarded(repo: Repository) -> list[Finding]:
@@ -114,6 +120,7 @@ def uninstall(repo: Repository) -> int:
     """How many hooks were restored. The ledger and the session are left alone."""
     restored = 0
     present = [folder.path] if (folder := HookFolder.of(repo)) else []
+    kept_lfs_out = any(scripts.is_only_for_us(path / "pre-push") for path in present)
     for path in {*present, *locations.installed_folders(repo)}:
         # A folder outside the repository may serve others that still want the hooks.
         if not locations.leave(repo, path):
@@ -121,11 +128,20 @@ def uninstall(repo: Repository) -> int:
     for root in repo.worktree_roots():
         if (theirs := HookFolder.of(Repository(root))) and theirs.is_husky:
             restored += _remove_from(theirs.run_by_git)
-    lefthook.withdraw(repo)
+    lefthook.withdraw(repo, present)
+    if kept_lfs_out:
+        lfs.restore_own_hooks(repo)
     if configured.withdraw(repo):
         restored = max(restored, len(HOOKS))
     shutil.rmtree(repo.clone_file("hooks"), ignore_errors=True)
     return restored
+
+
+def _record_wiring(repo: Repository) -> None:
+    if launchers.are_installed(repo) and not _is_redirected_for_now(repo):
+        watched = str(folder.run_by_git) if (folder := HookFolder.of(repo)) else ""
+        is_configured = all(configured.is_active(repo, hook) for hook in HOOKS)
+        launchers.record_wiring(repo, is_configured=is_configured, hook_folder=watched)
 
 
 def _displaced(repo: Repository, folder: HookFolder | None) -> list[str]:

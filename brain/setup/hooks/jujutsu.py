@@ -2,11 +2,12 @@
 
 import json
 import os
+import subprocess
 
-from brain.claims.identity import Identity
 from brain.core.findings import WARNING, Finding
 from brain.core.text import shell_words
 from brain.git.repository import Repository
+from brain.workspace.identity import Identity
 
 
 def warnings(repo: Repository) -> list[Finding]:
@@ -17,7 +18,11 @@ def warnings(repo: Repository) -> list[Finding]:
         "session. Only the pull request check holds, and it refuses unlabelled work in a claim"
     )
     hint = "Run `brain start`, then `brain doctor` for the command that has jj label your commits."
-    if session := Identity(repo).session:
+    session = Identity(repo).session
+    if session and session in _trailers(repo):
+        message = "jj runs no git hook, so only the pull request check judges what it pushes"
+        hint = "It labels your commits. Before you push, run `brain renew`, which records them."
+    elif session:
         # A string of jj's template language, inside one of TOML.
         template = json.dumps(json.dumps(f"Brain-Session: {session}", ensure_ascii=False))
         hint = (
@@ -26,3 +31,11 @@ def warnings(repo: Repository) -> list[Finding]:
             "Before you push, run `brain renew`, which records your work."
         )
     return [Finding("jj-runs-no-hooks", WARNING, message, hint)]
+
+
+def _trailers(repo: Repository) -> str:
+    command = ("jj", "--ignore-working-copy", "config", "get", "templates.commit_trailers")
+    try:
+        return subprocess.run(command, cwd=repo.root, capture_output=True, text=True).stdout
+    except OSError:
+        return ""

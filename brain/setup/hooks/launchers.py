@@ -4,14 +4,14 @@ import os
 import site
 import sys
 
-import brain
+from brain import version
 from brain.core import files
 from brain.git.repository import Repository
 
-SCRIPTS = ("launch", "trailer", "lefthook")
+SCRIPTS = ("launch", "shortcut", "trailer", "lefthook")
 PROBE_VARIABLE = "BRAIN_HOOK_PROBE"
 
-_PACKAGE = os.path.dirname(os.path.abspath(brain.__file__))
+_PACKAGE = os.path.dirname(os.path.abspath(version.__file__))
 
 
 def shipped(name: str) -> str:

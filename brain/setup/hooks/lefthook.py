@@ -39,8 +39,10 @@ def extend(repo: Repository, hook_folder: Path) -> None:
         files.write_atomically(str(root / _OURS), _SETTING)
 
 
-def withdraw(repo: Repository) -> None:
-    """Hooks that still name our `rc` skip it once it is gone."""
+def withdraw(repo: Repository, hook_folders: list[Path]) -> None:
+    for script in filter(calls_us, (each for folder in hook_folders for each in folder.glob("*"))):
+        kept = re.sub(rf"(?m)^\[ -f .*{_RC}.*\n".encode(), b"", script.read_bytes())
+        files.write_atomically(str(script), kept)
     for root in repo.worktree_roots():
         _remove(Path(root))
     if _EXCLUSION in (listed := files.read_bytes(_exclusions(repo)) or b""):

@@ -53,3 +53,9 @@ def add_checkout_hook(folder: Path) -> None:
 def remove_checkout_hook(folder: Path) -> None:
     if files.read_bytes(str(script := folder / "post-checkout")) == _CHECKOUT_HOOK:
         script.unlink()
+
+
+def restore_own_hooks(repo: Repository) -> None:
+    """Once ours are gone, nothing else would upload."""
+    if is_used(repo):
+        repo.git.attempt("lfs", "update")

@@ -85,6 +85,7 @@ def _block(hook: str, *, in_sh: bool = False, calls_lfs: bool = False) -> bytes:
     return (
         f"{_BEGIN}\n{before}"
         "brain_dir=${GIT_DIR:-.git}\n"
+        '[ ! -f "$brain_dir/commondir" ] || brain_dir=$brain_dir/../..\n'
         '[ -d "$brain_dir/brain/hooks" ] || brain_dir=$(git rev-parse --git-common-dir)\n'
         f'if [ -f "$brain_dir/brain/hooks/launch" ]; then\n    {call} || exit\nfi\n'
         f"{after}{_END}\n"

@@ -1,1 +1,0 @@
-"""The fronts for coding agents: Claude Code's hooks, and an MCP server."""

@@ -1,1 +1,0 @@
-"""Each command turns parsed arguments into a report."""

@@ -1,1 +1,0 @@
-"""A pull request's verdict, for a reviewer and for other tools."""

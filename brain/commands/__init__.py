@@ -1,0 +1,1 @@
+"""Each command, declared once for the command line, the manifest, MCP and the Python API."""

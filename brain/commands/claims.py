@@ -1,0 +1,204 @@
+"""Taking, keeping and giving up claims."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, NotRequired
+
+from typing_extensions import TypedDict
+
+from brain.claims.model import READ, WRITE, Claim, live_claims
+from brain.claims.rules import lifecycle
+from brain.claims.rules.acquire import CONTEST, QUEUE, REFUSE
+from brain.claims.wording import describe_obstacle, scopes_of
+from brain.commands.arguments import Argument, Option
+from brain.commands.registry import Input, tool
+from brain.commands.support import inputs, shapes
+from brain.commands.support.report import Report
+from brain.coordination import claiming, syncing
+from brain.coordination.claiming import ClaimRequest, RequestStatus
+from brain.core import clock, times
+from brain.core.errors import BadInput
+from brain.core.findings import ERROR, INFO, Finding
+from brain.core.records import from_json
+from brain.core.scopes.scope import Scope
+from brain.core.text import shell_words
+from brain.decisions.model import OPEN_DECISIONS
+from brain.ledger.operations import Outcome
+from brain.setup.hooks import installation
+from brain.workspace.workspace import Workspace
+
+_SCOPE = "a file, a folder, a glob, `.`, or a section such as docs/plan.md#Backend"
+
+
+class Claimed(TypedDict):
+    session: str
+    claims: list[shapes.ClaimJson]
+    blockers: list[shapes.ClaimJson]
+    decisions: NotRequired[list[shapes.DecisionJson]]
+
+
+class Released(TypedDict):
+    released: list[str]
+    landing: list[shapes.ClaimJson]
+
+
+class Renewed(TypedDict):
+    claims: list[shapes.ClaimJson]
+
+
+@dataclass
+class ClaimScopes(Input):
+    scopes: Annotated[list[str], Argument(_SCOPE, "SCOPE")]
+    intent: inputs.Intent = ""
+    ttl: Annotated[str | None, Option("such as 90m (default 2h, at most 8h)", "TIME")] = None
+    mode: inputs.ModeOption = None
+    read: Annotated[bool, Option("announce reading, which blocks nobody")] = False
+    queue: Annotated[bool, Option("if taken, queue and return", one_of="taken")] = False
+    wait: Annotated[str | None, Option("if taken, wait this long", "TIME", one_of="taken")] = None
+    contest: Annotated[bool, Option("if taken, have it arbitrated", one_of="taken")] = False
+    offline: Annotated[bool, Option("if the remote is unreachable, claim provisionally")] = False
+
+    def __post_init__(self) -> None:
+        if not self.scopes or self.queue + self.contest + (self.wait is not None) > 1:
+            hint = "Name a scope, and at most one of queue, wait and contest."
+            raise BadInput("usage", "this is not one request for some scopes", hint)
+
+
+@dataclass
+class Release(Input):
+    scopes: Annotated[list[str], Argument("default: all", "SCOPE")] = field(default_factory=list)
+    now: Annotated[bool, Option("do not wait for its commits to land")] = False
+    session: Annotated[str, Option("release another session's claims; it is told", "ID")] = ""
+
+
+@dataclass
+class Renew(Input):
+    ttl: Annotated[str | None, Option("a new time to live", "TIME")] = None
+
+
+@tool("claims.claim", Claimed, "claim", writes=True)
+def claim(workspace: Workspace, given: ClaimScopes) -> Report:
+    """Claim scopes before editing them, all or none. It succeeds only if they are held."""
+    patience = 0.0 if given.wait is None else times.parse_duration(given.wait)
+    request = ClaimRequest(
+        inputs.scopes_by_every_name(workspace, given.scopes),
+        ttl=workspace.policy.claim_ttl if given.ttl is None else inputs.ttl(given.ttl),
+        access=READ if given.read else WRITE,
+        if_taken=CONTEST if given.contest else QUEUE if given.queue or patience else REFUSE,
+        mode=inputs.mode(workspace, given.mode),
+        intent=inputs.text(given.intent, "the intent"),
+        offline=given.offline,
+    )
+
+    standing = claiming.claim(workspace, request)
+    if patience and not standing.is_held:
+        standing = claiming.wait_for(workspace, standing, patience)
+    report = _granted(standing) if standing.is_held else _not_granted(workspace, standing)
+    data = {
+        "session": workspace.identity.session,
+        "claims": shapes.claims_json(standing.claims),
+        "blockers": shapes.claims_json(standing.blockers),
+        **report.data,
+    }
+    misread = inputs.misread_scopes(workspace, request.scopes)
+    findings = [
+        *workspace.policy.warnings,
+        *installation.ensure_guarded(workspace.repo),
+        *misread,
+        *inputs.misspelt_mode(workspace, request.mode),
+        *standing.findings,
+        *report.findings,
+    ]
+    return report._replace(data=data, findings=findings)
+
+
+@tool("claims.release", Released, "release", writes=True)
+def release(workspace: Workspace, given: Release) -> Report:
+    """Release claims. One with commits keeps others out until those land."""
+    named = [inputs.scopes_by_every_name(workspace, [typed]) for typed in given.scopes]
+    syncing.sync_if_reachable(workspace)
+    scopes = _as_claimed(workspace, named, given.session)
+    if given.session and given.session != workspace.identity.session:
+        claims = live_claims(workspace.ledger.read(), clock.now())
+        progress = syncing.observe(workspace, [c for c in claims if c.session == given.session])
+    else:
+        progress = syncing.own_progress(workspace)
+    call = lifecycle.release.call(scopes, given.now, given.session)
+    outcome = workspace.write(call, can_wait=True, progress=progress)
+    return released(workspace, outcome, otherwise="There was nothing to release.")
+
+
+def released(workspace: Workspace, outcome: Outcome, *, otherwise: str = "") -> Report:
+    freed, landing = (_claims_in(outcome, key) for key in ("freed", "landing"))
+    body = [f"Released {scopes_of(freed)}."] if freed else []
+    if landing:
+        holder = landing[0].session
+        is_own = landing[0].worktree == workspace.identity.worktree
+        whose = "" if is_own else f" --session {shell_words(holder)}"
+        body += [
+            f"Landing: {scopes_of(landing)}. Others stay out until its commits are on "
+            f"{workspace.upstream.branch}; `brain release --now{whose}` frees it sooner."
+        ]
+    data = Released(released=[c.scope for c in freed], landing=shapes.claims_json(landing))
+    return Report(data, body or list(filter(None, [otherwise])), outcome.findings)
+
+
+@tool("claims.renew", Renewed, "renew", writes=True)
+def renew(workspace: Workspace, given: Renew) -> Report:
+    """Give this session's claims their full time again."""
+    ttl = 0 if given.ttl is None else inputs.ttl(given.ttl)
+    progress = syncing.own_progress(workspace)
+    outcome = workspace.write(lifecycle.renew.call(ttl), can_wait=True, progress=progress)
+    claims = _claims_in(outcome, "claims")
+    table = shapes.claims_table("Renewed", claims, workspace.identity.session)
+    return Report(Renewed(claims=shapes.claims_json(claims)), [table], outcome.findings)
+
+
+def _as_claimed(workspace: Workspace, named: list[list[Scope]], session: str) -> list[str]:
+    """Of each scope's names, those that the session has claimed; else the first, to be refused."""
+    session = session or workspace.identity.session
+    claims = live_claims(workspace.ledger.read(), clock.now())
+    own = {claim.area.key for claim in claims if claim.session == session}
+    return [s.text for names in named for s in [s for s in names if s.key in own] or names[:1]]
+
+
+def _claims_in(outcome: Outcome, key: str) -> list[Claim]:
+    return [from_json(Claim, stored) for stored in outcome.data[key]]
+
+
+def _granted(standing: RequestStatus) -> Report:
+    first = standing.claims[0]
+    kind = (" for reading" if first.access == READ else "") + (
+        " provisionally" if first.provisional else ""
+    )
+    until = f"{times.utc(first.expires_at)} ({times.format_duration(first.ttl)})"
+    return Report(
+        body=[f"Claimed {scopes_of(standing.claims)}{kind} as {first.session}, until {until}."]
+    )
+
+
+def _not_granted(workspace: Workspace, standing: RequestStatus) -> Report:
+    now = clock.now()
+    obstacles = [describe_obstacle(blocker, now) for blocker in standing.blockers]
+    if not standing.claims:
+        hint = "Wait longer, or use --queue to keep your place and get a signal."
+        reasons = [f"gave up waiting: {obstacle}" for obstacle in obstacles]
+        return Report(
+            findings=[Finding("scope-taken", ERROR, r, hint) for r in reasons], exit_code=1
+        )
+    requests = {claim.request for claim in standing.claims}
+    decisions = [
+        decision
+        for decision in workspace.ledger.read()[OPEN_DECISIONS].values()
+        if decision.about.get("request") in requests
+        or workspace.identity.session in decision.about.get("cycle", ())
+    ]
+    hint = "Work on something else meanwhile: `brain inbox` tells you when it is yours."
+    return Report(
+        {"decisions": [shapes.decision_json(decision) for decision in decisions]},
+        [
+            f"Queued for {scopes_of(standing.claims)} as {workspace.identity.session}.",
+            *(line for decision in decisions for line in shapes.decision_lines(decision)),
+        ],
+        [Finding("queued", INFO, obstacle, hint) for obstacle in obstacles],
+        exit_code=1,
+    )

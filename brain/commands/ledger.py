@@ -1,0 +1,211 @@
+"""Looking at the ledger, and bringing it up to date."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated
+
+from typing_extensions import TypedDict
+
+from brain.claims.model import HELD, SESSIONS, WAITING, Claim, Session, live_claims
+from brain.claims.teamwork import MARKS, SIGNALS, SUPERVISOR_RUN
+from brain.commands.arguments import Argument
+from brain.commands.registry import Input, tool
+from brain.commands.support import inputs, shapes
+from brain.commands.support.report import Report, TextTable
+from brain.coordination import syncing
+from brain.core import clock, times
+from brain.core.findings import WARNING, Finding
+from brain.core.scopes.scope import Scope, ScopeIndex
+from brain.core.scopes.typed import real_scope
+from brain.core.text import counted, listed, quoted
+from brain.decisions.model import open_decisions
+from brain.supervisor.model import CONFLICTS
+from brain.workspace.workspace import Workspace
+
+
+class ConflictJson(TypedDict):
+    branches: tuple[str, ...]
+    sessions: tuple[str, ...]
+    files: tuple[str, ...]
+
+
+class SupervisorJson(TypedDict):
+    last_run: str | None
+
+
+class Status(TypedDict):
+    session: str | None
+    claims: list[shapes.ClaimJson]
+    sessions: list[shapes.SessionJson]
+    decisions: list[shapes.DecisionJson]
+    conflicts: list[ConflictJson]
+    unread_signals: int
+    outbox: int
+    supervisor: SupervisorJson
+
+
+class PathClaims(TypedDict):
+    path: str
+    claims: list[shapes.ClaimJson]
+
+
+class Holders(TypedDict):
+    paths: list[PathClaims]
+
+
+class Events(TypedDict):
+    events: list[shapes.EventJson]
+
+
+class Synced(TypedDict):
+    sent: int
+    claim_count: int
+
+
+@dataclass(kw_only=True)
+class Look(Input):
+    no_sync: inputs.NoSync = False
+
+
+@dataclass
+class Who(Look):
+    paths: Annotated[list[str], Argument(metavar="PATH")]
+
+
+@dataclass
+class Log(Look):
+    limit: inputs.Limit = 50
+
+
+@tool("ledger.status", Status, "status", writes=True)
+def status(workspace: Workspace, given: Look) -> Report:
+    """Show the sessions, their claims, and the questions that wait for a human."""
+    findings = [*workspace.policy.warnings, *workspace.local.warnings, *_refresh(workspace, given)]
+    state, now, caller = workspace.ledger.read(), clock.now(), workspace.caller()
+    claims = live_claims(state, now)
+    sessions = sorted(state[SESSIONS].values(), key=lambda session: session.started_at)
+    decisions = [d for d in open_decisions(state) if d.expires_at > now]
+    conflicts = sorted(state[CONFLICTS].values())
+    unread = sum(signal.is_pending_for(caller) for signal in state[SIGNALS].values())
+    outbox, last_run = workspace.ledger.outbox_size(), state[MARKS].get(SUPERVISOR_RUN)
+
+    body: list[str | TextTable] = [
+        f"Session:    {caller.session or 'none yet; the first claim starts one'}",
+        f"Ledger:     {_whereabouts(workspace)}" + (f", {outbox} in the outbox" if outbox else ""),
+        f"Supervisor: {'ran ' + times.relative(last_run.at, now) if last_run else 'never run'}",
+    ]
+    if unread:
+        body.append(f"Inbox:      {counted(unread, 'signal')}; see `brain inbox`")
+    body += (
+        [shapes.claims_table("Claims", claims, caller.session)] if claims else ["", "No claims."]
+    )
+    if sessions:
+        body.append(_sessions_table(sessions, now))
+    if conflicts:
+        coming = [(" and ".join(c.branches), listed(c.files)) for c in conflicts]
+        body.append(TextTable("Coming merge conflicts", ("Between", "In"), coming))
+    if decisions:
+        body += [
+            "",
+            "Waiting for a human",
+            *(t for d in decisions for t in shapes.decision_lines(d)),
+        ]
+    data: Status = {
+        "session": caller.session or None,
+        "claims": [shapes.claim_json(claim, now) for claim in claims],
+        "sessions": [shapes.session_json(session) for session in sessions],
+        "decisions": [shapes.decision_json(decision) for decision in decisions],
+        "conflicts": [
+            {"branches": c.branches, "sessions": c.sessions, "files": c.files} for c in conflicts
+        ],
+        "unread_signals": unread,
+        "outbox": outbox,
+        "supervisor": {"last_run": times.iso(last_run.at) if last_run else None},
+    }
+    return Report(data, body, findings)
+
+
+@tool("ledger.who", Holders, "who", writes=True)
+def who(workspace: Workspace, given: Who) -> Report:
+    """Show who has claimed these paths."""
+    scopes = inputs.scopes(workspace, given.paths)
+    findings = [*_refresh(workspace, given), *inputs.misread_scopes(workspace, scopes, "ask about")]
+    index = ScopeIndex((c.area, c) for c in live_claims(workspace.ledger.read(), clock.now()))
+
+    def touching(scope: Scope) -> list[Claim]:
+        names = (scope, real_scope(scope, workspace.repo.root))
+        return list({c.id: c for name in names for c in index.overlapping(name)}.values())
+
+    found = {scope.text: touching(scope) for scope in scopes}
+    session = workspace.identity.session
+    return Report(
+        {"paths": [{"path": path, "claims": shapes.claims_json(c)} for path, c in found.items()]},
+        [
+            shapes.claims_table(path, claims, session) if claims else f"{path} is unclaimed."
+            for path, claims in found.items()
+        ],
+        findings,
+    )
+
+
+@tool("ledger.log", Events, "log", writes=True)
+def log(workspace: Workspace, given: Log) -> Report:
+    """Show what happened, newest first."""
+    findings = _refresh(workspace, given)
+    workspace.ledger.read()  # refuses a corrupt or newer ledger
+    events = list(islice(workspace.ledger.events(), inputs.count(given.limit)))
+    rows = [(times.utc(event.at), event.type, event.summary) for event in events]
+    body = TextTable("", ("When", "Event", "What"), rows) if rows else "Nothing has happened yet."
+    return Report({"events": [shapes.event_json(event) for event in events]}, [body], findings)
+
+
+@tool("ledger.sync", Synced, "sync", writes=True)
+def sync(workspace: Workspace, given: inputs.Nothing) -> Report:
+    """Send the outbox, fetch the ledger, and free the claims whose work has landed."""
+    waiting = workspace.ledger.outbox_size()
+    provisional = _provisional(workspace) if waiting else set()
+    findings = syncing.sync(workspace)
+    live = live_claims(workspace.ledger.read(), clock.now())
+    if lost := [c.scope for c in live if c.id in provisional and c.state == WAITING]:
+        message = f"your offline claim on {listed(lost)} met another session's, and now waits"
+        hint = "Stop editing there; `brain inbox` tells you when it is yours."
+        findings.append(Finding("offline-claim-lost", WARNING, message, hint))
+    sent = f"; sent {counted(waiting, 'write')} from the outbox" if waiting else ""
+    claims = counted(len(live), "claim")
+    body = f"The ledger is up to date ({_whereabouts(workspace)}): {claims}{sent}."
+    return Report({"sent": waiting, "claim_count": len(live)}, [body], findings)
+
+
+def _provisional(workspace: Workspace) -> set[str]:
+    session = workspace.identity.session
+    claims = live_claims(workspace.ledger.read(), clock.now())
+    return {c.id for c in claims if c.provisional and (c.session, c.state) == (session, HELD)}
+
+
+def _refresh(workspace: Workspace, given: Look) -> list[Finding]:
+    return [] if given.no_sync else syncing.sync_if_reachable(workspace)
+
+
+def _whereabouts(workspace: Workspace) -> str:
+    remote = workspace.upstream.remote_name
+    if remote and not workspace.ledger.refs.unpublished():
+        return f"{remote}/{workspace.policy.ledger_branch}"
+    return "in this clone only"
+
+
+def _sessions_table(sessions: list[Session], now: float) -> TextTable:
+    rows = [
+        (
+            session.id,
+            session.mode,
+            " of ".join(filter(None, [session.role, session.mission])),
+            session.instance,
+            session.branch,
+            times.relative(session.started_at, now),
+            quoted(session.intent, 80) if session.intent else "",
+        )
+        for session in sessions
+    ]
+    return TextTable(
+        "Sessions", ("Session", "Mode", "Role", "Instance", "Branch", "Started", "Intent"), rows
+    )

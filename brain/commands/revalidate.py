@@ -1,0 +1,187 @@
+"""Vouching for entries: a human's step, and so no tool."""
+
+import os
+import sys
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from brain.commands.arguments import Argument, Option
+from brain.commands.registry import Input, command
+from brain.commands.support import output
+from brain.commands.support.report import Report
+from brain.context import revalidation
+from brain.context.entries import INVALID, TAMPERED, TRUSTED, status_at_tier
+from brain.context.layout import folder_of, is_skill, skills_over
+from brain.context.revalidation import Revalidation
+from brain.context.review import difference
+from brain.context.verifier import EntryVerifier
+from brain.context.work_tree import WorkTreeEntries
+from brain.core.errors import BadInput
+from brain.core.findings import ERROR, WARNING, Finding, has_error
+from brain.core.progress import track
+from brain.core.scopes.scope import Scope
+from brain.core.scopes.typed import repository_path
+from brain.core.text import counted, did_you_mean, one_line, visible
+from brain.workspace.workspace import Workspace
+
+_MOST_LINES = 50
+
+
+@dataclass
+class Revalidate(Input):
+    paths: Annotated[list[str], Argument("default: show each and ask", "PATH")] = field(
+        default_factory=list
+    )
+    all: Annotated[bool, Option("every tampered entry, unasked")] = False
+    resign: Annotated[bool, Option("sign again, with your key, what is trusted now")] = False
+    tier: Annotated[
+        int | None,
+        Option("for a seal: 0 instructions (default), 1 reference", "N", numbers=range(10**9)),
+    ] = None
+    allow_hidden: Annotated[bool, Option("accept text that a reader cannot see")] = False
+    json: bool = False
+
+
+@command("revalidate")
+def revalidate(given: Revalidate) -> Report:
+    """Vouch for entries as they are now (a human's step)."""
+    if given.all and given.paths:
+        raise BadInput("usage", "give paths or --all, not both", "See `brain revalidate --help`.")
+    if given.tier is not None and (given.resign or not given.paths):
+        raise BadInput("usage", "--tier is for the seal of a named file", "Give its path alone.")
+    workspace = Workspace.open()
+    work_tree = WorkTreeEntries(workspace)
+    workspace.fetch_default_branch()  # a stale list of signers would waste the signature
+    # The first list signs before it lands, so that no entry is ever tampered in between.
+    verifier = EntryVerifier(
+        work_tree.files,
+        work_tree.folder,
+        lambda: work_tree.verifier.signers or work_tree.proposed_signers,
+    )
+    prepared, findings = _prepare(work_tree, verifier, given)
+    if not (given.paths or given.all or given.resign):
+        prepared = _review(workspace, verifier, prepared, can_ask=not given.json)
+    written = revalidation.apply(workspace.repo, verifier, prepared)
+    body = [
+        f"Revalidated {one_line(each.path)}: {status_at_tier(each.seal.trust_tier)}"
+        + (
+            f", with the {len(each.seal.files):,} files of its folder"
+            if len(each.seal.files) > 1
+            else ""
+        )
+        + "."
+        for each in prepared[:_MOST_LINES]
+    ]
+    if len(prepared) > _MOST_LINES:
+        body.append(f"... and {len(prepared) - _MOST_LINES:,} more.")
+    seals = (
+        f", with {work_tree.folder}seals/"
+        if set(written) - {each.path for each in prepared}
+        else ""
+    )
+    body.append(f"Stage and commit the result{seals}." if prepared else "Nothing was revalidated.")
+    data = {"revalidated": [each.path for each in prepared], "written": written}
+    return Report(data, body, findings, int(has_error(findings)))
+
+
+def _prepare(
+    work_tree: WorkTreeEntries, verifier: EntryVerifier, given: Revalidate
+) -> tuple[list[Revalidation], list[Finding]]:
+    """What was named must all be sound. Of the rest, one odd file does not stop the others."""
+    named = [p for typed in given.paths for p in _named(work_tree, verifier, typed, given.resign)]
+    repo = work_tree.workspace.repo
+    typed_paths = {repository_path(typed, repo.root, repo.prefix) for typed in given.paths}
+    found, findings = ([], []) if given.paths else _in_need(work_tree, verifier, given)
+    if given.resign:
+        named, refused = _only_trusted(work_tree, verifier, named)
+        findings += refused
+    prepared: dict[str, Revalidation] = {}
+    for path in track([*named, *found], "Reading"):
+        try:
+            steps = revalidation.prepare(verifier, path, given.tier)
+        except BadInput as error:
+            if path in typed_paths or (is_skill(path) and folder_of(path)[:-1] in typed_paths):
+                raise
+            findings.append(error.finding._replace(severity=WARNING))
+            continue
+        hidden = [] if given.allow_hidden or given.resign else [f for s in steps for f in s.hidden]
+        findings += [finding._replace(severity=ERROR) for finding in hidden]
+        findings += [finding for step in steps for finding in step.warnings]
+        prepared |= {} if hidden else {step.path: step for step in steps}
+    return list(prepared.values()), findings
+
+
+def _in_need(
+    work_tree: WorkTreeEntries, verifier: EntryVerifier, given: Revalidate
+) -> tuple[list[str], list[Finding]]:
+    entries, _ = work_tree.audit(work_tree.verifier if given.resign and not given.all else verifier)
+    wanted = {TRUSTED} if given.resign else set()
+    wanted |= {TAMPERED} if given.all or not given.resign else set()
+    left = [e.finding(WARNING) for e in entries if e.status in {TAMPERED, INVALID} - wanted]
+    return [entry.path for entry in entries if entry.status in wanted], left
+
+
+def _only_trusted(
+    work_tree: WorkTreeEntries, verifier: EntryVerifier, paths: list[str]
+) -> tuple[list[str], list[Finding]]:
+    """Signing again must not launder what somebody edited meanwhile."""
+    if verifier.signers is None:
+        hint = f"List the approvers' keys in {work_tree.folder}allowed_signers first."
+        raise BadInput("no-signers", "there are no signers, so nothing is signed", hint)
+    entries = list(map(work_tree.verifier.inspect, paths))
+    refused = [entry.finding(WARNING) for entry in entries if not entry.is_verified]
+    return [entry.path for entry in entries if entry.status == TRUSTED], refused
+
+
+def _named(
+    work_tree: WorkTreeEntries, verifier: EntryVerifier, typed: str, even_verified: bool
+) -> list[str]:
+    """An entry, the skills that a file belongs to, or whatever needs it in a folder."""
+    repo = work_tree.workspace.repo
+    path = repository_path(typed, repo.root, repo.prefix)
+    if work_tree.holds(path):
+        return [path]
+    if path != (real := repository_path(os.path.realpath(f"{repo.root}/{path}"), repo.root, "")):
+        return _named(work_tree, verifier, f"{repo.root}/{real}", even_verified)  # a linked skill
+    scope = Scope.parse(path)
+    inside = [
+        each for each in work_tree.paths if scope.covers(each) and work_tree.files.exists(each)
+    ]
+    exists = os.path.lexists(os.path.join(repo.root, path))
+    if len(inside) > 1 and not even_verified:
+        own = [each for each in inside if is_skill(each) and folder_of(each) == f"{path}/"]
+        return [each for each in inside if each in own or not verifier.inspect(each).is_verified]
+    if found := inside or (skills_over(path, work_tree.files.exists) if exists else []):
+        return found
+    guess = did_you_mean(
+        typed, (os.path.relpath(each, repo.prefix or ".") for each in work_tree.paths)
+    )
+    raise BadInput(
+        "not-an-entry",
+        "this is not an entry" if exists else "there is no such file",
+        f"{guess}Entries are the Markdown files under {work_tree.folder}Memory/ and "
+        f"{work_tree.folder}Skills/, SKILL.md folders, and instruction files such as AGENTS.md.",
+        path=path,
+    )
+
+
+def _review(
+    workspace: Workspace, verifier: EntryVerifier, edits: list[Revalidation], *, can_ask: bool
+) -> list[Revalidation]:
+    if edits and not (can_ask and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise BadInput(
+            "needs-terminal",
+            f"there is no terminal to review {counted(len(edits), 'entry', 'entries')} on",
+            "A human runs this in a terminal, or names the files, or adds --all.",
+        )
+    accepted = []
+    for edit in edits:
+        lines = list(difference(workspace.repo, verifier, edit))
+        for line in lines or [f"{edit.path} has the text that was last validated."]:
+            colour = {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
+            output.say(visible(line), style=colour)
+        tier = f"at tier {edit.seal.trust_tier}"
+        reply = input(f"Trust {one_line(edit.path)} as it is now, {tier}? [y/N] ")
+        if reply.strip().lower() in ("y", "yes", "o", "oui"):
+            accepted.append(edit)
+    return accepted

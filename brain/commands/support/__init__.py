@@ -1,0 +1,1 @@
+"""What commands share: checking input, and shaping and printing results."""

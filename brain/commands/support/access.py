@@ -1,0 +1,10 @@
+"""How a pack's tool policy bears on a tool, for a session that is on a mission."""
+
+ALWAYS = "always"
+OPEN = "open"
+"""Free, unless the pack grants it to anyone: then it is only theirs."""
+GRANTED = "granted"
+OWN_CHECK = "own-check"
+"""Granted; the tool asks the policy itself, since its input may name the mission."""
+LEADERS = "leaders"
+"""Like OWN_CHECK, and a pack may grant it to nobody but a leader."""

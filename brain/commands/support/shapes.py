@@ -1,0 +1,185 @@
+"""Records as `--json` and tables show them. The JSON keys are a promise to programs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from brain.claims.model import READ, Claim, Session
+from brain.claims.teamwork import Signal
+from brain.commands.support.report import TextTable
+from brain.core import clock, times
+from brain.core.events import Event
+from brain.core.text import one_line, quoted
+from brain.decisions.commands import answer_command
+from brain.decisions.model import Decision
+
+
+class ClaimJson(TypedDict):
+    session: str
+    scope: str
+    state: str
+    access: str
+    provisional: bool
+    intent: str
+    since: str
+    expires_at: str
+    branches: list[str]
+
+
+class SessionJson(TypedDict):
+    id: str
+    mode: str
+    role: str
+    mission: str
+    intent: str
+    instance: str
+    branch: str
+    started_at: str
+
+
+class DecisionJson(TypedDict):
+    id: str
+    kind: str
+    state: str
+    question: str
+    context: str
+    impact: str
+    excerpt: str
+    options: list[str]
+    commands: list[str]
+    digest: str
+    asked_by: str
+    asked_at: str
+    expires_at: str
+    deferred_until: str | None
+    answer: str | None
+    answered_by: str | None
+
+
+SignalJson = TypedDict(
+    "SignalJson",
+    {
+        "id": str,
+        "type": str,
+        "from": str,
+        "to": str,
+        "message": str,
+        "about": str | None,
+        "sent_at": str,
+        "details": dict[str, Any],
+    },
+)
+
+
+class EventJson(TypedDict):
+    type: str
+    at: str
+    by: str
+    summary: str
+    data: dict[str, Any]
+
+
+def claim_json(claim: Claim, now: float) -> ClaimJson:
+    return {
+        "session": claim.session,
+        "scope": claim.scope,
+        "state": claim.state_at(now),
+        "access": claim.access,
+        "provisional": claim.provisional,
+        "intent": claim.intent,
+        "since": times.iso(claim.since),
+        "expires_at": times.iso(claim.deadline_at(now)),
+        "branches": sorted({work.branch for work in claim.work}),
+    }
+
+
+def claims_json(claims: Sequence[Claim]) -> list[ClaimJson]:
+    now = clock.now()
+    return [claim_json(claim, now) for claim in claims]
+
+
+def session_json(session: Session) -> SessionJson:
+    return {
+        "id": session.id,
+        "mode": session.mode,
+        "role": session.role,
+        "mission": session.mission,
+        "intent": session.intent,
+        "instance": session.instance,
+        "branch": session.branch,
+        "started_at": times.iso(session.started_at),
+    }
+
+
+def decision_json(decision: Decision) -> DecisionJson:
+    return {
+        "id": decision.id,
+        "kind": decision.kind,
+        "state": decision.state,
+        "question": decision.question,
+        "context": decision.context,
+        "impact": decision.impact,
+        "excerpt": decision.excerpt,
+        "options": list(decision.options),
+        "commands": _commands(decision),
+        "digest": decision.digest,
+        "asked_by": decision.asked_by,
+        "asked_at": times.iso(decision.asked_at),
+        "expires_at": times.iso(decision.expires_at),
+        "deferred_until": times.iso(decision.deferred_until) if decision.deferred_until else None,
+        "answer": decision.answer or None,
+        "answered_by": decision.answered_by or None,
+    }
+
+
+def signal_json(signal: Signal) -> SignalJson:
+    return {
+        "id": signal.id,
+        "type": signal.type,
+        "from": signal.sender,
+        "to": signal.to,
+        "message": signal.message,
+        "about": signal.about or None,
+        "sent_at": times.iso(signal.sent_at),
+        "details": dict(signal.details),
+    }
+
+
+def event_json(event: Event) -> EventJson:
+    at, data = times.iso(event.at), dict(event.data)
+    return {"type": event.type, "at": at, "by": event.by, "summary": event.summary, "data": data}
+
+
+def claims_table(title: str, claims: Sequence[Claim], own_session: str) -> TextTable:
+    now = clock.now()
+    rows = [
+        (
+            claim.scope,
+            claim.state_at(now)
+            + (" (read)" if claim.access == READ else "")
+            + (" (provisional)" if claim.provisional else ""),
+            claim.session + (" (you)" if claim.session == own_session else ""),
+            times.relative(claim.deadline_at(now), now),
+            quoted(claim.intent, 80) if claim.intent else "",
+        )
+        for claim in claims
+    ]
+    return TextTable(title, ("Scope", "State", "Session", "Expires", "Intent"), rows)
+
+
+def decision_lines(decision: Decision) -> list[str]:
+    """Quoted, since a session may have written any of it."""
+    deferred = ", deferred" if decision.deferred_until > clock.now() else ""
+    details = (text for text in (decision.context, decision.impact) if text)
+    return [
+        f"{decision.id} ({decision.kind}{deferred}): {quoted(decision.question, 2000)}",
+        *(f"  {quoted(text, 2000)}" for text in details),
+        *(f"  > {one_line(line)}" for line in decision.excerpt.splitlines()),
+        "  A human answers with one of:",
+        *(f"    {command}" for command in _commands(decision)),
+    ]
+
+
+def _commands(decision: Decision) -> list[str]:
+    return [answer_command(decision.id, option) for option in decision.options]

@@ -1,0 +1,1 @@
+"""The policy: what it says, where it is read from, and which copy applies."""

@@ -1,0 +1,200 @@
+"""The entries among some files, and the one place that decides how far each is trusted.
+
+Each file is read once, so the text that an entry carries is the text that was verified.
+"""
+
+import posixpath
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from brain.context import seals
+from brain.context.entries import (
+    BEST_FIRST,
+    INVALID,
+    TAMPERED,
+    TRUSTED,
+    UNVERIFIED,
+    Content,
+    Entry,
+    status_at_tier,
+)
+from brain.context.foreign import read_foreign
+from brain.context.hidden import hidden_text_in
+from brain.context.layout import folder_of, is_native, seal_path
+from brain.context.native import NativeFile
+from brain.context.seals import Seal
+from brain.core import limits
+from brain.core.changes import LINK
+from brain.core.encoding import encoding_warnings
+from brain.core.errors import BadInput
+from brain.core.findings import WARNING, Finding
+from brain.core.fingerprints import fingerprint
+from brain.git.files import Files
+from brain.git.process import to_text
+from brain.signatures.signers import Signers
+from brain.signatures.trust import SEALS
+
+
+class Cover(NamedTuple):
+    """What a foreign entry's seal is about."""
+
+    fingerprints: dict[str, str]
+    data: bytes
+    """Of the entry's own file."""
+    notes: list[Finding]
+
+
+class EntryVerifier:
+    def __init__(self, files: Files, folder: str, signers: "Callable[[], Signers | None]") -> None:
+        self.files = files
+        self.folder = folder
+        self._find_signers = signers
+        self._has_skill = cache(files.exists)
+
+    @cached_property
+    def signers(self) -> "Signers | None":
+        return self._find_signers()
+
+    def is_native(self, path: str) -> bool:
+        return is_native(path, self.folder, self._has_skill)
+
+    def is_sealed(self, path: str) -> bool:
+        return self.files.exists(seal_path(self.folder, path))
+
+    def seal_of(self, path: str) -> Seal | None:
+        file = seal_path(self.folder, path)
+        return self.read_seal(file) if self.files.exists(file) else None
+
+    def read_seal(self, file: str) -> Seal:
+        seal = seals.parse_seal(self.files.read(file), file)
+        if seal_path(self.folder, seal.path) != file:
+            message = f"its seal {file} is that of another file"
+            raise BadInput("bad-seal", message, "Restore it from git.", path=file)
+        return seal
+
+    def inspect(self, path: str) -> Entry:
+        return self.inspect_native(path) if self.is_native(path) else self._inspect_foreign(path)
+
+    def inspect_native(self, path: str) -> Entry:
+        try:
+            data = self.read_native(path)
+            document = NativeFile(data, path)
+        except (BadInput, OSError) as error:
+            return _invalid(path, error)
+        notes = hidden_text_in(data, path) + encoding_warnings(data, path) + document.misspellings()
+        entry = document.verify()._replace(notes=tuple(notes))
+        if entry.status != TRUSTED or self.signers is None:
+            return entry
+        try:
+            return self._with_signature(entry, self.seal_of(path), document.content_hash())
+        except (BadInput, OSError) as error:
+            return entry.tampered(_invalid(path, error).problem)
+
+    def read_native(self, path: str) -> bytes:
+        if not self.files.is_file(path):
+            problem = "an entry must be a regular file, not a link"
+            raise BadInput("entry-invalid", problem, "Replace the link with the file.", path=path)
+        return self.files.read_markdown(path)
+
+    def content_of(self, path: str) -> Content:
+        """Unverified: good for finding an entry, never for handing it out."""
+        if self.is_native(path):
+            return NativeFile(self.read_native(path), path).content()
+        return read_foreign(self.files.read_markdown(self.target_of(path)), path)[0]
+
+    def target_of(self, path: str) -> str:
+        if (target := self.files.resolve(path)) is None:
+            problem = "it is a link that leads to no file of the repository"
+            raise BadInput("entry-invalid", problem, "Replace the link with the file.", path=path)
+        return target
+
+    def cover(self, path: str, seal: Seal | None = None) -> Cover:
+        """Untracked files count for a new seal, since they are about to be added."""
+        fingerprints, own, notes = {}, b"", []
+        for each in seals.covered_paths(self.files, self.folder, path):
+            name = each.removeprefix(folder_of(path))
+            if seal and not (each == path or name in seal.files or self.files.is_tracked(each)):
+                message = f"git does not track this file, so the seal of {path} does not cover it"
+                hint = "Delete it or ignore it; or have a human revalidate the skill."
+                notes.append(Finding("not-covered", WARNING, message, hint, each))
+                continue
+            data = self.files.read_markdown(each) if each == path else self.files.read(each)
+            fingerprints[name] = fingerprint(self.files.mode(each), data)
+            if len(data) <= limits.MARKDOWN_BYTES:
+                notes += hidden_text_in(data, each)
+            if (
+                each != path
+                and self.files.mode(each) == LINK
+                and _leaves(folder_of(path), each, data)
+            ):
+                message = (
+                    "this link leaves its skill: a seal covers where it points, not what is there"
+                )
+                notes.append(Finding("not-covered", WARNING, message, "Move the file in.", each))
+            own = data if each == path else own
+        return Cover(fingerprints, own, notes)
+
+    def _inspect_foreign(self, path: str) -> Entry:
+        is_sealed = self.is_sealed(path)
+        entry = Entry(path, UNVERIFIED, problem="nobody has sealed it", is_enforced=is_sealed)
+        try:
+            seal = self.seal_of(path)
+            cover = self.cover(path, seal)
+            entry = entry._replace(notes=tuple(cover.notes))
+            entry = self._with_seal(entry, seal, cover) if seal else entry
+            if self.files.mode(path) == LINK:
+                return self._through_link(entry)
+            content, notes = read_foreign(cover.data, path)
+            return entry._replace(content=content, notes=(*entry.notes, *notes))
+        except (BadInput, OSError) as error:
+            # What was sealed could be read, so this is not what was sealed.
+            broken = _invalid(path, error)._replace(is_enforced=is_sealed)
+            return broken.tampered(broken.problem) if is_sealed else broken
+
+    def _with_seal(self, entry: Entry, seal: Seal, cover: Cover) -> Entry:
+        tier = seal.trust_tier
+        entry = entry._replace(status=status_at_tier(tier), trust_tier=tier, problem="")
+        if changed := seals.differences(seal.files, cover.fingerprints):
+            more = f", and {len(changed) - 3:,} more" if len(changed) > 3 else ""
+            return entry.tampered(f"since it was sealed, {', '.join(changed[:3])}{more}")
+        content_hash = seals.foreign_hash(tier, cover.fingerprints)
+        if seal.hash != content_hash:
+            return entry.tampered("its seal was edited by hand")
+        return self._with_signature(entry, seal, content_hash) if tier == 0 else entry
+
+    def _with_signature(self, entry: Entry, seal: Seal | None, content_hash: str) -> Entry:
+        if self.signers is None:
+            return entry
+
+        needed = f"tier 0 needs the signature of a key in {self.signers.origin}"
+        if seal is None or seal.hash != content_hash or not seal.signature:
+            return entry.tampered(f"this version is not signed, and {needed}")
+        if not self.signers.vouch_for(SEALS, seal.signed_message, seal.signature):
+            return entry.tampered(f"its signature does not verify: {needed}")
+        return entry
+
+    def _through_link(self, link: Entry) -> Entry:
+        """Its own seal covers where it points. What is there has a seal, or a hash, of its own."""
+        target = self.inspect(self.target_of(link.path))
+        content, _ = read_foreign(target.content.text.encode(), link.path)
+        theirs = target.notes_on_text
+        link = link._replace(content=content, notes=tuple(dict.fromkeys(link.notes + theirs)))
+        if BEST_FIRST.index(target.status) <= BEST_FIRST.index(link.status):
+            return link
+        if target.is_verified:
+            return link._replace(status=target.status, trust_tier=target.trust_tier)
+        problem = f"it links to {target.path}, which is {target.status}: {target.problem}"
+        status = TAMPERED if link.is_enforced else target.status
+        return link._replace(status=status, problem=problem)
+
+
+def _leaves(folder: str, link: str, target: bytes) -> bool:
+    path = posixpath.normpath(posixpath.join(folder_of(link), to_text(target)))
+    return path.startswith(("/", "../")) or not f"{path}/".startswith(folder)
+
+
+def _invalid(path: str, error: BadInput | OSError) -> Entry:
+    if isinstance(error, OSError):
+        return Entry(path, INVALID, problem=f"a file cannot be read ({error.strerror})")
+    return Entry(path, INVALID, problem=error.finding.message, line=error.finding.line)

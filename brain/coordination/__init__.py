@@ -1,0 +1,1 @@
+"""The side of claims that needs git: asking for one, syncing, and following its work."""

@@ -1,0 +1,41 @@
+"""Which of the commits behind claims are worth asking the remote for.
+
+One that was never pushed costs a round trip at each asking. It cannot have landed unless the
+default branch changed in its scope, so it is asked for again only then.
+"""
+
+from collections.abc import Iterable
+
+from brain.claims.model import Claim
+from brain.git import cache, diffs
+from brain.workspace.workspace import Workspace
+
+_LACKING = "unpushed"
+"""For each commit that the remote lacked, where the default branch was."""
+
+
+def fetch_work(workspace: Workspace, claims: Iterable[Claim]) -> None:
+    repo, remote, default_tip = (
+        workspace.repo,
+        workspace.upstream.remote(),
+        workspace.upstream.tip(),
+    )
+    if not (remote and default_tip):
+        return
+    lacking: dict[str, str] = cache.load(repo, _LACKING) or {}
+    changes_since = {
+        then: [] if then == default_tip else diffs.between(repo, then, default_tip)
+        for then in set(lacking.values())
+        if repo.objects.commit(then)
+    }
+    absent = [(w.tip, c.area) for c in claims for w in c.work if not repo.objects.commit(w.tip)]
+    due = {
+        oid
+        for oid, scope in absent
+        if (changes := changes_since.get(lacking.get(oid, ""))) is None
+        or any(scope.covers(change.path) for change in changes)
+    }
+    still_lacking = {oid: lacking[oid] for oid, _ in absent if oid not in due}
+    still_lacking |= dict.fromkeys(remote.fetch_commits(due), default_tip)
+    if still_lacking != lacking:
+        cache.store(repo, _LACKING, still_lacking)

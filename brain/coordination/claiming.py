@@ -1,0 +1,219 @@
+"""Making a claim: gather what the rules need from git, submit, and wait if asked to."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from brain.claims.model import HELD, SESSIONS, WAITING, WRITE, Claim, live_claims
+from brain.claims.rules import acquire, lifecycle
+from brain.claims.rules.acquire import CONTEST, REFUSE, Wanted
+from brain.claims.rules.rule import Call
+from brain.claims.teamwork import LAST_LANDING, MARKS, Progress
+from brain.context.invariants import invariants_in
+from brain.coordination import syncing
+from brain.coordination.landing import LandingTarget
+from brain.coordination.work import WorkInspector, has_stopped
+from brain.core import clock, files
+from brain.core.encoding import encoding_warnings
+from brain.core.errors import BadInput, Refused, Unreachable
+from brain.core.findings import WARNING, Finding
+from brain.core.records import from_json
+from brain.core.scopes.kinds import outline_of, split_part
+from brain.core.scopes.parts import Outline
+from brain.core.scopes.scope import Scope, ScopeIndex
+from brain.core.scopes.typed import real_scope
+from brain.core.text import did_you_mean, listed, shell_words
+from brain.ledger.operations import Outcome
+from brain.workspace.workspace import Workspace
+
+
+class ClaimRequest(NamedTuple):
+    scopes: Sequence[Scope]
+    ttl: float
+    access: str = WRITE
+    if_taken: str = REFUSE
+    mode: str = ""
+    intent: str = ""
+    offline: bool = False
+
+
+class RequestStatus(NamedTuple):
+    """Where a request stands."""
+
+    claims: list[Claim]
+    blockers: list[Claim]
+    findings: list[Finding]
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.claims) and all(claim.state != WAITING for claim in self.claims)
+
+
+@contextmanager
+def tentative_session(workspace: Workspace, label: str) -> Iterator[str]:
+    """Named before the write, since a write can land unanswered; forgotten if it is refused."""
+    identity = workspace.identity
+    is_new = not identity.session
+    session = identity.begin_session(label or workspace.repo.branch())
+    try:
+        yield session
+    except (Refused, BadInput):
+        if is_new and workspace.ledger.read()[SESSIONS].get(session) is None:
+            identity.forget_session(session)
+        raise
+    identity.remember_session(session)
+
+
+def claim(workspace: Workspace, request: ClaimRequest) -> RequestStatus:
+    may_contest = request.if_taken == CONTEST or request.offline
+    wanted = for_own(workspace, request.scopes, may_contest=may_contest)
+    call = acquire.claim.call(
+        wanted,
+        ttl=request.ttl,
+        access=request.access,
+        if_taken=request.if_taken,
+        tip=workspace.repo.head() or "",
+        mode=request.mode,
+        intent=request.intent,
+    )
+    try:
+        with tentative_session(workspace, request.intent):
+            outcome = submit(workspace, call, wanted, can_wait=request.offline)
+    except Unreachable as outage:
+        hint = "Retry when it is back, or add --offline for a claim that binds only this clone."
+        raise Unreachable(outage.finding.code, outage.finding.message, hint) from None
+    findings = [f for scope in request.scopes for f in _warnings_about_part(workspace, scope)]
+    standing = RequestStatus(
+        [from_json(Claim, claim) for claim in outcome.data["claims"]],
+        [from_json(Claim, claim) for claim in outcome.data["blockers"]],
+        [*findings, *outcome.findings],
+    )
+    if standing.is_held:
+        standing.findings.extend(_pull_warnings(workspace, request.scopes))
+    return standing
+
+
+def wait_for(workspace: Workspace, standing: RequestStatus, patience: float) -> RequestStatus:
+    """Poll until the request is granted. Giving up, or being interrupted, leaves the queue."""
+    deadline = time.monotonic() + patience
+    keys = {claim.area.key for claim in standing.claims}
+    pause = 0.2
+    try:
+        while (left := deadline - time.monotonic()) > 0:
+            time.sleep(min(pause, left))
+            pause = min(pause * 1.5, 10.0)
+            syncing.sync_if_reachable(workspace)
+            now, session = clock.now(), workspace.identity.session
+            own = [
+                claim
+                for claim in live_claims(workspace.ledger.read(), now)
+                if claim.session == session and claim.area.key in keys and claim.access == WRITE
+            ]
+            if not any(claim.state == WAITING for claim in own):
+                if {claim.area.key for claim in own if claim.state_at(now) == HELD} != keys:
+                    return standing._replace(claims=[])
+                standing = RequestStatus(own, [], _pull_warnings(workspace, [c.area for c in own]))
+                return standing
+    finally:
+        if not standing.is_held:
+            workspace.write(lifecycle.withdraw.call([c.id for c in standing.claims]), can_wait=True)
+    return standing._replace(claims=[])
+
+
+def from_root(workspace: Workspace, scopes: Iterable[str]) -> list[Scope]:
+    """Scopes that a document gives, as a task or an index does."""
+    return [real_scope(Scope.parse(text), workspace.repo.root) for text in scopes]
+
+
+def for_another(workspace: Workspace, scopes: Iterable[str]) -> list[Wanted]:
+    """What the rules need to know of scopes that a session elsewhere is to hold."""
+    return [_wanted(workspace, scope) for scope in _distinct(from_root(workspace, scopes))]
+
+
+def for_own(
+    workspace: Workspace, scopes: Sequence[Scope], *, may_contest: bool = False
+) -> list[Wanted]:
+    """The same for this worktree, whose branch may have work there already."""
+    invariants = invariants_in(workspace, scopes) if may_contest else []
+    inspector = WorkInspector(workspace)
+    return [
+        _wanted(workspace, scope)._replace(
+            invariants=tuple(filter(scope.covers, invariants)), work=inspector.work_at_head(scope)
+        )
+        for scope in _distinct(scopes)
+    ]
+
+
+def submit(
+    workspace: Workspace, call: Call, wanted: Sequence[Wanted], *, can_wait: bool = False
+) -> Outcome:
+    """Being blocked fetches the ledger, which may show an obstacle that git can clear."""
+
+    def attempt() -> Outcome:
+        progress = _observe_obstacles(workspace, [Scope.parse(item.scope) for item in wanted])
+        return workspace.write(call, can_wait=can_wait, progress=progress)
+
+    try:
+        outcome = attempt()
+    except Refused:
+        if not syncing.tidy(workspace):
+            raise
+        return attempt()
+    return attempt() if outcome.data.get("blockers") and syncing.tidy(workspace) else outcome
+
+
+def _distinct(scopes: Iterable[Scope]) -> Iterable[Scope]:
+    return {scope.key: scope for scope in scopes}.values()
+
+
+def _wanted(workspace: Workspace, scope: Scope) -> Wanted:
+    outline = _outline_on_disk(workspace, scope)
+    return Wanted(scope.text, outline.relatives_of(scope.part) if outline else ())
+
+
+def _observe_obstacles(workspace: Workspace, scopes: Sequence[Scope]) -> list[Progress]:
+    """Before taking over a stale claim of this clone, check that it really has nothing to land."""
+    now = clock.now()
+    stopped = [c for c in live_claims(workspace.ledger.read(), now) if has_stopped(c, now)]
+    index = ScopeIndex((claim.area, claim) for claim in stopped)
+    obstacles = {claim.id: claim for scope in scopes for claim in index.overlapping(scope)}
+    return WorkInspector(workspace).observe(obstacles.values()) if obstacles else []
+
+
+def _outline_on_disk(workspace: Workspace, scope: Scope) -> Outline | None:
+    path = split_part(scope.text)[0]
+    data = files.read_markdown(workspace.repo.root, path) if scope.part else None
+    return None if data is None else outline_of(data, path)
+
+
+def _warnings_about_part(workspace: Workspace, scope: Scope) -> list[Finding]:
+    outline, (path, title) = _outline_on_disk(workspace, scope), split_part(scope.text)
+    if outline is None:
+        return []
+    findings = encoding_warnings(files.read_markdown(workspace.repo.root, path) or b"", path)
+    if not outline.text_of(scope.part):
+        guess = did_you_mean(str(title), (part.title for part in outline.parts))
+        message = f"{path} has no heading {title!r} yet"
+        findings.append(Finding("no-such-section", WARNING, message, guess.strip()))
+    return findings
+
+
+def _pull_warnings(workspace: Workspace, scopes: Sequence[Scope]) -> list[Finding]:
+    repo, upstream = workspace.repo, workspace.upstream
+    landing = workspace.ledger.read()[MARKS].get(LAST_LANDING)
+    if landing and repo.objects.commit(landing.value) is None:
+        workspace.fetch_default_branch()
+    tip, head = upstream.tip(), repo.head()
+    index = ScopeIndex((scope, scope) for scope in scopes)
+    behind = [
+        change.path
+        for change in (LandingTarget(repo, head).changes_of(tip) if tip else ())
+        if index.covering(change.path) and repo.objects.file(head, change.path) != change.new
+    ]
+    if not behind:
+        return []
+    verb = ("pull", upstream.remote_name) if upstream.remote_name else ("merge",)
+    message = f"your copy is behind {upstream.branch}, which changed {listed(behind)}"
+    hint = f"Pull first: `git {shell_words(*verb, upstream.branch)}`."
+    return [Finding("pull-first", WARNING, message, hint)]

@@ -1,0 +1,70 @@
+"""Finding the few claims that concern a commit without reading them all.
+
+Which claims sit under which folder, and whose they are, is cached for each shard of the claims
+table. The cache only says where to look: the records themselves come from the ledger.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from brain.claims.model import CLAIMS, READ, WAITING, Claim
+from brain.core.scopes.scope import anchors_of
+from brain.git import cache
+from brain.git.repository import Repository
+from brain.ledger.state import Records, State
+
+_CACHE = "claims-by-shard"
+
+Directory = dict[str, str]
+"""To claim ids, joined by newlines: that loads far faster than lists."""
+ShardIndex = tuple[Directory, Directory, Directory, int]
+"""By anchor; by session; by session, the telltales of what may block; how many claims there are."""
+
+
+class ClaimLookup:
+    def __init__(self, repo: Repository, state: State) -> None:
+        self._claims = state[CLAIMS]
+        self._shards = _load_indexes(repo, self._claims)
+        self._claims.refuse_a_loss(sum(count for *_, count in self._shards))
+        self._unsent = self._claims.edited_keys()
+
+    def covering(self, path: str) -> list[Claim]:
+        anchors = anchors_of(path)
+        listed = (found[a] for found, *_ in self._shards for a in anchors if a in found)
+        return [claim for claim in self._read(listed) if claim.area.covers(path)]
+
+    def of_session(self, session: str) -> list[Claim]:
+        listed = (found[session] for _, found, *_ in self._shards if session in found)
+        return [claim for claim in self._read(listed) if claim.session == session]
+
+    def telltales_of_others(self, session: str) -> list[str]:
+        """Lines, one for each stored claim that could stop this session. See `Scope.telltale`."""
+        shards = (telltales for _, _, telltales, _ in self._shards)
+        return [lines for shard in shards for holder, lines in shard.items() if holder != session]
+
+    def _read(self, listed: Iterable[str]) -> list[Claim]:
+        ids = {claim_id for joined in listed for claim_id in joined.split("\n")}
+        return [claim for claim in map(self._claims.get, sorted(ids.union(self._unsent))) if claim]
+
+
+def _load_indexes(repo: Repository, claims: Records[Claim]) -> list[ShardIndex]:
+    cached: dict[str, ShardIndex] = cache.load(repo, _CACHE) or {}
+    current = {
+        version: cached.get(version) or _index(claims.stored_in(shard))
+        for shard, version in claims.shard_versions().items()
+    }
+    if current.keys() != cached.keys():
+        cache.store(repo, _CACHE, current)
+    return list(current.values())
+
+
+def _index(claims: Mapping[str, Claim]) -> ShardIndex:
+    by_anchor: Directory = {}
+    by_session: Directory = {}
+    telltales: Directory = {}
+    for key, claim in claims.items():
+        entries = [(by_anchor, claim.area.anchor, key), (by_session, claim.session, key)]
+        if claim.access != READ and claim.state != WAITING:
+            entries.append((telltales, claim.session, claim.area.telltale))
+        for directory, name, line in entries:
+            directory[name] = f"{directory[name]}\n{line}" if name in directory else line
+    return by_anchor, by_session, telltales, len(claims)

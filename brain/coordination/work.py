@@ -1,0 +1,145 @@
+"""Looking in git for the work behind claims, so that the rules need not."""
+
+from collections.abc import Iterable
+
+from brain.claims.model import DETACHED, LANDING, STALE, WRITE, Claim, Work
+from brain.claims.teamwork import Progress
+from brain.coordination.landing import LandingTarget
+from brain.core import clock
+from brain.core.scopes.scope import Scope
+from brain.git import graph
+from brain.workspace.workspace import Workspace
+
+
+def has_stopped(claim: Claim, now: float) -> bool:
+    """Whether its state now depends on git rather than on its holder."""
+    return claim.access == WRITE and claim.state_at(now) in (LANDING, STALE)
+
+
+class WorkInspector:
+    def __init__(self, workspace: Workspace, branch: str = "") -> None:
+        """`branch` stands in for the one that is checked out, if it exists."""
+        self._repo = workspace.repo
+        self._identity = workspace.identity
+        self._clone = workspace.identity.clone
+        self._default = LandingTarget(self._repo, workspace.upstream.tip(), remembers=True)
+        self._remote, self._default_branch = (
+            workspace.upstream.remote_name,
+            workspace.upstream.branch,
+        )
+        tip = self._repo.objects.commit(f"refs/heads/{branch}") if branch else None
+        self._head = LandingTarget(self._repo, tip or self._repo.head())
+        self._branch = branch if tip else self._repo.branch() or DETACHED
+
+    def work_at_head(self, scope: Scope) -> tuple[Work, ...]:
+        head = self._head.tip
+        if head is None or self._repo.is_rebasing() or self._default.has(head, scope):
+            return ()
+        return (Work(self._clone, self._branch, head),)
+
+    def observe(self, claims: Iterable[Claim]) -> list[Progress]:
+        """As a bystander: only the branches that each claim already names are followed."""
+        return self._worth_telling(self._progress(claim, (), is_holder=False) for claim in claims)
+
+    def report_own(self, claims: Iterable[Claim]) -> list[Progress]:
+        """As the holder, acting on what is checked out."""
+        session, worktree, now = self._identity.session, self._identity.worktree, clock.now()
+        return self._worth_telling(
+            self._progress(claim, self.work_at_head(claim.area), is_holder=True)
+            for claim in claims
+            if claim.access == WRITE and claim.belongs_to(session, worktree, now)
+        )
+
+    def squashes_in(self, commit: str, claims: Iterable[Claim]) -> list[Progress]:
+        """Claims whose work is in a commit about to be pushed, but not in its ancestry."""
+        pushed = LandingTarget(self._repo, commit)
+        return [
+            Progress(claim.id, squashed_in=commit)
+            for claim in claims
+            if claim.work
+            and claim.squashed_in != commit
+            and not self._default.has_all_work_of(claim)
+            and pushed.has_all_work_of(claim._replace(squashed_in=""))
+            and not all(graph.is_ancestor(self._repo, work.tip, commit) for work in claim.work)
+        ]
+
+    def _progress(self, claim: Claim, at_head: tuple[Work, ...], *, is_holder: bool) -> Progress:
+        squashed = self._default.has_squash_of(claim)
+        remaining = list(at_head)
+        for work in self._branches_of(claim):
+            tip = self._repo.objects.commit(work.tip)
+            landed = (squashed and work in claim.work) or (tip and self._is_over(work, claim.area))
+            superseded = at_head and (
+                (work.clone, work.branch) == (self._clone, self._branch)
+                or (tip and self._head.has(tip, claim.area))
+            )
+            if not (landed or superseded):
+                remaining.append(work if is_holder else self._unless_rewritten(claim, work))
+        gone = tuple(work for work in claim.work if work not in remaining)
+        return Progress(
+            claim.id,
+            added=tuple(work for work in remaining if work not in claim.work),
+            gone=gone,
+            landed_at=(self._default.tip or "") if gone and not remaining else "",
+            tip=at_head[0].tip if at_head and at_head[0].tip != claim.tip else "",
+            superseded=tuple(
+                w.tip for w in gone if remaining and self._is_left_pushed(w, remaining)
+            ),
+        )
+
+    def _is_left_pushed(self, old: Work, remaining: list[Work]) -> bool:
+        repo = self._repo
+        tips = [work.tip for work in remaining if repo.objects.commit(work.tip)]
+        if not repo.objects.commit(old.tip) or any(
+            graph.is_ancestor(repo, old.tip, t) for t in tips
+        ):
+            return False
+        return not graph.revisions(repo, "--max-count=1", old.tip, "--not", "--remotes")
+
+    def _unless_rewritten(self, claim: Claim, work: Work) -> Work:
+        """What the ledger records counts as the holder's, so only the holder records a rewrite."""
+        for recorded in claim.work:
+            is_same_branch = (recorded.clone, recorded.branch) == (work.clone, work.branch)
+            if is_same_branch and self._repo.objects.commit(recorded.tip):
+                return work if graph.is_ancestor(self._repo, recorded.tip, work.tip) else recorded
+        return work
+
+    def _is_over(self, work: Work, scope: Scope) -> bool:
+        if self._default.has(work.tip, scope):
+            return True
+        # Someone may have added to the branch, as a reviewer does, before it was squashed.
+        pushed = self._repo.objects.commit(f"refs/remotes/{self._remote}/{work.branch}")
+        if pushed and graph.is_ancestor(self._repo, work.tip, pushed):
+            return self._default.has(pushed, scope)
+        return self._is_discarded(work, scope)
+
+    def _is_discarded(self, work: Work, scope: Scope) -> bool:
+        """Its own clone has deleted the branch, and it lives on in no other, here or pushed."""
+        repo = self._repo
+        if work.clone != self._clone or work.branch == DETACHED:
+            return False
+        sees_all_pushes = not self._remote or "*" in repo.setting(f"remote.{self._remote}.fetch")
+        if not sees_all_pushes or repo.objects.commit(f"refs/heads/{work.branch}"):
+            return False
+        if not graph.revisions(repo, "--max-count=1", work.tip, "--not", "--branches", "--remotes"):
+            return False
+        unpushed = LandingTarget(repo, repo.objects.commit(f"refs/heads/{self._default_branch}"))
+        return not unpushed.has(work.tip, scope)
+
+    def _branches_of(self, claim: Claim) -> list[Work]:
+        """Those in this clone at their present tips. A deleted one keeps its last."""
+        named = {(work.clone, work.branch): work.tip for work in claim.work}
+        if claim.clone == self._clone and claim.branch and claim.state != LANDING:
+            named.setdefault((self._clone, claim.branch), "")
+        followed = []
+        for (clone, branch), tip in named.items():
+            if clone == self._clone:
+                tip = self._repo.objects.commit(f"refs/heads/{branch}") or tip
+            if tip:
+                followed.append(Work(clone, branch, tip))
+        return followed
+
+    def _worth_telling(self, reports: Iterable[Progress]) -> list[Progress]:
+        news = [report for report in reports if report != Progress(report.claim)]
+        self._default.save()
+        return news

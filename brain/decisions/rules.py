@@ -1,0 +1,140 @@
+"""Opening and closing decisions. What an answer then does belongs to whoever asked."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from brain.core.errors import BadInput, Refused
+from brain.core.records import EMPTY, to_json
+from brain.core.text import did_you_mean, unaccented
+from brain.core.times import DAY, HOUR
+from brain.decisions.model import (
+    ANSWERED,
+    CARD,
+    CHANGE,
+    CLOSED_DECISIONS,
+    DECISIONS_BY_PATH,
+    DEFER,
+    EXPIRED,
+    NO,
+    OPEN_DECISIONS,
+    YES,
+    Decision,
+    PathHistory,
+    Signature,
+    card_key,
+)
+from brain.ledger.operations import Transaction
+from brain.ledger.state import State
+
+LIFETIME = DAY
+DEFERRAL = 4 * HOUR
+_SYNONYMS = {"oui": YES, "y": YES, "non": NO, "n": NO}
+
+
+class Question(NamedTuple):
+    kind: str
+    question: str
+    about: Mapping[str, Any] = EMPTY
+    context: str = ""
+    impact: str = ""
+    excerpt: str = ""
+    options: tuple[str, ...] = (YES, NO, DEFER)
+
+    @property
+    def digest(self) -> str:
+        subject = [self.kind, to_json(self.about) or [self.question, self.context]]
+        return hashlib.sha256(json.dumps(subject, sort_keys=True).encode()).hexdigest()
+
+
+def ask(transaction: Transaction, question: Question, asked_by: str) -> Decision:
+    digest = question.digest
+    for decision in transaction.state[OPEN_DECISIONS].values():
+        if decision.digest == digest:
+            return decision
+    decision = Decision(
+        id=transaction.new_id("d", digest, length=7),
+        digest=digest,
+        asked_by=asked_by,
+        asked_at=transaction.now,
+        expires_at=transaction.now + LIFETIME,
+        **question._replace(about=to_json(question.about))._asdict(),
+    )
+    transaction.state[OPEN_DECISIONS].put(decision.id, decision)
+    transaction.log("decision.opened", f"{decision.id} asks: {decision.question}", id=decision.id)
+    return decision
+
+
+def answer(
+    transaction: Transaction, decision_id: str, word: str, answered_by: str, signature: Signature
+) -> Decision:
+    """The signature is only kept here. Whoever relies on the answer checks it."""
+    decision = find_open(transaction.state, decision_id)
+    choice = choose(decision, word)
+    if choice == DEFER:
+        later = transaction.now + DEFERRAL
+        decision = decision._replace(deferred_until=later, expires_at=later + LIFETIME)
+        transaction.state[OPEN_DECISIONS].put(decision.id, decision)
+        transaction.log(
+            "decision.deferred", f"{answered_by} deferred {decision.id}", id=decision.id
+        )
+        return decision
+    decision = decision._replace(answer=choice, answered_by=answered_by, signature=signature)
+    decision = close(transaction, decision, ANSWERED)
+    keys = list(decision.about["changes"]) if decision.kind == CHANGE else []
+    if decision.kind == CARD:
+        mission, card = decision.about["mission"], decision.about["card"]
+        keys = [card_key(mission, card)]
+        summary = f"{answered_by} answered {choice} to the card {card}"
+        transaction.log("card.answered", summary, mission=mission, card=card, answer=choice)
+    for key in keys:
+        earlier = transaction.state[DECISIONS_BY_PATH].get(key) or PathHistory(())
+        transaction.state[DECISIONS_BY_PATH].put(
+            key, PathHistory((*earlier.decisions, decision.id))
+        )
+    return decision
+
+
+def expire(transaction: Transaction) -> list[Decision]:
+    due = [d for d in transaction.state[OPEN_DECISIONS].values() if d.expires_at <= transaction.now]
+    return [close(transaction, decision, EXPIRED) for decision in due]
+
+
+def close(transaction: Transaction, decision: Decision, state: str) -> Decision:
+    closed = decision._replace(state=state, closed_at=transaction.now)
+    transaction.state[OPEN_DECISIONS].delete(closed.id)
+    transaction.state[CLOSED_DECISIONS].put(closed.id, closed)
+    transaction.log(f"decision.{state}", f"{closed.id} {outcome_of(closed)}", id=closed.id)
+    return closed
+
+
+def outcome_of(decision: Decision) -> str:
+    if decision.state == ANSWERED:
+        return f"was answered {decision.answer} by {decision.answered_by}"
+    return "expired unanswered" if decision.state == EXPIRED else "no longer applies"
+
+
+def find_open(state: State, typed: str) -> Decision:
+    decision_id = typed.strip().lower()
+    if decision := state[OPEN_DECISIONS].get(decision_id):
+        return decision
+    hint = "`brain status` lists the open decisions."
+    if closed := state[CLOSED_DECISIONS].get(decision_id):
+        raise Refused("decision-closed", f"{decision_id} {outcome_of(closed)}", hint)
+    guess = did_you_mean(decision_id, (d.id for d in state[OPEN_DECISIONS].values()))
+    raise BadInput("unknown-decision", f"there is no decision {decision_id}", guess + hint)
+
+
+def choose(decision: Decision, word: str) -> str:
+    typed = unaccented(word).strip()
+    for candidate in (typed, _SYNONYMS.get(typed)):
+        for option in decision.options:
+            if unaccented(option) == candidate:
+                return option
+    # A card's first option accepts. With one other, a plain yes or no is not ambiguous.
+    plain, own = _SYNONYMS.get(typed, typed), [o for o in decision.options if o != DEFER]
+    if decision.kind == CARD and len(own) == 2 and plain in (YES, NO):
+        return own[plain == NO]
+    hint = f"Answer with one of: {', '.join(decision.options)}."
+    raise BadInput("unknown-answer", f"{word!r} does not answer {decision.id}", hint)

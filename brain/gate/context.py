@@ -1,0 +1,32 @@
+"""Everything that a verdict depends on."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from brain.config.policy import Policy
+from brain.coordination.lookup import ClaimLookup
+from brain.gate.proposal import Proposal
+from brain.ledger.state import State
+
+if TYPE_CHECKING:
+    from brain.signatures.signers import Signers
+
+
+class CheckContext(NamedTuple):
+    proposal: Proposal
+    policy: Policy
+    state: State
+    claims: ClaimLookup
+    now: float
+    session: str
+    worktree: str
+    clone: str
+    # Callables, since most commits need none and each costs a read.
+    default_tip: Callable[[], str | None]
+    unlabelled_mode: Callable[[], str]
+    """The mode that a commit with no known session is judged by."""
+    signers: Callable[[], "Signers | None"]
+    is_pull_request: bool = False
+    """The required check has the last word, and so is stricter than a push."""
+    missions: Sequence[str] = ()
+    """To judge it by, instead of those that its commits name."""

@@ -1,0 +1,1 @@
+"""One file for each thing that the gate refuses. `gate/check.py` calls them all."""

@@ -1,0 +1,155 @@
+"""What the default branch's pack asks of a change before it lands: gates, cards, or one yes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from brain.core.findings import ERROR, WARNING, Finding
+from brain.core.text import listed, shell_words
+from brain.decisions.approvals import history_of, valid_answers
+from brain.decisions.commands import how_to_answer
+from brain.decisions.model import CARD, YES, card_key, open_decisions
+from brain.gate import mission_views
+from brain.gate.context import CheckContext
+from brain.gate.proposal import Branch
+from brain.guardian.catalogues import LEDGER_EVENTS
+from brain.guardian.evaluator import PASS, Evaluation
+from brain.guardian.inspector import MissionInspector
+from brain.guardian.layout import mission_folder
+from brain.guardian.pack.model import Binding
+from brain.guardian.packs import NO_PACK, pack_in_commit
+from brain.guardian.reactions import subject_of
+
+NO_MISSION = "mission-missing"
+_PUSHED_ANYWAY = "A push is let through. As a pull request it would need a mission, or a yes."
+
+
+class Landing(NamedTuple):
+    evaluations: list[Evaluation]
+    findings: list[Finding]
+
+
+def check_missions(context: CheckContext) -> Landing:
+    branch = context.proposal
+    if not (isinstance(branch, Branch) and branch.lands):
+        return Landing([], [])
+    found = pack_in_commit(branch.repo, branch.judge)
+    if (valid_pack := found.valid_pack()) is None:
+        return Landing([], [NO_PACK] if context.is_pull_request and not found.loaded else [])
+    view = mission_views.view_of(branch)
+    inspector = MissionInspector(branch.repo, valid_pack, view, context.state, context.signers)
+    evaluations, findings = _judge(inspector, branch.ref, context.missions)
+    if not context.is_pull_request:
+        # Work outside any mission is a person's as often as not. The required check decides on it.
+        findings = [
+            f._replace(severity=WARNING, hint=_PUSHED_ANYWAY) if f.code == NO_MISSION else f
+            for f in findings
+        ]
+    return Landing(evaluations, findings)
+
+
+def _judge(inspector: MissionInspector, ref: str, missions: Sequence[str]) -> Landing:
+    missions = missions or inspector.named_missions
+    evaluations = [inspector.evaluate(m) for m in missions if _is_under_way(inspector, m)]
+    findings = [f for evaluation in evaluations for f in _closed_gates(inspector, evaluation)]
+    is_approved = False
+    if inspector.work.paths and not evaluations:
+        is_approved = _has_yes(inspector)
+        findings += [] if is_approved else [_needs_yes(inspector, ref, missions)]
+    for mission in [evaluation.facts.mission for evaluation in evaluations] or [""]:
+        findings += _blocking_cards(inspector, mission, is_approved)
+    if not inspector.pack.blocks:
+        findings = [finding._replace(severity=WARNING) for finding in findings]
+    return Landing(evaluations, findings)
+
+
+def _is_under_way(inspector: MissionInspector, mission: str) -> bool:
+    """One that was over before this change vouches for no further work."""
+    if not inspector.has_mission(mission):
+        return False
+    landed = inspector.as_landed(inspector.line.default_tip)
+    is_over = (
+        landed.has_mission(mission) and inspector.pack.modes[landed.evaluate(mission).mode].final
+    )
+    return not (is_over and inspector.pack.transitions and inspector.work.paths)
+
+
+def _closed_gates(inspector: MissionInspector, evaluation: Evaluation) -> Iterator[Finding]:
+    mission = evaluation.facts.mission
+    for name in inspector.pack.merge if inspector.work.paths else ():
+        if (verdict := evaluation.gate(name)).state != PASS:
+            evidence = "; ".join(verdict.evidence)
+            message = f"the gate {name} of {mission} does not pass ({verdict.state}): {evidence}"
+            named = (p for p in evaluation.facts.files if verdict.evidence[0].startswith(p))
+            folder = mission_folder(inspector.folder, mission)
+            path = next((folder + inside for inside in named), None)
+            yield Finding(f"gate-{verdict.state}", ERROR, message, verdict.next, path)
+
+
+def _has_yes(inspector: MissionInspector) -> bool:
+    """For each governed path, given while the whole change was as it is now."""
+    digest = inspector.work.digest
+    for path in inspector.work.paths:
+        about_it = [
+            decision
+            for decision in history_of(inspector.state, path)
+            if decision.about.get("digest") == digest and path in decision.about.get("changes", ())
+        ]
+        answers = valid_answers(about_it, inspector.signers())
+        if not answers or answers[-1].answer != YES:
+            return False
+    return True
+
+
+def _needs_yes(inspector: MissionInspector, ref: str, named: Sequence[str]) -> Finding:
+    paths = inspector.work.paths
+    lack = (
+        f"its mission {listed(named)} is over, or does not exist,"
+        if named
+        else "it names no mission"
+    )
+    return Finding(
+        NO_MISSION,
+        ERROR,
+        f"the pack governs {listed(paths)}, but {lack} and no human has approved this exact change",
+        f"A maintainer reviews it and runs `brain approve . --ref {shell_words(ref)}`; or do it "
+        "under a mission (`brain mission new`).",
+        paths[0],
+    )
+
+
+def _blocking_cards(
+    inspector: MissionInspector, mission: str, is_approved: bool
+) -> Iterator[Finding]:
+    matches, errors = inspector.matches(mission)
+    yield from errors
+    raised = [(match.binding, subject_of(inspector, mission, match)) for match in matches]
+    for binding, subject in [*raised, *_raised_by_ledger(inspector, mission)]:
+        card = inspector.pack.cards.get(binding.card)
+        if card is None or not card.blocking:
+            continue
+        record = inspector.card_record(mission, binding.card, subject, binding.id)
+        name = f"the card {binding.card}, raised by the binding {binding.id},"
+        if record.open_id:
+            hint = how_to_answer(record.open_id, card.options)
+            yield Finding("card-waiting", ERROR, f"{name} waits for a human", hint)
+        elif record.answer and record.answer != card.options[0]:
+            message = f"{name} was answered {record.answer} by {record.answered_by}"
+            yield Finding("card-refused", ERROR, message, "Revise the change, or drop it.")
+        elif not (record.answer or is_approved):
+            hint = "A push, `brain mission submit` or the supervisor's next pass opens it."
+            yield Finding("card-waiting", ERROR, f"{name} has not been answered", hint)
+
+
+def _raised_by_ledger(inspector: MissionInspector, mission: str) -> Iterator[tuple[Binding, str]]:
+    state = inspector.state
+    for binding in inspector.pack.event_policy:
+        if mission and binding.card and binding.event in LEDGER_EVENTS:
+            asked = [*open_decisions(state), *history_of(state, card_key(mission, binding.card))]
+            subjects = {
+                str(decision.about.get("subject"))
+                for decision in asked
+                if decision.kind == CARD
+                and (decision.about.get("mission"), decision.about.get("binding"))
+                == (mission, binding.id)
+            }
+            yield from ((binding, subject) for subject in sorted(subjects))

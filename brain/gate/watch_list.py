@@ -1,0 +1,198 @@
+"""What `hooks/shortcut` needs to pass an ordinary commit without starting Python.
+
+The shell never refuses. It passes a commit only while all of this holds, and else starts the gate:
+
+- the refs that a verdict depends on, and the list's own files, have the checksum that we noted;
+- no claim of the session is due for renewal;
+- no staged path contains a line of `judge`, and no changed Markdown file may declare a type.
+
+So `judge` must match every path that a rule could object to. More than that only costs time.
+"""
+
+import contextlib
+import os
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from brain.claims.model import HELD, ROLES, find_session
+from brain.config import policy_files
+from brain.config.file_types import MAY_DECLARE
+from brain.config.policy import BRAIN_FOLDERS, PACK_FOLDER, POLICY_FILE, SIGNERS_FILE
+from brain.context import layout
+from brain.coordination.lookup import ClaimLookup
+from brain.core import clock, files
+from brain.core.errors import BrainError
+from brain.core.records import from_json, to_json
+from brain.core.scopes.scope import Scope
+from brain.core.times import DAY
+from brain.gate.commit import awaits_work, unlanded_branch, workspace_at_head
+from brain.git import cache
+from brain.git.repository import FETCHED, Repository
+from brain.guardian.summary import summary_in
+from brain.ledger.refs import CONFIRMED, UNPUBLISHED
+from brain.ledger.state import State
+from brain.workspace.workspace import Workspace
+
+_FOLDER = "watch"
+_EVERY_PATH = "\t"
+_QUOTED_NAME = '"'
+_MIRRORED_BYTES = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+Resolved = tuple[str, ...]
+"""A name that git resolves, and its id if it has one."""
+
+
+class _Checkout(NamedTuple):
+    """What a worktree's list takes from git. Any process can add the claims to it."""
+
+    root: str
+    session: str
+    head: str
+    branch: str
+    tracked_ledger: str
+    refs: tuple[Resolved, ...]
+    judge: tuple[str, ...]
+    watches_skills: bool
+    has_pack: bool
+    remote_may_come: bool
+
+
+def refresh(repo: Repository) -> None:
+    """After the ledger has moved, for every worktree of the clone: they all share it."""
+    if repo.is_bare or not os.path.isdir(repo.clone_file("hooks")):
+        return
+    # Without a new list the key of the old one no longer fits, and the gate reports the trouble.
+    with contextlib.suppress(BrainError, OSError):
+        workspace = workspace_at_head(repo)
+        own = _describe(workspace)
+        cache.store(repo, f"watch-{os.path.basename(repo.git_dir)}", to_json(own))
+        # Before the state is read: if they move meanwhile, the key is the older and fits nothing.
+        tips = [_resolve(repo, name) for name in (own.tracked_ledger, CONFIRMED, UNPUBLISHED)]
+        if workspace.ledger.outbox_size() or workspace.ledger.refs.is_behind_a_partial_fetch():
+            return
+        state = workspace.ledger.read()
+        claims = ClaimLookup(repo, state)
+        for git_dir in repo.git_dirs():
+            stored = cache.load(repo, f"watch-{os.path.basename(git_dir)}")
+            checkout = from_json(_Checkout, stored) if stored else None
+            if checkout and checkout.tracked_ledger == own.tracked_ledger:
+                _write(os.path.join(git_dir, "brain", _FOLDER), checkout, tips, state, claims)
+
+
+def discard(repo: Repository) -> None:
+    files.remove(repo.worktree_file(f"{_FOLDER}/keys"))
+
+
+def _describe(workspace: Workspace) -> _Checkout:
+    repo, upstream = workspace.repo, workspace.upstream
+    remote, head = f"refs/remotes/{upstream.remote_name}", repo.head()
+    policy, folder = (
+        policy_files.policy_in_commit(repo, head),
+        policy_files.folder_or_default(repo, head),
+    )
+    seals, pack = (folder + name.rstrip("/") for name in (layout.SEALS_FOLDER, PACK_FOLDER))
+    defaults = [f"{remote}/HEAD", f"{remote}/{upstream.branch}", FETCHED + upstream.branch]
+    if not upstream.remote_name:
+        defaults = [f"refs/heads/{upstream.branch}"]
+    policies = [each + POLICY_FILE for each in BRAIN_FOLDERS]
+    refs = [_resolve(repo, f"{name}:{path}") for name in defaults for path in policies]
+    refs += [
+        (f"HEAD:{path}", *_resolve(repo, f"{head}:{path}")[1:]) for path in (*policies, seals, pack)
+    ]
+
+    judge = [_QUOTED_NAME, POLICY_FILE, SIGNERS_FILE, *layout.FOREIGN_TELLTALES]
+    judge += [f"\t{each}{PACK_FOLDER}" for each in BRAIN_FOLDERS]
+    judge += [f"\t{folder}{name}" for name in (*layout.ENTRY_FOLDERS, layout.SEALS_FOLDER)]
+    judge += [Scope.parse(glob).telltale for glob in policy.invariants]
+    judge += [f"\t{path}" for path in _sealed_paths(repo, head, seals)]
+    summary = summary_in(repo, head)
+    if policy.require_claims or (summary and summary.problem):
+        judge = [_EVERY_PATH]
+    tracked = f"{remote}/{workspace.policy.ledger_branch}"
+    return _Checkout(
+        root=repo.root,
+        session=workspace.identity.session,
+        head=files.read_line(f"{repo.git_dir}/HEAD") if not repo.is_reftable() else "",
+        branch=unlanded_branch(workspace),
+        tracked_ledger=tracked,
+        refs=tuple(refs),
+        judge=tuple(judge),
+        watches_skills=policy.require_seal or bool(repo.objects.version(head, seals)),
+        has_pack=summary is not None,
+        remote_may_come=not (upstream.remote_name and repo.objects.commit(CONFIRMED)),
+    )
+
+
+def _sealed_paths(repo: Repository, head: str | None, seals: str) -> Iterable[str]:
+    folder = repo.objects.version(head, seals)
+    listed = repo.objects.tree(folder.oid) if folder and folder.is_folder else {}
+    known: dict[str, str] = (cache.load(repo, "sealed-paths") if listed else None) or {}
+    paths = {
+        version.oid: known.get(version.oid) or _sealed_path(repo, version.oid, f"{seals}/{name}")
+        for name, version in listed.items()
+        if name.endswith(".json")
+    }
+    if paths.keys() - known.keys():
+        cache.store(repo, "sealed-paths", paths)
+    return paths.values()
+
+
+def _sealed_path(repo: Repository, oid: str, file: str) -> str:
+    """Empty, which stands for every path, if the seal does not say truly what it is for."""
+    from brain.context.seals import parse_seal  # with hashlib
+
+    with contextlib.suppress(BrainError):
+        path = parse_seal(repo.objects.read(oid), file).path
+        if file.endswith(layout.seal_path("", path)):
+            return path
+    return ""
+
+
+def _write(
+    folder: str, checkout: _Checkout, tips: list[Resolved], state: State, claims: ClaimLookup
+) -> None:
+    own, session = claims.of_session(checkout.session), find_session(state, checkout.session)
+    judge = [*checkout.judge, *claims.telltales_of_others(checkout.session)]
+    judge += [claim.area.telltale for claim in own if claim.area.part]
+    if checkout.has_pack and session and session.role in ROLES:
+        judge = [_EVERY_PATH]
+    flags = ("yes" if flag else "" for flag in (checkout.watches_skills, checkout.remote_may_come))
+    contents = {
+        "for": _lines([checkout.root, checkout.session, checkout.head, *flags]),
+        "refs": _lines(name for name, *_ in (*tips, *checkout.refs)),
+        "judge": _lines(judge),
+        "record": _lines(c.area.telltale for c in own if awaits_work(c, checkout.branch)),
+        "typed": MAY_DECLARE + b"\n",
+    }
+    sums = " ".join(f"{cksum(data)} {name}" for name, data in contents.items())
+    # A plain `git fetch` that only catches up with our own writes changes nothing.
+    caught_up = [(checkout.tracked_ledger, *tips[1][1:]), *tips[1:]]
+    keys = [
+        f"{cksum(_as_git_prints(each, checkout))} /dev/stdin {sums}" for each in (tips, caught_up)
+    ]
+    for name, data in {**contents, "keys": _lines(keys)}.items():
+        files.write_if_changed(os.path.join(folder, name), data)
+    renewals = (claim.expires_at - claim.ttl / 2 for claim in own if claim.state == HELD)
+    deadline = min([clock.now() + DAY, *renewals]) - 1
+    os.utime(os.path.join(folder, "keys"), (deadline, deadline))
+
+
+def _resolve(repo: Repository, name: str) -> Resolved:
+    oid = repo.objects.identify(name)
+    return (name, oid) if oid else (name,)
+
+
+def _as_git_prints(tips: list[Resolved], checkout: _Checkout) -> bytes:
+    return _lines(oid[0] if oid else f"{name} missing" for name, *oid in (*tips, *checkout.refs))
+
+
+def _lines(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode(errors="replace")
+
+
+def cksum(data: bytes) -> str:
+    """What POSIX `cksum` prints. It is zlib's CRC with every bit mirrored, and the length added."""
+    length = len(data).to_bytes((len(data).bit_length() + 7) // 8, "little")
+    mirrored = zlib.crc32((data + length).translate(_MIRRORED_BYTES), 0xFFFFFFFF)
+    return f"{int(f'{mirrored:032b}'[::-1], 2)} {len(data)}"

@@ -1,0 +1,49 @@
+"""Pull requests as GitHub has them now, and the base that each one is judged against."""
+
+import contextlib
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from brain.core.records import Json, field
+from brain.github.api import GitHub, GitHubError
+
+_NEEDS = "pull-requests: read"
+
+
+class PullRequest(NamedTuple):
+    number: int
+    base: str
+    head: str
+    is_from_fork: bool
+
+
+def open_pull_requests(github: GitHub, **query: str) -> list[PullRequest]:
+    listed = github.listing("pulls", needs=_NEEDS, state="open", **query)
+    return [pull for item in listed if (pull := _read(github, item))]
+
+
+def base_to_judge(pull: PullRequest, others: Iterable[PullRequest], default_branch: str) -> str:
+    """A check's result belongs to the commit, so a green one elsewhere would let it land."""
+    lands = any((other.head, other.base) == (pull.head, default_branch) for other in others)
+    return default_branch if lands else pull.base
+
+
+def present_base(github: GitHub, number: int, default_branch: str) -> str:
+    if not (pull := _read(github, github.get(f"pulls/{number}", needs=_NEEDS))):
+        raise GitHubError.strange_answer(f"pulls/{number}")
+    others = []
+    if pull.base != default_branch:
+        # A token may be able to read one and not to list. The supervisor lists them anyway.
+        with contextlib.suppress(GitHubError):
+            others = open_pull_requests(github, base=default_branch)
+    return base_to_judge(pull, others, default_branch)
+
+
+def _read(github: GitHub, pull: Json) -> PullRequest | None:
+    head, base = field(pull, "head", dict), field(field(pull, "base", dict), "ref", str)
+    if not (base and re.fullmatch("[0-9a-f]{40,64}", field(head, "sha", str))):
+        return None
+    home = field(field(head, "repo", dict), "full_name", str)
+    is_from_fork = home.lower() != github.repository.lower()
+    return PullRequest(field(pull, "number", int), base, head["sha"], is_from_fork)

@@ -1,0 +1,1 @@
+"""Whose SSH signature counts, making one, and checking one."""

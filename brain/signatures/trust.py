@@ -1,0 +1,10 @@
+"""What the rules need to know of signatures, without the means to make or check one."""
+
+from typing import Protocol
+
+SEALS, ANSWERS = "git-brain-seal", "git-brain-answer"
+"""Namespaces: a signature made for one purpose serves no other."""
+
+
+class TrustedKeys(Protocol):
+    def vouch_for(self, namespace: str, message: bytes, signature: str) -> bool: ...

@@ -1,0 +1,1 @@
+"""One worktree with its policy, its identity and its ledger."""

@@ -1,0 +1,85 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from brain.agents.shell import check_command
+
+DENIED = r"""
+brain approve docs/rules.md
+cd x && .venv/bin/brain --json answer d-1 yes
+git -C .. brain revalidate --all
+A=1 uv run git-brain revalidate
+python3 -m brain approve .
+echo y | timeout 5 brain revalidate
+bash -lc 'git add . ; brain "app"rove .'
+echo "done: $(brain approve x)"
+echo `brain answer d-1 yes`
+if true; then brain approve x; fi
+git commit -m x --no-verify
+git commit --no-veri -m 'it'"'"'s'
+git commit -anm x
+git push --no-verify # it's fine
+git -c core.hooksPath=/dev/null commit -m x
+git config core.hookspath /dev/null
+git config --unset core.hooksPath
+HUSKY=0 git commit -m x
+export SKIP=ruff,brain-commit
+GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath git commit
+chmod -x .git/hooks/pre-commit
+rm -f .git/hooks/pre-commit
+brain uninstall
+""".strip().split("\n")
+PASSED = r"""
+brain ask 'Please approve this?'
+brain signal INFO approve --to all
+brain approve --help
+echo brain approve x
+grep -rn 'brain revalidate' docs
+git commit -m 'Never use --no-verify; brain approve is for humans'
+git commit -m --no-verify
+git commit -am -n
+git commit -mn -- -n
+git commit -m "Explain \`brain approve\`"
+git push -n
+git log -n 3 --grep=--no-verify
+git merge --no-verify-signatures x
+git config --get core.hooksPath 2>/dev/null
+SKIP=ruff git commit -m x
+cat .git/hooks/pre-commit
+chmod +x .git/hooks/post-merge
+HUSKY=0 npm ci
+git -c core.hooksPath=/dev/null status
+""".strip().split("\n")
+MESSAGE = "git commit -m \"$(cat <<'EOF'\nDon't skip hooks\n\nbrain approve is for humans\nEOF\n)\""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [*DENIED, "ls\ngit commit \\\n -n", "bash <<EOF\nbrain approve .\nEOF", MESSAGE + " -n"],
+)
+def test_denied(command):
+    assert check_command(command)
+
+
+@pytest.mark.parametrize("command", [*PASSED, MESSAGE])
+def test_passed(command):
+    assert check_command(command) == []
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"'\"`$()\\\n;#", "git ", "-c ", "sh ", "eval ", "<<E", "E", "config "])
+    )
+)
+def test_a_human_s_step_is_found_whatever_follows_it(pieces):
+    assert check_command("brain approve x;" + "".join(pieces))
+
+
+def test_through_the_hook(world):
+    def run(command):
+        return world.at(".").agent_hook(
+            "PreToolUse", tool_name="Bash", tool_input={"command": command}
+        )
+
+    denied, passed = run(DENIED[0]), run(PASSED[0])
+    assert (denied.code, "brain ask" in denied.err, passed.code, passed.text) == (2, True, 0, "")
