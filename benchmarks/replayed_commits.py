@@ -1,8 +1,8 @@
 """What our hooks add to the commits of a real history, beside prek's empty hook.
 
 Run as `python -m benchmarks.replayed_commits REPOSITORY`. Five worktrees take its last changes in
-turn: each claims the files, commits, and lands that before its next turn. The same is done with no
-hook and under prek. Exits 1 if the target is missed.
+turn: each claims the files, commits after the next has claimed and fetched, and lands that before
+its own next turn. The same is done with no hook and under prek. Exits 1 if the target is missed.
 """
 
 import argparse
@@ -25,6 +25,7 @@ class Team:
         self._name = name
         self._claims = name == "git-brain"
         self._in_flight: dict[str, set[str]] = {}
+        self._uncommitted: str | None = None
         self.milliseconds: list[float] = []
         self.shortcuts = 0
         box.run(".", "git", "clone", "--bare", "seed", f"{name}.git")
@@ -47,20 +48,28 @@ class Team:
         if self._claims:
             box.run(folder, "brain", "claim", "--", *sorted(paths))
         box.run(folder, "git", "restore", f"--source={commit}", "-SW", "--", *_literally(paths))
-        self._commit(folder, f"Change {turn}")
-        self._in_flight[folder] = paths
         box.run(folder, "git", "fetch")
+        self.commit()
+        self._in_flight[folder], self._uncommitted = paths, folder
 
-    def _commit(self, folder: str, message: str) -> None:
+    def commit(self) -> None:
+        folder, self._uncommitted = self._uncommitted, None
+        if folder is None:
+            return
         started = self._box.root / "started"
         started.write_text("")
-        cost = self._box.measure(folder, "git", "commit", "-qm", message)
+        cost = self._box.measure(folder, "git", "commit", "-qm", "Change")
         self.milliseconds.append(cost.milliseconds)
         if self._claims:
             self._wait_for_background()
-            self.shortcuts += set(started.read_text().split()) <= {"sync"}
+            # A claim's first commit is always recorded, so silence would mean a broken count.
+            if not (hooks := set(started.read_text().split())):
+                raise SystemExit("the starts of Python are no longer counted")
+            self.shortcuts += hooks == {"sync"}
 
     def _land(self, folder: str) -> None:
+        if folder == self._uncommitted:
+            self.commit()
         del self._in_flight[folder]
         self._box.run(folder, "git", "pull", "--rebase", "origin", "main")
         self._box.run(folder, "git", "push", "origin", "HEAD:main")
@@ -126,6 +135,8 @@ def main() -> int:
         for turn, (commit, paths) in enumerate(changes):
             for team in random.Random(turn).sample(list(teams.values()), len(teams)):
                 team.take(turn, commit, paths)
+        for team in teams.values():
+            team.commit()
         print(box.describe_machine())
 
     times = {name: mean(team.milliseconds) for name, team in teams.items()}

@@ -4,7 +4,7 @@ import os
 import time
 
 from brain.agents.trail import note_started
-from brain.claims.model import HELD, WRITE
+from brain.claims.model import HELD
 from brain.coordination import claiming, syncing
 from brain.core import files
 from brain.core.errors import Denied, Refused, Unreachable
@@ -62,9 +62,7 @@ def _claim(
     workspace: Workspace, context: CheckContext, path: str, before: bytes, after: bytes
 ) -> list[Finding]:
     """The whole file; or, where sessions share it by sections, those that the edit changes."""
-    is_split = any(
-        claim.area.part and claim.access == WRITE for claim in context.claims.covering(path)
-    )
+    is_split = any(claim.area.part for claim in context.claims.covering(path))
     attempts = [] if is_split else [[Scope.parse(path)]]
     if kind_of(path):
         own = {

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from brain.claims.model import HELD, WRITE
+from brain.claims.model import HELD
 from brain.core import files
 from brain.core.findings import ERROR, Finding
 from brain.gate.check import check
@@ -66,7 +66,7 @@ def _beforehand(finding: Finding) -> Finding:
 
 def _is_held(context: CheckContext, path: str) -> bool:
     return any(
-        (claim.session, claim.access, claim.state_at(context.now)) == (context.session, WRITE, HELD)
+        (claim.session, claim.state_at(context.now)) == (context.session, HELD)
         and not claim.area.part
         for claim in context.claims.covering(path)
     )

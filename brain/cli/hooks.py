@@ -3,10 +3,9 @@
 import os
 import sys
 
-from brain.core.errors import BadInput, explain
+from brain.core.errors import explain
 from brain.core.findings import ERROR, Finding, has_error, labelled_lines, runnable_from
-from brain.gate import watch_list
-from brain.gate.commit import check_commit
+from brain.git import diffs
 from brain.git.process import exit_codes_kept
 from brain.git.repository import Repository
 
@@ -40,20 +39,19 @@ def run_hook(hook: str, arguments: list[str]) -> int:
 
 
 def _run(hook: str, arguments: list[str]) -> list[Finding]:
+    # Each of the two needs packages that the other does not.
     if hook in _GATES:
         repo = Repository(offline=True)
-        findings = check_commit(repo)
-        watch_list.refresh(repo)
-        return findings
+        repo.begin_reading_config()  # git works while Python imports
+        diffs.begin_reading_staged(repo)
 
-    from brain.cli import later_hooks  # with all that writes the ledger
+        from brain.cli import commit_hook
 
-    if hook not in later_hooks.HOOKS:
-        raise BadInput("usage", f"there is no hook {hook!r}", "Git runs this command; use `brain`.")
-    repo = Repository()
-    findings = later_hooks.HOOKS[hook](repo, arguments)
-    watch_list.refresh(repo)
-    return findings
+        return commit_hook.run(repo)
+
+    from brain.cli import later_hooks
+
+    return later_hooks.run(hook, arguments)
 
 
 def _report(findings: list[Finding], refused: str | None) -> None:

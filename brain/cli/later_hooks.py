@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from brain.coordination import syncing
 from brain.core import files
-from brain.core.errors import CannotEvaluate
+from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import Finding, has_error
 from brain.gate import watch_list
 from brain.gate.commit import workspace_at_head
@@ -83,7 +83,7 @@ def _trailer(repo: Repository, arguments: list[str]) -> list[Finding]:
     return []
 
 
-HOOKS: dict[str, Callable[[Repository, list[str]], list[Finding]]] = {
+_HOOKS: dict[str, Callable[[Repository, list[str]], list[Finding]]] = {
     "pre-push": _pre_push,
     "post-commit": _post_commit,
     "post-merge": _post_merge,
@@ -92,3 +92,12 @@ HOOKS: dict[str, Callable[[Repository, list[str]], list[Finding]]] = {
     "sync": _sync,
     "mend": _mend,
 }
+
+
+def run(hook: str, arguments: list[str]) -> list[Finding]:
+    if hook not in _HOOKS:
+        raise BadInput("usage", f"there is no hook {hook!r}", "Git runs this command; use `brain`.")
+    repo = Repository()
+    findings = _HOOKS[hook](repo, arguments)
+    watch_list.refresh(repo)
+    return findings

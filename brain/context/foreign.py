@@ -7,7 +7,8 @@ from brain.context.layout import is_skill
 from brain.core.encoding import decode, encoding_warnings
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
-from brain.core.frontmatter import body_of, locate_front_matter, read_front_matter
+from brain.core.frontmatter import body_of, read_front_matter
+from brain.core.markdown import locate_front_matter
 from brain.core.text import unix_newlines
 
 _LONGEST_NAME = 200

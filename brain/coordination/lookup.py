@@ -28,9 +28,10 @@ class ClaimLookup:
         self._unsent = self._claims.edited_keys()
 
     def covering(self, path: str) -> list[Claim]:
+        """Write claims only."""
         anchors = anchors_of(path)
         listed = (found[a] for found, *_ in self._shards for a in anchors if a in found)
-        return [claim for claim in self._read(listed) if claim.area.covers(path)]
+        return [c for c in self._read(listed) if c.access != READ and c.area.covers(path)]
 
     def of_session(self, session: str) -> list[Claim]:
         listed = (found[session] for _, found, *_ in self._shards if session in found)
@@ -62,7 +63,9 @@ def _index(claims: Mapping[str, Claim]) -> ShardIndex:
     by_session: Directory = {}
     telltales: Directory = {}
     for key, claim in claims.items():
-        entries = [(by_anchor, claim.area.anchor, key), (by_session, claim.session, key)]
+        entries = [(by_session, claim.session, key)]
+        if claim.access != READ:
+            entries.append((by_anchor, claim.area.anchor, key))
         if claim.access != READ and claim.state != WAITING:
             entries.append((telltales, claim.session, claim.area.telltale))
         for directory, name, line in entries:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain.core import limits
 from brain.core.errors import BadInput
+from brain.core.markdown import locate_front_matter
 
 if TYPE_CHECKING:
     from brain.core.yaml_nodes import YamlNode
@@ -20,17 +21,6 @@ class FrontMatter(NamedTuple):
     def text(self, name: str) -> str:
         value = self.fields[name].value if name in self.fields else None
         return value.strip() if isinstance(value, str) else ""
-
-
-def locate_front_matter(lines: list[str]) -> tuple[int, int] | None:
-    """Indexes of the opening and closing lines."""
-    start = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    if not lines or lines[start].rstrip() != "---":
-        return None
-    for index in range(start + 1, len(lines)):
-        if lines[index].rstrip() in ("---", "..."):
-            return start, index
-    return None
 
 
 def body_of(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Writing Markdown in which users' text stays text."""
+"""Small pieces of Markdown: where front matter lies, and writing text that stays text."""
 
 import re
 from collections.abc import Sequence
@@ -26,3 +26,14 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 def _row(cells: Sequence[str]) -> str:
     short = (cell if len(cell) <= _WIDEST_CELL else cell[:_WIDEST_CELL] + "…" for cell in cells)
     return "| " + " | ".join(map(escape, short)) + " |"
+
+
+def locate_front_matter(lines: list[str]) -> tuple[int, int] | None:
+    """Indexes of the opening and closing lines."""
+    start = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    if not lines or lines[start].rstrip() != "---":
+        return None
+    for index in range(start + 1, len(lines)):
+        if lines[index].rstrip() in ("---", "..."):
+            return start, index
+    return None

@@ -34,9 +34,8 @@ def workspace_at_head(repo: Repository) -> Workspace:
     return Workspace(repo, with_landed_ledger(repo, workspace.policy))
 
 
-def check_commit(repo: Repository) -> list[Finding]:
-    workspace = workspace_at_head(repo)
-    upstream, branch = workspace.upstream, repo.branch()
+def check_commit(workspace: Workspace) -> list[Finding]:
+    repo, upstream, branch = workspace.repo, workspace.upstream, workspace.repo.branch()
     proposal = StagedCommit(
         repo,
         workspace.identity.session,

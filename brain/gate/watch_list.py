@@ -58,13 +58,13 @@ class _Checkout(NamedTuple):
     remote_may_come: bool
 
 
-def refresh(repo: Repository) -> None:
+def refresh(repo: Repository, at_head: Workspace | None = None) -> None:
     """After the ledger has moved, for every worktree of the clone: they all share it."""
     if repo.is_bare or not os.path.isdir(repo.clone_file("hooks")):
         return
     # Without a new list the key of the old one no longer fits, and the gate reports the trouble.
     with contextlib.suppress(BrainError, OSError):
-        workspace = workspace_at_head(repo)
+        workspace = at_head or workspace_at_head(repo)
         own = _describe(workspace)
         cache.store(repo, f"watch-{os.path.basename(repo.git_dir)}", to_json(own))
         # Before the state is read: if they move meanwhile, the key is the older and fits nothing.
@@ -96,10 +96,8 @@ def _describe(workspace: Workspace) -> _Checkout:
     if not upstream.remote_name:
         defaults = [f"refs/heads/{upstream.branch}"]
     policies = [each + POLICY_FILE for each in BRAIN_FOLDERS]
-    refs = [_resolve(repo, f"{name}:{path}") for name in defaults for path in policies]
-    refs += [
-        (f"HEAD:{path}", *_resolve(repo, f"{head}:{path}")[1:]) for path in (*policies, seals, pack)
-    ]
+    refs = [ref for name in defaults for ref in _resolve_in(repo, name, policies)]
+    refs += _resolve_in(repo, "HEAD", [*policies, seals, pack], head)
 
     judge = [_QUOTED_NAME, POLICY_FILE, SIGNERS_FILE, *layout.FOREIGN_TELLTALES]
     judge += [f"\t{each}{PACK_FOLDER}" for each in BRAIN_FOLDERS]
@@ -179,8 +177,16 @@ def _write(
 
 
 def _resolve(repo: Repository, name: str) -> Resolved:
-    oid = repo.objects.identify(name)
+    oid = repo.objects.commit(name)
     return (name, oid) if oid else (name,)
+
+
+def _resolve_in(
+    repo: Repository, name: str, paths: list[str], known: str | None = None
+) -> list[Resolved]:
+    commit = known or repo.objects.commit(name)
+    found = {f"{name}:{path}": repo.objects.version(commit, path) for path in paths}
+    return [(each, version.oid) if version else (each,) for each, version in found.items()]
 
 
 def _as_git_prints(tips: list[Resolved], checkout: _Checkout) -> bytes:

@@ -23,7 +23,7 @@ def store(repo: Repository, name: str, value: Any) -> None:
     """`value` is plain data. A folder that cannot be written only costs time."""
     data = marshal.dumps(value)
     with contextlib.suppress(OSError):
-        files.write_atomically(_file(repo, name), _checksum(data) + data)
+        files.write_if_changed(_file(repo, name), _checksum(data) + data)
 
 
 def _checksum(data: bytes) -> bytes:

@@ -19,6 +19,11 @@ def staged(repo: Repository, base: str | None) -> list[Change]:
     return _parse_raw(raw.text.split("\0"))
 
 
+def begin_reading_staged(repo: Repository) -> None:
+    if head := repo.head():
+        repo.git.begin(*_DIFF_INDEX, head, "--", env=repo.index_environment)
+
+
 def files_of(repo: Repository, commit: str) -> dict[str, Version]:
     return {change.path: change.new for change in between(repo, None, commit) if change.new}
 

@@ -26,13 +26,6 @@ class Objects:
         header = self._ask("info", f"{name}^{{commit}}") if name else None
         return header[0] if header else None
 
-    def identify(self, name: str) -> str | None:
-        """The id of whatever a name such as `HEAD:path` stands for."""
-        commit, _, path = name.partition(":")
-        found = self.commit(commit)
-        version = self.version(found, path) if path else None
-        return (version.oid if version else None) if path else found
-
     def pretend(self, data: bytes) -> str:
         """An id under which this reader, and no other, finds content that git does not have."""
         oid = f"unsaved-{len(self.in_memory)}"

@@ -67,6 +67,11 @@ class Git:
     def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
         self.folder = folder
         self.environment = {**environment, **_FIXED_BEHAVIOUR}
+        self._begun: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+
+    def begin(self, *args: str, env: Mapping[str, str] = EMPTY) -> None:
+        """Start a query early. The next call with the same arguments gets its answer."""
+        self._begun[args] = self.start(*args, env=env)
 
     def __call__(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] = EMPTY) -> GitOutput:
         """Run a command that must succeed."""
@@ -85,7 +90,8 @@ class Git:
     ) -> GitOutput:
         """Raises `subprocess.TimeoutExpired` once a whole `timeout` has passed with no advance."""
         # In a session of its own there is no terminal to prompt on, and one group to stop.
-        with self.start(*args, env=env, own_session=timeout is not None) as process:
+        begun = self._begun.pop(args, None)
+        with begun or self.start(*args, env=env, own_session=timeout is not None) as process:
             try:
                 out, err = _finish(process, stdin, timeout, is_advancing)
             except (subprocess.TimeoutExpired, KeyboardInterrupt):

@@ -15,6 +15,7 @@ from brain.git.ref_locks import RefLocks
 FETCHED = "refs/brain/fetched/"
 # The second serves a git that is too old for the first.
 _NO_NETWORK = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_LIST_CONFIG = ("config", "--list", "-z")
 _TRUE = ("true", "yes", "on", "1")
 
 
@@ -51,7 +52,7 @@ class Repository:
 
     @cached_property
     def config(self) -> list[tuple[str, str]]:
-        entries = self.git("config", "--list", "-z").text.split("\0")
+        entries = self.git(*_LIST_CONFIG).text.split("\0")
         pairs = (entry.partition("\n") for entry in entries if entry)
         return [(key, value if has_value else "true") for key, has_value, value in pairs]
 
@@ -62,6 +63,9 @@ class Repository:
     @cached_property
     def git_version(self) -> tuple[int, ...]:
         return tuple(map(int, re.findall(r"\d+", self.git("version").text)[:2]))
+
+    def begin_reading_config(self) -> None:
+        self.git.begin(*_LIST_CONFIG)
 
     def reload_config(self) -> None:
         vars(self).pop("config", None)

@@ -42,9 +42,9 @@ POLICIES = [
     "modes: {prod: {permissions: {personnel: read}}}\n",
 ]
 GATE = """
-from brain.gate.commit import check_commit
+from brain.gate.commit import check_commit, workspace_at_head
 from brain.git.repository import Repository
-print([finding.code for finding in check_commit(Repository(offline=True))])
+print([finding.code for finding in check_commit(workspace_at_head(Repository(offline=True)))])
 """
 
 

@@ -91,5 +91,5 @@ def test_a_diff_produces_the_events_of_documents_and_entries(tasking):
     assert {event["type"] for event in seen} == {
         *("file.changed", "document.changed", "task.reported", "context.changed"),
         *("context.tampered", "claim.granted", "session.started", "card.answered"),
-        *("decision.opened", "decision.answered"),
+        *("decision.opened", "decision.answered", "signal.sent"),
     }

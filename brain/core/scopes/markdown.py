@@ -3,7 +3,7 @@
 import re
 
 from brain.core.encoding import STRAY_BYTES
-from brain.core.frontmatter import locate_front_matter
+from brain.core.markdown import locate_front_matter
 from brain.core.scopes.parts import Part
 from brain.core.text import fold
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 
-from brain.claims.model import LANDING, LAPSED, READ, WAITING, Claim
+from brain.claims.model import LANDING, LAPSED, WAITING, Claim
 from brain.claims.wording import describe_obstacle, next_step_hint
 from brain.coordination.landing import LandingTarget
 from brain.core.changes import Change
@@ -21,6 +21,7 @@ class ClaimRule:
     def __init__(self, context: CheckContext) -> None:
         self._context = context
         self._proposal = context.proposal
+        self._landed: dict[str, bool] = {}
 
     def check(self, change: Change) -> Iterator[Finding]:
         for claim in self._covering(change.path):
@@ -50,7 +51,7 @@ class ClaimRule:
         return [
             claim
             for claim in self._context.claims.covering(path)
-            if claim.access != READ and claim.state_at(self._context.now) not in (WAITING, LAPSED)
+            if claim.state_at(self._context.now) not in (WAITING, LAPSED)
         ]
 
     def _blocks(self, claim: Claim) -> bool:
@@ -76,12 +77,16 @@ class ClaimRule:
         ]
         if not suspects or provenance.integrates(claim, path, proposal.base, change.new):
             return []
-        with contextlib.suppress(ObjectMissing):
-            if claim.state_at(self._context.now) == LANDING and self._default.has_all_work_of(
-                claim
-            ):
-                return []  # it has landed, and the ledger does not know yet
+        if claim.state_at(self._context.now) == LANDING and self._has_landed(claim):
+            return []  # and the ledger does not know yet
         return [commit for commit in suspects if self._edits(claim, commit, path)]
+
+    def _has_landed(self, claim: Claim) -> bool:
+        if claim.id not in self._landed:
+            self._landed[claim.id] = False
+            with contextlib.suppress(ObjectMissing):
+                self._landed[claim.id] = self._default.has_all_work_of(claim)
+        return self._landed[claim.id]
 
     def _edits(self, claim: Claim, commit: Commit, path: str) -> bool:
         """Whether the commit changes the claimed content by its own hand."""

@@ -1,0 +1,13 @@
+"""The hooks that may refuse a commit. They only read the ledger."""
+
+from brain.core.findings import Finding
+from brain.gate import watch_list
+from brain.gate.commit import check_commit, workspace_at_head
+from brain.git.repository import Repository
+
+
+def run(repo: Repository) -> list[Finding]:
+    workspace = workspace_at_head(repo)
+    findings = check_commit(workspace)
+    watch_list.refresh(repo, workspace)
+    return findings
