@@ -1,5 +1,6 @@
 """Real repositories, real hooks and the installed command, cut off from the user's git config."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -8,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+from brain.core.files import try_quick_lock
 from tests import warm
 
 BIN = Path(sys.executable).parent
@@ -135,7 +137,8 @@ class Checkout:
         if self.world.is_offline or self.path not in self.world.common_dirs:
             return
         git_dir = self.world.common_dirs[self.path]
-        waiting = ("brain/unrecorded", "worktrees/*/brain/unrecorded", "brain/outbox/*.json")
+        waiting = ["brain/unrecorded", "worktrees/*/brain/unrecorded"]
+        waiting += [] if self.world.sender_locks else ["brain/outbox/*.json"]
         eventually(lambda: not any(file for each in waiting for file in git_dir.glob(each)))
 
     def status(self, *options):
@@ -183,6 +186,7 @@ class World:
         self.remote = Checkout(self, root / "remote.git")
         self.is_offline = False
         self.common_dirs = {}
+        self.sender_locks, self._quiet = None, set()
         (root / "home").mkdir()
         (root / "home" / ".gitconfig").write_text(
             "[user]\nname = Tester\nemail = tester@example.com\n"
@@ -215,7 +219,8 @@ class World:
             first.git("remote", "add", "origin", self.remote.path)
         if init:
             first.brain("init")
-            first.write({POLICY: first.read(POLICY) + policy})
+            # With no `claims` key, an edit claims its whole file, as in the first release.
+            first.write({POLICY: first.read(POLICY).partition("\nclaims:")[0] + policy})
         first.commit(FILES | (files or {}), "--no-verify", message="Start")
         if remote:
             first.git("push", "-qu", "--no-verify", "origin", "main")
@@ -254,7 +259,21 @@ class World:
 
     def _known(self, name):
         self.common_dirs[self.root / name] = self.root / name / ".git"
+        self._keep_senders_out()
         return self.at(name)
+
+    @contextlib.contextmanager
+    def without_senders(self):
+        """Each clone finds a sender running already, so its outbox waits for a command."""
+        with contextlib.ExitStack() as self.sender_locks:
+            self._keep_senders_out()
+            yield
+        self.sender_locks = None
+
+    def _keep_senders_out(self):
+        for git_dir in set(self.common_dirs.values()) - self._quiet if self.sender_locks else ():
+            self._quiet.add(git_dir)
+            self.sender_locks.enter_context(try_quick_lock(str(git_dir / "brain/sender.lock"), 30))
 
 
 def finish(process, typed=None):

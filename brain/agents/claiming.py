@@ -1,11 +1,9 @@
 """Claiming for an agent that was never told to, without making each edit wait out an outage."""
 
-import os
-import time
-
 from brain.agents.trail import note_started
 from brain.claims.model import HELD
-from brain.coordination import claiming, syncing
+from brain.coordination import background, claiming, syncing
+from brain.coordination.sharing.changes import is_free
 from brain.core import files
 from brain.core.errors import Denied, Refused, Unreachable
 from brain.core.findings import WARNING, Finding
@@ -13,31 +11,28 @@ from brain.core.scopes.kinds import kind_of, outline_of
 from brain.core.scopes.scope import Scope
 from brain.gate import watch_list
 from brain.gate.context import CheckContext
+from brain.gate.edit import Edit
 from brain.git.repository import Repository
-from brain.guardian.layout import split_mission_path
 from brain.setup.hooks import installation
 from brain.workspace.workspace import Workspace
 
 _RETRY_AFTER = 60.0
-_OUTAGE, _DENIAL = "agent/outage", "agent/denial"
+_OUTAGE = "agent/outage"
 
 
-def claim_for_edit(
-    workspace: Workspace, context: CheckContext, before: bytes, after: bytes, agent: str
-) -> list[Finding]:
+def claim_for_edit(workspace: Workspace, context: CheckContext, agent: str) -> list[Finding]:
     repo, path = workspace.repo, context.proposal.changes[0].path
-    # A mission's documents pass from role to role, which the pack rules.
-    is_shared = split_mission_path(workspace.entries_folder, path) is not None
-    is_reader = workspace.policy.mode(workspace.current_mode(context.state)).read_only
-    if is_shared or is_reader or _is_recent(repo, _DENIAL) or repo.is_ignored(path):
+    if not workspace.claims_unasked(path) or is_free(repo, workspace.policy, repo.head(), path):
+        return []
+    if background.recent_denial(repo) or repo.is_ignored(path):
         return []
     if was_down := _is_recent(repo, _OUTAGE):  # or each new file would wait out the time-out
         workspace.ledger.outage = Unreachable("remote-unreachable", "the remote was unreachable")
     had_session = bool(workspace.identity.session)
     try:
-        findings = _claim(workspace, context, path, before, after)
+        findings = _claim(workspace, context, path)
     except Denied as error:
-        files.write_atomically(repo.clone_file(_DENIAL), b"")
+        background.note_denial(repo, str(error))
         workspace.ledger.fetch()
         return [Finding("unclaimed", WARNING, f"this was not claimed, since {error}", "", path)]
     if workspace.ledger.outage and not was_down:
@@ -58,19 +53,18 @@ def refresh(workspace: Workspace) -> None:
             files.write_atomically(workspace.repo.clone_file(_OUTAGE), b"")
 
 
-def _claim(
-    workspace: Workspace, context: CheckContext, path: str, before: bytes, after: bytes
-) -> list[Finding]:
+def _claim(workspace: Workspace, context: CheckContext, path: str) -> list[Finding]:
     """The whole file; or, where sessions share it by sections, those that the edit changes."""
     is_split = any(claim.area.part for claim in context.claims.covering(path))
-    attempts = [] if is_split else [[Scope.parse(path)]]
+    attempts = [] if is_split else [[Scope.of_path(path)]]
     if kind_of(path):
         own = {
             c.area.part
             for c in context.claims.covering(path)
             if c.session == context.session and c.state_at(context.now) == HELD
         }
-        attempts.append(_changed_parts(path, before, after, own))
+        assert isinstance(context.proposal, Edit)
+        attempts.append(_changed_parts(path, *context.proposal.contents, own))
     refusal: list[Finding] = []
     for scopes in attempts:
         if not scopes:
@@ -94,5 +88,4 @@ def _changed_parts(path: str, before: bytes, after: bytes, own: set[str]) -> lis
 
 
 def _is_recent(repo: Repository, mark: str) -> bool:
-    file = repo.clone_file(mark)
-    return os.path.exists(file) and 0 <= time.time() - os.path.getmtime(file) < _RETRY_AFTER
+    return files.age(repo.clone_file(mark)) < _RETRY_AFTER

@@ -10,6 +10,7 @@ from brain.claims.rules import sessions
 from brain.commands.sessions import end
 from brain.commands.support.inputs import Nothing
 from brain.coordination import claiming
+from brain.coordination.sharing import notes, recording
 from brain.core import clock, files
 from brain.core.errors import BadInput, Refused
 from brain.core.scopes.scope import Scope
@@ -41,6 +42,9 @@ def resume(workspace: Workspace) -> list[str]:
         return []
     workspace.identity.remember_session(last["session"])
     workspace.write(sessions.start.call(last["mode"], intent=last["intent"]), can_wait=True)
+    if paths := last.get("shared"):
+        with notes.locked(workspace.repo):
+            recording.record(workspace, taking_up=paths)
     scopes, lost = list(map(Scope.parse, last["scopes"])), []
 
     def claim(wanted: list[Scope]) -> None:
@@ -65,6 +69,7 @@ def _remember(workspace: Workspace) -> None:
         own = (claim for claim in live_claims(state, now) if claim.session == session.id)
         scopes = [c.scope for c in own if (c.access, c.state_at(now)) == (WRITE, HELD)]
         last = {
+            "shared": sorted(notes.load(workspace.repo, session.id).stamps),
             "session": session.id,
             "mode": session.mode,
             "intent": session.intent,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from brain.claims.model import live_claims
 from brain.claims.teamwork import SIGNALS
+from brain.claims.wording import describe_access
 from brain.core import times
 from brain.core.markdown import table
 from brain.core.text import counted
@@ -28,7 +29,7 @@ def board_page(state: State, now: float) -> bytes:
         (
             claim.session,
             claim.scope,
-            claim.access,
+            describe_access(claim, now),
             claim.state_at(now) + (" (provisional)" if claim.provisional else ""),
             claim.intent,
             times.utc(claim.since),

@@ -8,6 +8,12 @@ CLAIMS = Catalogue(
     "claims",
     (
         EventType("claim.granted", "A session gets scopes", _CLAIM),
+        EventType("claim.shared", "The lines behind shared claims change", _CLAIM),
+        EventType(
+            "claim.would_stop",
+            "A change would have been refused, were claims enforced",
+            {"session": TEXT, "step": TEXT, "code": TEXT, "path": TEXT},
+        ),
         EventType("claim.queued", "A session waits for scopes", _CLAIM),
         EventType("claim.renewed", "A claim gets its full time again", _CLAIM),
         EventType("claim.released", "A claim is freed", _CLAIM),

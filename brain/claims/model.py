@@ -1,9 +1,11 @@
 """The records of the Brain Session Index: sessions and their claims."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from brain.claims.footprints import Footprint, Lines
 from brain.config.policy import DEFAULT_MODE, Policy
+from brain.core.lines import WHOLE
 from brain.core.records import EMPTY
 from brain.core.scopes.scope import Scope
 from brain.core.times import HOUR
@@ -12,7 +14,7 @@ from brain.ledger.state import State, Table
 HELD, WAITING, LANDING, STALE = "held", "waiting", "landing", "stale"
 LAPSED = "lapsed"
 """Over, and removed by the next write. Never shown."""
-WRITE, READ = "write", "read"
+WRITE, SHARED, READ = "write", "shared", "read"
 DETACHED = "HEAD"
 """Stands for the branch of work that is on none."""
 LANDING_LIMIT = 72 * HOUR
@@ -98,6 +100,17 @@ class Claim(NamedTuple):
     invariants: tuple[str, ...] = ()
     """While contesting: the Invariants inside the scope."""
     provisional: bool = False
+    footprints: tuple[Footprint, ...] = ()
+    automatic: bool = False
+    """Shared for an edit, and so gone with its last line."""
+    behind: tuple[int, ...] = ()
+    """While it waits for lines: their turns."""
+    after: tuple[str, ...] = ()
+    """Sessions that had queued for the whole file before this claim came to share it."""
+    yields_to: tuple[str, ...] = ()
+    """Sessions that won a contest for its lines."""
+    spans: Mapping[str, tuple[Lines, ...]] = EMPTY
+    """For a part of a file: where that lies in the base of each footprint that it found."""
 
     @property
     def area(self) -> Scope:
@@ -109,7 +122,7 @@ class Claim(NamedTuple):
         if self.state != HELD or self.access == READ:
             return LAPSED
         if not self.work:
-            return STALE
+            return LAPSED if self.access == SHARED else STALE
         return LANDING if now < self.expires_at + LANDING_LIMIT else LAPSED
 
     def deadline_at(self, now: float) -> float:
@@ -124,11 +137,49 @@ class Claim(NamedTuple):
             ask_when_stale if state == STALE else state not in (WAITING, LAPSED)
         )
 
+    def hinders(self, wanted: "Claim", now: float) -> bool:
+        """Whether the two, whose scopes overlap, cannot both be held."""
+        for one, other in ((self, wanted), (wanted, self)):
+            if one.automatic and not other.area.covers(one.scope):
+                return False  # its scope is a file, even if the name could be a folder's
+        if self.access != SHARED:
+            return wanted.access == WRITE or (wanted.access == SHARED and not self.area.part)
+        footprints = self.footprints_at(now)
+        if wanted.access == SHARED:
+            turns = {lines.turn for footprint in footprints for lines in footprint.lines}
+            return wanted.session not in self.yields_to and not turns.isdisjoint(wanted.behind)
+        if wanted.access != WRITE or wanted.session in self.after:
+            return False
+        return not wanted.area.part or any(
+            lines.lies_in(span)
+            for footprint in footprints
+            for span in wanted.spans.get(footprint.base, (Lines(-1, WHOLE),))
+            for lines in footprint.lines
+        )
+
+    def footprints_at(self, now: float) -> list[Footprint]:
+        """Without reservations that have run out; once it is landing, only what is committed."""
+        is_landing = self.state_at(now) == LANDING
+
+        def is_live(lines: Lines) -> bool:
+            return bool(lines.commit) or not (is_landing or 0 < lines.until <= now)
+
+        return [live for each in self.footprints if (live := each.keeping(is_live)).lines]
+
+    def with_footprints(self, footprints: Iterable[Footprint]) -> "Claim":
+        """A later one replaces an earlier one of the same branch."""
+        kept = tuple(f for f in {f.key: f for f in footprints}.values() if f.lines)
+        work = (Work(f.clone, f.branch, f.commits[0]) for f in kept if f.commits)
+        return self._replace(footprints=kept, work=tuple(dict.fromkeys(work)))
+
     def belongs_to(self, session: str, worktree: str, now: float) -> bool:
         """A worktree inherits its own landing claims, whatever its session is now."""
         if session == self.session:
             return True
         return bool(worktree) and worktree == self.worktree and self.state_at(now) == LANDING
+
+    def is_fresh(self, now: float) -> bool:
+        return self.state != LANDING and now < self.expires_at - self.ttl / 2
 
     def is_due_for_renewal(self, now: float) -> bool:
         return self.state == HELD and now >= self.expires_at - self.ttl / 2

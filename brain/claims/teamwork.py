@@ -13,6 +13,10 @@ EVERYONE = "all"
 LAST_LANDING = "landed"
 """A mark: the default branch's tip when work was last seen to land."""
 SUPERVISOR_RUN = "supervisor"
+LAST_TURN = "turn"
+"""The highest that any lines have been given."""
+BACKGROUND_PUSH = "background"
+"""The last one, by any clone."""
 
 
 class Progress(NamedTuple):

@@ -1,10 +1,15 @@
 """How a claim that stands in the way is explained, by the CLI and the hooks alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from brain.claims.model import LANDING, STALE, Claim
+from brain.claims.footprints import Footprint, Lines
+from brain.claims.model import LANDING, SHARED, STALE, Claim
 from brain.core import times
+from brain.core.findings import WARNING, Finding
+from brain.core.lines import WHOLE, Span, line_numbers
 from brain.core.text import listed, quoted, shell_words
+
+QUOTING = ". They now read: "
 
 
 def describe_obstacle(claim: Claim, now: float) -> str:
@@ -12,19 +17,22 @@ def describe_obstacle(claim: Claim, now: float) -> str:
     state, deadline = claim.state_at(now), claim.deadline_at(now)
     when = f"{times.utc(deadline)}, {times.relative(deadline, now)}"
     intent = f"intent: {quoted(claim.intent)}" if claim.intent else "no intent given"
+    place = f"{claim.scope}, at {lines}," if (lines := lines_of(claim, now)) else claim.scope
     if state == LANDING:
         branches = listed(work.branch for work in claim.work)
         return (
-            f"{claim.scope} is landing: {claim.session} has commits there, on {branches}, that the "
+            f"{place} is landing: {claim.session} has commits there, on {branches}, that the "
             f"default branch lacks ({intent}; expires {when})"
         )
+    if claim.access == SHARED:
+        return f"{place} is shared by {claim.session} ({intent}; expires {when})"
     if state == STALE:
         return f"{claim.scope} has a stale claim of {claim.session} ({intent}; expired {when})"
     return f"{claim.scope} is held by {claim.session} ({intent}; expires {when})"
 
 
-def next_step_hint(claim: Claim, wanted: str, now: float) -> str:
-    queue = f"`brain claim {shell_words(wanted)} --queue`"
+def next_step_hint(claim: Claim, wanted: str, now: float, *, shared: bool = False) -> str:
+    queue = f"`brain claim {shell_words(wanted)}{' --shared' if shared else ''} --queue`"
     holder, need = shell_words(claim.session), shell_words(f"I need {wanted}")
     state = claim.state_at(now)
     if state == LANDING:
@@ -39,6 +47,61 @@ def next_step_hint(claim: Claim, wanted: str, now: float) -> str:
         f"Wait your turn with {queue}, or write to the holder: "
         f"`brain signal BLOCKED_ON {need} --to {holder}`."
     )
+
+
+def describe_collision(rival: Claim, footprint: Footprint, lost: Sequence[Lines]) -> str:
+    intent = f"; intent: {quoted(rival.intent)}" if rival.intent else ""
+    state = (
+        f"committed on {footprint.branch}" if all(s.commit for s in lost) else "not committed yet"
+    )
+    return f"{rival.session} is changing {describe_lines(lost)} ({state}{intent})"
+
+
+def ways_past_lines(rival: Claim, path: str, building_on: str = "") -> str:
+    holder, need = shell_words(rival.session), shell_words(f"I need your lines of {path}")
+    return (
+        f"Do other work first: `brain claim {shell_words(path)} --shared --queue` signals you when "
+        f"the lines are free. Or {building_on}write to the holder: "
+        f"`brain signal BLOCKED_ON {need} --to {holder}`."
+    )
+
+
+def describe_lateness(rival: Claim, lost: Iterable[Span]) -> str:
+    return (
+        f"{rival.session} was changing {describe_lines(lost)} before your change there reached the "
+        "ledger. Nothing is undone: you may commit it and push a branch, but it lands only after "
+        "that work"
+    )
+
+
+def warn_of_queue(scope: str, queued: Sequence[str]) -> list[Finding]:
+    message = (
+        f"{listed(queued)} has queued to hold this exclusively, and your lines will yield then"
+    )
+    hint = "Keep this change short, or leave it for later."
+    return [Finding("file-wanted", WARNING, message, hint, scope)] if queued else []
+
+
+def describe_lines(spans: Iterable[Span]) -> str:
+    numbers = line_numbers((span.start, span.end) for span in spans)
+    if any(last == WHOLE for _, last in numbers):
+        return "the whole file"
+    ranges = [str(first) if first == last else f"{first}-{last}" for first, last in numbers]
+    return (
+        f"line {ranges[0]}"
+        if len(ranges) == 1 and ranges[0].isdecimal()
+        else f"lines {listed(ranges)}"
+    )
+
+
+def lines_of(claim: Claim, now: float) -> str:
+    """Empty if it has none."""
+    lines = [each for footprint in claim.footprints_at(now) for each in footprint.lines]
+    return describe_lines(lines) if lines else ""
+
+
+def describe_access(claim: Claim, now: float) -> str:
+    return ": ".join(filter(None, [claim.access, lines_of(claim, now)]))
 
 
 def scopes_of(claims: Iterable[Claim]) -> str:

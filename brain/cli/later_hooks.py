@@ -5,7 +5,8 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from brain.coordination import syncing
+from brain.coordination import background, sender, syncing
+from brain.coordination.sharing import recording
 from brain.core import files
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import Finding, has_error
@@ -14,7 +15,7 @@ from brain.gate.commit import workspace_at_head
 from brain.gate.post_commit import after_commit
 from brain.gate.post_merge import after_merge
 from brain.gate.push import PushedRef, check_push
-from brain.git.process import detached_environment, to_text
+from brain.git.process import to_text
 from brain.git.repository import Repository
 from brain.setup.hooks import installation, launchers, lfs, scripts
 from brain.setup.hooks.folder import HookFolder
@@ -40,7 +41,7 @@ def _pre_push(repo: Repository, arguments: list[str]) -> list[Finding]:
 def _post_commit(repo: Repository, arguments: list[str]) -> list[Finding]:
     findings, has_news = after_commit(repo)
     if has_news:
-        _sync_in_the_background(repo)
+        background.start(repo, "sync")
     return findings
 
 
@@ -49,26 +50,23 @@ def _post_merge(repo: Repository, arguments: list[str]) -> list[Finding]:
     if rewrite := os.environ.get("PRE_COMMIT_REWRITE_COMMAND"):  # else the launcher has noted it
         files.write_atomically(repo.worktree_file(syncing.UNRECORDED), b"HEAD\n")
     if "amend" in (*arguments[:1], rewrite):
-        _sync_in_the_background(repo)
+        background.start(repo, "sync")
         return []
     squashed = "1" in (*arguments[:1], os.environ.get("PRE_COMMIT_IS_SQUASH_MERGE"))
     return after_merge(repo, squashed=squashed)
 
 
-def _sync_in_the_background(repo: Repository) -> None:
-    subprocess.Popen(
-        [sys.executable, "-E", "-P", "-m", "brain", "sync"],
-        cwd=repo.root,
-        env=detached_environment(),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-
-
 def _sync(repo: Repository, arguments: list[str]) -> list[Finding]:
-    return syncing.sync_if_reachable(workspace_at_head(repo))
+    """In the background, after a commit. Shared lines wait for their turn to be pushed."""
+    workspace = workspace_at_head(repo)
+    if syncing.record_new_work(workspace) or not recording.is_sharing(workspace):
+        return syncing.sync_if_reachable(workspace)
+    return _send(repo, arguments)
+
+
+def _send(repo: Repository, arguments: list[str]) -> list[Finding]:
+    sender.send(workspace_at_head(repo))
+    return []
 
 
 def _mend(repo: Repository, arguments: list[str]) -> list[Finding]:
@@ -90,6 +88,7 @@ _HOOKS: dict[str, Callable[[Repository, list[str]], list[Finding]]] = {
     "post-rewrite": _post_merge,
     "trailer": _trailer,
     "sync": _sync,
+    "send": _send,
     "mend": _mend,
 }
 

@@ -5,7 +5,7 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from brain.claims.model import READ, WRITE, Claim, live_claims
+from brain.claims.model import READ, SHARED, WRITE, Claim, live_claims
 from brain.claims.rules import lifecycle
 from brain.claims.rules.acquire import CONTEST, QUEUE, REFUSE
 from brain.claims.wording import describe_obstacle, scopes_of
@@ -13,7 +13,7 @@ from brain.commands.arguments import Argument, Option
 from brain.commands.registry import Input, tool
 from brain.commands.support import inputs, shapes
 from brain.commands.support.report import Report
-from brain.coordination import claiming, syncing
+from brain.coordination import claiming, parts, syncing
 from brain.coordination.claiming import ClaimRequest, RequestStatus
 from brain.core import clock, times
 from brain.core.errors import BadInput
@@ -26,7 +26,7 @@ from brain.ledger.operations import Outcome
 from brain.setup.hooks import installation
 from brain.workspace.workspace import Workspace
 
-_SCOPE = "a file, a folder, a glob, `.`, or a section such as docs/plan.md#Backend"
+_SCOPE = "a file, a folder, a glob, `.`, or a part: docs/plan.md#Backend, auth.py#Login.check"
 
 
 class Claimed(TypedDict):
@@ -51,16 +51,19 @@ class ClaimScopes(Input):
     intent: inputs.Intent = ""
     ttl: Annotated[str | None, Option("such as 90m (default 2h, at most 8h)", "TIME")] = None
     mode: inputs.ModeOption = None
-    read: Annotated[bool, Option("announce reading, which blocks nobody")] = False
+    read: Annotated[bool, Option("announce reading, which blocks nobody", one_of="access")] = False
     queue: Annotated[bool, Option("if taken, queue and return", one_of="taken")] = False
     wait: Annotated[str | None, Option("if taken, wait this long", "TIME", one_of="taken")] = None
     contest: Annotated[bool, Option("if taken, have it arbitrated", one_of="taken")] = False
     offline: Annotated[bool, Option("if the remote is unreachable, claim provisionally")] = False
+    shared: Annotated[bool, Option("claim only the lines that you change", one_of="access")] = False
 
     def __post_init__(self) -> None:
         if not self.scopes or self.queue + self.contest + (self.wait is not None) > 1:
             hint = "Name a scope, and at most one of queue, wait and contest."
             raise BadInput("usage", "this is not one request for some scopes", hint)
+        if self.read and self.shared:
+            raise BadInput("usage", "a claim is for reading or shared", "Leave one of them out.")
 
 
 @dataclass
@@ -82,13 +85,16 @@ def claim(workspace: Workspace, given: ClaimScopes) -> Report:
     request = ClaimRequest(
         inputs.scopes_by_every_name(workspace, given.scopes),
         ttl=workspace.policy.claim_ttl if given.ttl is None else inputs.ttl(given.ttl),
-        access=READ if given.read else WRITE,
+        access=READ if given.read else SHARED if given.shared else WRITE,
         if_taken=CONTEST if given.contest else QUEUE if given.queue or patience else REFUSE,
         mode=inputs.mode(workspace, given.mode),
         intent=inputs.text(given.intent, "the intent"),
         offline=given.offline,
     )
 
+    if given.shared and (part := next((s for s in request.scopes if s.part), None)):
+        hint = "Leave out --shared to hold that part, or name the file to share its lines."
+        raise BadInput("bad-scope", f"{part.text} is a part of a file, and cannot be shared", hint)
     standing = claiming.claim(workspace, request)
     if patience and not standing.is_held:
         standing = claiming.wait_for(workspace, standing, patience)
@@ -158,6 +164,7 @@ def _as_claimed(workspace: Workspace, named: list[list[Scope]], session: str) ->
     session = session or workspace.identity.session
     claims = live_claims(workspace.ledger.read(), clock.now())
     own = {claim.area.key for claim in claims if claim.session == session}
+    named = [[*names, parts.as_claimable(workspace, names[0])] for names in named]
     return [s.text for names in named for s in [s for s in names if s.key in own] or names[:1]]
 
 
@@ -167,7 +174,7 @@ def _claims_in(outcome: Outcome, key: str) -> list[Claim]:
 
 def _granted(standing: RequestStatus) -> Report:
     first = standing.claims[0]
-    kind = (" for reading" if first.access == READ else "") + (
+    kind = {READ: " for reading", SHARED: " for sharing"}.get(first.access, "") + (
         " provisionally" if first.provisional else ""
     )
     until = f"{times.utc(first.expires_at)} ({times.format_duration(first.ttl)})"

@@ -15,14 +15,15 @@ from brain.commands.registry import Input, tool
 from brain.commands.support import inputs, shapes
 from brain.commands.support.access import ALWAYS
 from brain.commands.support.report import Report
+from brain.config.policy import MISSIONS_FOLDER
 from brain.coordination import syncing
 from brain.coordination.claiming import tentative_session
+from brain.coordination.sharing import notes
 from brain.core import files
 from brain.core.findings import WARNING, Finding
 from brain.core.records import Json, from_json
 from brain.core.text import did_you_mean, shell_words
 from brain.git import diffs, graph
-from brain.guardian.layout import MISSIONS_FOLDER
 from brain.workspace.workspace import Workspace
 
 _MOST_COMMITS = 50
@@ -98,6 +99,7 @@ def end(workspace: Workspace, given: inputs.Nothing) -> Report:
     outcome = workspace.write(
         sessions.end.call(), can_wait=True, progress=syncing.own_progress(workspace)
     )
+    notes.discard(workspace.repo, session)
     workspace.identity.forget_session(session)
     report = released(workspace, outcome)
     return report._replace(

@@ -10,10 +10,11 @@ from brain.commands.arguments import Option
 from brain.commands.registry import Input, command
 from brain.commands.support import inputs, output
 from brain.commands.support.report import Report, TextTable
+from brain.config.policy import POLICY_FILE
 from brain.coordination import syncing
 from brain.core.errors import BrainError
 from brain.core.findings import INFO, WARNING, Finding, has_error
-from brain.core.text import counted
+from brain.core.text import counted, listed
 from brain.git.repository import Repository
 from brain.github import workflows
 from brain.setup.brain_folder import write_brain_folder
@@ -51,6 +52,10 @@ def init(given: Init) -> Report:
         workspace.repo.root
     )
     body = [*(f"Wrote {path}" for path in written), "Installed the hooks."]
+    if workspace.policy.free_paths and any(path.endswith(POLICY_FILE) for path in written):
+        body.append(
+            f"From the history, `claims.free` lists {listed(workspace.policy.free_paths, 12)}."
+        )
     if written:
         body.append("Commit and push these files. In every other clone, run `brain install`.")
     return Report({"written": written}, body, findings + _first_sync(workspace))

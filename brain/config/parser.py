@@ -23,6 +23,8 @@ _TOP_LEVEL = (
     "ledger",
     "context",
 )
+_CLAIMS = ("ttl", "require", "stale", "auto", "free", "enforce")
+_AUTO = ("exclusive", "shared")
 _PERMISSIONS = ("write", "confirm", "scope-only", "read", "false")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _BAD_REF_NAME = r"^[-/.]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[/.]$|\.lock$"
@@ -31,8 +33,8 @@ _BAD_REF_NAME = r"^[-/.]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[/.]$|\.lock$"
 def parse_policy(data: bytes, path: str) -> Policy:
     reader = _Reader(path)
     top = reader.document(data, _TOP_LEVEL)
-    claims = reader.mapping(top.get("claims"), "claims", ("ttl", "require", "stale"))
-    ledger = reader.mapping(top.get("ledger"), "ledger", ("branch", "remote", "timeout"))
+    claims = reader.mapping(top.get("claims"), "claims", _CLAIMS)
+    ledger = reader.mapping(top.get("ledger"), "ledger", ("branch", "remote", "timeout", "rate"))
     context = reader.mapping(top.get("context"), "context", ("require_seal", "model", "budget"))
     settings: dict[str, Any] = {}
     for field, section, key, read in (
@@ -44,6 +46,10 @@ def parse_policy(data: bytes, path: str) -> Policy:
         ("claim_ttl", claims, "ttl", reader.ttl),
         ("require_claims", claims, "require", reader.boolean),
         ("ask_when_stale", claims, "stale", reader.asks),
+        ("auto", claims, "auto", lambda node, key: reader.choice(node, key, _AUTO)),
+        ("free_paths", claims, "free", reader.globs),
+        ("enforces_claims", claims, "enforce", reader.boolean),
+        ("ledger_rate", ledger, "rate", reader.count),
         ("ledger_branch", ledger, "branch", reader.ref_name),
         ("ledger_remote", ledger, "remote", reader.ref_name),
         ("network_timeout", ledger, "timeout", reader.duration),

@@ -14,6 +14,7 @@ LOCAL_FILE = "brain-compose.local.yml"
 SIGNERS_FILE = "allowed_signers"
 SECRETS_FILE = "MYSECRETS"
 PACK_FOLDER = "guardian/"
+MISSIONS_FOLDER = "missions/"
 DEFAULT_FOLDER = ".brain/"
 BRAIN_FOLDERS = (DEFAULT_FOLDER, "brain/", "")
 DEFAULT_MODE = "prod"
@@ -35,13 +36,22 @@ class Policy(NamedTuple):
     claim_ttl: float = 2.0 * HOUR
     require_claims: bool = False
     ask_when_stale: bool = False
+    auto: str = ""
+    """What an edit claims. Unless the policy says, the whole file."""
+    free_paths: tuple[str, ...] = ()
+    enforces_claims: bool = True
     ledger_branch: str = "brain-ledger"
     ledger_remote: str = ""
     network_timeout: float = 15.0
+    ledger_rate: int = 4
     require_seal: bool = False
     search_model: str = ""
     bundle_budget: int = 64 * 1024
     warnings: tuple[Finding, ...] = ()
+
+    @property
+    def shares_edits(self) -> bool:
+        return self.auto == "shared"
 
     def mode(self, name: str) -> SessionMode:
         return self.modes.get(name, SessionMode())

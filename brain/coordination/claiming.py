@@ -5,25 +5,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from brain.claims.model import HELD, SESSIONS, WAITING, WRITE, Claim, live_claims
-from brain.claims.rules import acquire, lifecycle
+from brain.claims.model import HELD, SESSIONS, SHARED, WAITING, WRITE, Claim, live_claims
+from brain.claims.rules import acquire, lifecycle, sharing
 from brain.claims.rules.acquire import CONTEST, REFUSE, Wanted
 from brain.claims.rules.rule import Call
 from brain.claims.teamwork import LAST_LANDING, MARKS, Progress
+from brain.claims.wording import warn_of_queue
 from brain.context.invariants import invariants_in
-from brain.coordination import syncing
+from brain.coordination import parts, syncing
 from brain.coordination.landing import LandingTarget
+from brain.coordination.sharing import recording
+from brain.coordination.sharing.requests import spans_of_part, turns_in_the_way
+from brain.coordination.sharing.survey import Survey
 from brain.coordination.work import WorkInspector, has_stopped
-from brain.core import clock, files
-from brain.core.encoding import encoding_warnings
+from brain.core import clock
 from brain.core.errors import BadInput, Refused, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.core.records import from_json
-from brain.core.scopes.kinds import outline_of, split_part
-from brain.core.scopes.parts import Outline
 from brain.core.scopes.scope import Scope, ScopeIndex
 from brain.core.scopes.typed import real_scope
-from brain.core.text import did_you_mean, listed, shell_words
+from brain.core.text import listed, shell_words
 from brain.ledger.operations import Outcome
 from brain.workspace.workspace import Workspace
 
@@ -66,24 +67,19 @@ def tentative_session(workspace: Workspace, label: str) -> Iterator[str]:
 
 
 def claim(workspace: Workspace, request: ClaimRequest) -> RequestStatus:
+    if request.access == SHARED or _may_meet_lines(workspace, request.scopes):
+        syncing.sync_if_reachable(workspace)  # lines are compared here, and not by the rules
     may_contest = request.if_taken == CONTEST or request.offline
     wanted = for_own(workspace, request.scopes, may_contest=may_contest)
-    call = acquire.claim.call(
-        wanted,
-        ttl=request.ttl,
-        access=request.access,
-        if_taken=request.if_taken,
-        tip=workspace.repo.head() or "",
-        mode=request.mode,
-        intent=request.intent,
-    )
     try:
         with tentative_session(workspace, request.intent):
-            outcome = submit(workspace, call, wanted, can_wait=request.offline)
+            outcome = submit(
+                workspace, _call(workspace, request, wanted), wanted, can_wait=request.offline
+            )
     except Unreachable as outage:
         hint = "Retry when it is back, or add --offline for a claim that binds only this clone."
         raise Unreachable(outage.finding.code, outage.finding.message, hint) from None
-    findings = [f for scope in request.scopes for f in _warnings_about_part(workspace, scope)]
+    findings = [f for scope in request.scopes for f in parts.warnings_about(workspace, scope)]
     standing = RequestStatus(
         [from_json(Claim, claim) for claim in outcome.data["claims"]],
         [from_json(Claim, claim) for claim in outcome.data["blockers"]],
@@ -91,13 +87,40 @@ def claim(workspace: Workspace, request: ClaimRequest) -> RequestStatus:
     )
     if standing.is_held:
         standing.findings.extend(_pull_warnings(workspace, request.scopes))
+        standing.findings.extend(
+            f for c in standing.claims for f in warn_of_queue(c.scope, c.after)
+        )
+    if request.access == SHARED:
+        recording.record_clone(workspace)
     return standing
+
+
+def _call(workspace: Workspace, request: ClaimRequest, wanted: list[Wanted]) -> Call:
+    terms = (request.if_taken, workspace.repo.head() or "", request.mode, request.intent)
+    if request.access != SHARED:
+        return acquire.claim.call(wanted, request.ttl, request.access, *terms)
+    survey, waits = Survey(workspace, workspace.ledger.read()), request.if_taken != REFUSE
+    files_only = [
+        w.scope
+        for w in wanted
+        if not (Scope.parse(w.scope).is_glob or w.scope.endswith("/") or w.scope == ".")
+    ]
+    behind = {
+        path: turns_in_the_way(workspace, survey, path, of_denied_edit=waits) for path in files_only
+    }
+    wanted = [item._replace(behind=behind.get(item.scope, ())) for item in wanted]
+    shares = list(filter(None, (survey.share(path, is_new_work=True) for path in files_only)))
+    return sharing.claim_shared.call(wanted, shares, request.ttl, *terms)
+
+
+def _may_meet_lines(workspace: Workspace, scopes: Sequence[Scope]) -> bool:
+    return workspace.policy.shares_edits and any(scope.part for scope in scopes)
 
 
 def wait_for(workspace: Workspace, standing: RequestStatus, patience: float) -> RequestStatus:
     """Poll until the request is granted. Giving up, or being interrupted, leaves the queue."""
     deadline = time.monotonic() + patience
-    keys = {claim.area.key for claim in standing.claims}
+    keys, access = {claim.area.key for claim in standing.claims}, standing.claims[0].access
     pause = 0.2
     try:
         while (left := deadline - time.monotonic()) > 0:
@@ -108,7 +131,7 @@ def wait_for(workspace: Workspace, standing: RequestStatus, patience: float) -> 
             own = [
                 claim
                 for claim in live_claims(workspace.ledger.read(), now)
-                if claim.session == session and claim.area.key in keys and claim.access == WRITE
+                if claim.session == session and claim.area.key in keys and claim.access == access
             ]
             if not any(claim.state == WAITING for claim in own):
                 if {claim.area.key for claim in own if claim.state_at(now) == HELD} != keys:
@@ -117,7 +140,10 @@ def wait_for(workspace: Workspace, standing: RequestStatus, patience: float) -> 
                 return standing
     finally:
         if not standing.is_held:
-            workspace.write(lifecycle.withdraw.call([c.id for c in standing.claims]), can_wait=True)
+            workspace.write(
+                lifecycle.withdraw.call([c.id for c in standing.claims if not c.footprints]),
+                can_wait=True,
+            )
     return standing._replace(claims=[])
 
 
@@ -128,7 +154,9 @@ def from_root(workspace: Workspace, scopes: Iterable[str]) -> list[Scope]:
 
 def for_another(workspace: Workspace, scopes: Iterable[str]) -> list[Wanted]:
     """What the rules need to know of scopes that a session elsewhere is to hold."""
-    return [_wanted(workspace, scope) for scope in _distinct(from_root(workspace, scopes))]
+    return [
+        _wanted(workspace, scope) for scope in _distinct(workspace, from_root(workspace, scopes))
+    ]
 
 
 def for_own(
@@ -141,7 +169,7 @@ def for_own(
         _wanted(workspace, scope)._replace(
             invariants=tuple(filter(scope.covers, invariants)), work=inspector.work_at_head(scope)
         )
-        for scope in _distinct(scopes)
+        for scope in _distinct(workspace, scopes)
     ]
 
 
@@ -163,13 +191,15 @@ def submit(
     return attempt() if outcome.data.get("blockers") and syncing.tidy(workspace) else outcome
 
 
-def _distinct(scopes: Iterable[Scope]) -> Iterable[Scope]:
-    return {scope.key: scope for scope in scopes}.values()
+def _distinct(workspace: Workspace, scopes: Iterable[Scope]) -> Iterable[Scope]:
+    return {s.key: s for s in (parts.as_claimable(workspace, scope) for scope in scopes)}.values()
 
 
 def _wanted(workspace: Workspace, scope: Scope) -> Wanted:
-    outline = _outline_on_disk(workspace, scope)
-    return Wanted(scope.text, outline.relatives_of(scope.part) if outline else ())
+    if not scope.part:
+        return Wanted(scope.text, scope.relatives)
+    relatives = parts.relatives_of(workspace, scope)
+    return Wanted(scope.text, relatives, spans=spans_of_part(workspace, scope))
 
 
 def _observe_obstacles(workspace: Workspace, scopes: Sequence[Scope]) -> list[Progress]:
@@ -179,24 +209,6 @@ def _observe_obstacles(workspace: Workspace, scopes: Sequence[Scope]) -> list[Pr
     index = ScopeIndex((claim.area, claim) for claim in stopped)
     obstacles = {claim.id: claim for scope in scopes for claim in index.overlapping(scope)}
     return WorkInspector(workspace).observe(obstacles.values()) if obstacles else []
-
-
-def _outline_on_disk(workspace: Workspace, scope: Scope) -> Outline | None:
-    path = split_part(scope.text)[0]
-    data = files.read_markdown(workspace.repo.root, path) if scope.part else None
-    return None if data is None else outline_of(data, path)
-
-
-def _warnings_about_part(workspace: Workspace, scope: Scope) -> list[Finding]:
-    outline, (path, title) = _outline_on_disk(workspace, scope), split_part(scope.text)
-    if outline is None:
-        return []
-    findings = encoding_warnings(files.read_markdown(workspace.repo.root, path) or b"", path)
-    if not outline.text_of(scope.part):
-        guess = did_you_mean(str(title), (part.title for part in outline.parts))
-        message = f"{path} has no heading {title!r} yet"
-        findings.append(Finding("no-such-section", WARNING, message, guess.strip()))
-    return findings
 
 
 def _pull_warnings(workspace: Workspace, scopes: Sequence[Scope]) -> list[Finding]:

@@ -2,16 +2,21 @@
 
 import contextlib
 
-from brain.claims.model import SESSIONS, Claim, live_claims
+from brain.claims.model import CLAIMS, SESSIONS, SHARED, WAITING, Claim, live_claims
 from brain.claims.rules import reducer
 from brain.claims.teamwork import Progress
 from brain.config import policy_files
+from brain.coordination import background
 from brain.coordination.absent_work import fetch_work
+from brain.coordination.sharing import notes, recording
+from brain.coordination.sharing.lateness import late_collisions
 from brain.coordination.work import WorkInspector, has_stopped
 from brain.core import clock, files
 from brain.core.errors import Denied, ReadOnly, Unreachable
 from brain.core.findings import WARNING, Finding
+from brain.core.scopes.scope import ScopeIndex
 from brain.git import partial
+from brain.git.objects import is_object_id
 from brain.ledger.lock import locked
 from brain.workspace.workspace import Workspace
 
@@ -21,11 +26,30 @@ UNRECORDED = "unrecorded"
 
 def sync(workspace: Workspace) -> list[Finding]:
     """Send the outbox, fetch, end the sessions of removed worktrees, and free what has landed."""
-    record_new_commits(workspace)
+    record_new_work(workspace)
     findings = list(workspace.write(reducer.sync.call()).findings)
     tidy(workspace)
     _fetch_what_commits_read(workspace)
+    fetch_bases(workspace)
+    with contextlib.suppress(OSError):
+        background.note_fetch(workspace.repo)
+    if notes.exists(workspace.repo.git_dir, workspace.identity.session):
+        findings += (finding for _, finding in late_collisions(workspace))
     return findings
+
+
+def fetch_bases(workspace: Workspace) -> None:
+    """Until its base is at hand, a footprint takes its whole file."""
+    repo, claims = workspace.repo, workspace.ledger.read()[CLAIMS].values()
+    bases = {footprint.base for claim in claims for footprint in claim.footprints} - {""}
+
+    def absent() -> list[str]:
+        return [oid for oid in sorted(bases) if is_object_id(oid) and not repo.objects.has(oid)]
+
+    if absent():
+        workspace.fetch_default_branch()
+        if remote := workspace.upstream.remote():  # a shallow clone still lacks the older ones
+            workspace.if_reachable(lambda: remote.fetch_objects(absent()))
 
 
 def _fetch_what_commits_read(workspace: Workspace) -> None:
@@ -56,19 +80,24 @@ def sync_if_reachable(workspace: Workspace) -> list[Finding]:
         return [error.finding._replace(severity=WARNING)]
 
 
-def record_new_commits(workspace: Workspace) -> None:
-    """Those that a hook has noted, and left to the background so as not to hold up git."""
-    note = workspace.repo.worktree_file(UNRECORDED)
-    if not (heads := files.read_line(note).splitlines()):
-        return
-    claims = live_claims(workspace.ledger.read(), clock.now())
+def record_new_work(workspace: Workspace) -> bool:
+    """Into the outbox: this clone's footprints, and the commits that a hook has noted.
+
+    Returns whether there is news of an exclusive claim, which does not wait for its turn.
+    """
+    note, has_news = workspace.repo.worktree_file(UNRECORDED), False
+    heads = files.read_line(note).splitlines()
+    branches = [head.removeprefix("ref: refs/heads/") for head in dict.fromkeys(heads)]
     with contextlib.suppress(OSError):  # the write that follows says why
-        for head in dict.fromkeys(heads):
-            inspector = WorkInspector(workspace, head.removeprefix("ref: refs/heads/"))
-            if progress := inspector.report_own(claims):
+        for branch in branches:
+            claims = live_claims(workspace.ledger.read(), clock.now())
+            if progress := WorkInspector(workspace, branch).report_own(claims):
                 workspace.write_later(reducer.sync.call(), progress=progress)
-        if files.read_line(note).splitlines() == heads:
+                has_news = True
+        recording.record_clone(workspace, [name for name in branches if name not in heads])
+        if heads and files.read_line(note).splitlines() == heads:
             files.remove(note)
+    return has_news
 
 
 def tidy(workspace: Workspace) -> bool:
@@ -90,7 +119,14 @@ def observations(workspace: Workspace) -> tuple[list[Progress], list[str]]:
     ]
     claims = live_claims(state, now)
     stopped = [claim for claim in claims if has_stopped(claim, now) or claim.session in abandoned]
-    return observe(workspace, stopped), abandoned
+    sharing = [c for c in claims if c.access == SHARED and c.work and c not in stopped]
+    waiting = ScopeIndex((claim.area, claim) for claim in claims if claim.state == WAITING)
+    is_here = workspace.repo.objects.commit
+    # Lines go as their work lands, held or not. Only for a waiter is that worth a download.
+    watched = [
+        c for c in sharing if waiting.overlapping(c.area) or all(is_here(w.tip) for w in c.work)
+    ]
+    return observe(workspace, stopped + watched), abandoned
 
 
 def observe(workspace: Workspace, claims: list[Claim]) -> list[Progress]:
@@ -108,7 +144,7 @@ def own_progress(workspace: Workspace) -> list[Progress]:
     progress = WorkInspector(workspace).report_own(claims)
     session = workspace.identity.session
     if any(report.added for report in progress) or any(
-        c.work for c in claims if c.session == session
+        c.work for c in claims if c.session == session and c.access != SHARED
     ):
         workspace.fetch_default_branch()
         progress = WorkInspector(workspace).report_own(claims)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from brain.claims.model import DETACHED, LANDING, STALE, WRITE, Claim, Work
+from brain.claims.model import DETACHED, LANDING, READ, SHARED, STALE, WRITE, Claim, Work
 from brain.claims.teamwork import Progress
 from brain.coordination.landing import LandingTarget
 from brain.core import clock
@@ -13,7 +13,7 @@ from brain.workspace.workspace import Workspace
 
 def has_stopped(claim: Claim, now: float) -> bool:
     """Whether its state now depends on git rather than on its holder."""
-    return claim.access == WRITE and claim.state_at(now) in (LANDING, STALE)
+    return claim.access != READ and claim.state_at(now) in (LANDING, STALE)
 
 
 class WorkInspector:
@@ -39,7 +39,10 @@ class WorkInspector:
 
     def observe(self, claims: Iterable[Claim]) -> list[Progress]:
         """As a bystander: only the branches that each claim already names are followed."""
-        return self._worth_telling(self._progress(claim, (), is_holder=False) for claim in claims)
+        return self._worth_telling(
+            self._landed(c) if c.access == SHARED else self._progress(c, (), is_holder=False)
+            for c in claims
+        )
 
     def report_own(self, claims: Iterable[Claim]) -> list[Progress]:
         """As the holder, acting on what is checked out."""
@@ -62,6 +65,18 @@ class WorkInspector:
             and pushed.has_all_work_of(claim._replace(squashed_in=""))
             and not all(graph.is_ancestor(self._repo, work.tip, commit) for work in claim.work)
         ]
+
+    def _landed(self, claim: Claim) -> Progress:
+        """What a shared claim's branches have gained, only its holder can turn into lines."""
+        followed = {(work.clone, work.branch): work for work in self._branches_of(claim)}
+
+        def is_over(work: Work) -> bool:
+            now_at = followed[work.clone, work.branch]
+            return bool(self._repo.objects.commit(now_at.tip)) and self._is_over(now_at, claim.area)
+
+        is_squashed = self._default.has_squash_of(claim)
+        gone = tuple(work for work in claim.work if is_squashed or is_over(work))
+        return Progress(claim.id, gone=gone, landed_at=(self._default.tip or "") if gone else "")
 
     def _progress(self, claim: Claim, at_head: tuple[Work, ...], *, is_holder: bool) -> Progress:
         squashed = self._default.has_squash_of(claim)

@@ -56,6 +56,12 @@ def decode_leniently(data: bytes) -> str:
     )
 
 
+def encode_like(data: bytes, text: str) -> bytes:
+    """The way back from `decode_leniently`."""
+    mark, encoding = _declared(data)
+    return mark + text.encode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+
+
 def encoding_warnings(data: bytes, path: str) -> list[Finding]:
     text = "" if data.isascii() else decode_leniently(data)
     if not (stray := re.search(f"[{STRAY_BYTES}]", text)):

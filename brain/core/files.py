@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import time
 from collections.abc import Iterator
 
 from brain.core import limits
@@ -91,6 +92,39 @@ def try_lock(path: str, wait: float) -> Iterator[bool]:
         with contextlib.suppress(Timeout):
             acquired = bool(held.enter_context(FileLock(path).acquire(wait, poll_interval=0.01)))
         yield acquired
+
+
+@contextlib.contextmanager
+def try_quick_lock(path: str, wait: float) -> Iterator[bool]:
+    """The same for the edit hook, which importing filelock would make twice as slow."""
+    import sqlite3  # a commit takes no lock
+
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab"):
+        pass  # so that a read-only folder raises what it does everywhere else
+    with contextlib.closing(sqlite3.connect(path, wait, isolation_level=None)) as database:
+        acquired = False
+        with contextlib.suppress(sqlite3.OperationalError):
+            database.execute("PRAGMA journal_mode = OFF")
+            acquired = bool(database.execute("BEGIN EXCLUSIVE"))
+        yield acquired
+
+
+def stamp(path: str) -> str:
+    """It changes whenever the file does. Empty if there is none."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"
+
+
+def age(path: str) -> float:
+    """In seconds. A file that is absent, or dated in the future, is endlessly old."""
+    with contextlib.suppress(OSError):
+        if (seconds := time.time() - os.path.getmtime(path)) >= 0:
+            return seconds
+    return float("inf")
 
 
 def _write_beside(path: str, data: bytes) -> str:

@@ -4,6 +4,8 @@ from brain.core.errors import BadInput
 
 KIB = 1024
 MARKDOWN_BYTES = 2 * KIB * KIB
+SHARED_BYTES = 4 * KIB * KIB
+"""A larger file is claimed whole."""
 FRONT_MATTER_BYTES = 64 * KIB
 MESSAGE_BYTES = 16 * KIB
 SCOPE_BYTES = 4 * KIB

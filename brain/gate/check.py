@@ -14,7 +14,7 @@ from brain.coordination.lookup import ClaimLookup
 from brain.core import clock
 from brain.core.changes import Change
 from brain.core.errors import BadInput
-from brain.core.findings import Finding
+from brain.core.findings import ERROR, WARNING, Finding
 from brain.gate.context import CheckContext
 from brain.gate.proposal import Branch, Proposal
 from brain.gate.rules.claims import ClaimRule
@@ -35,6 +35,8 @@ class Verdict(NamedTuple):
     evaluations: Sequence["Evaluation"] = ()
     scenarios: int = 0
     """How many were replayed."""
+    unenforced: Sequence[Finding] = ()
+    """Refusals that `claims.enforce: false` has turned into warnings."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -64,10 +66,14 @@ def check(context: CheckContext) -> Verdict:
     entries = EntryRule(proposal, classifier, context.policy, context.signers)
     findings: list[Finding] = []
     changes = _not_from_default_branch(proposal, proposal.changes)
+    of_claims = _check_claims(context, claims, changes)
+    unenforced = [
+        f for f in of_claims if f.severity == ERROR and not context.policy.enforces_claims
+    ]
+    findings += [
+        _as_warning(finding) if finding in unenforced else finding for finding in of_claims
+    ]
     for change in changes:
-        findings += claims.check(change)
-        if context.policy.require_claims:
-            findings += claims.check_required(change)
         findings += entries.check(change)
         findings += check_policy(proposal, change)
         invariant = classifier.why_invariant(change) or entries.why_invariant(change)
@@ -76,20 +82,40 @@ def check(context: CheckContext) -> Verdict:
             from brain.gate.rules.signers import check_new_signers  # with all of signatures
 
             findings += check_new_signers(entries.verifier, change.path)
-    for change in _not_from_default_branch(proposal, proposal.overruled()):
-        findings += claims.check(change)
     has_pack = policy_files.pack_tree(proposal.repo, proposal.judge)
     if has_pack:
         findings += check_roles(context, classifier.brain_folders[0], changes)
     is_landing = has_pack and proposal.lands and isinstance(proposal, Branch)
     if not (is_landing or context.is_pull_request or any(PACK_FOLDER in c.path for c in changes)):
-        return Verdict(findings)
+        return Verdict(findings, unenforced=unenforced)
 
     from brain.gate.rules import missions, pack  # they load the guardian, with pydantic and YAML
 
     of_pack, scenarios = pack.check_pack(context, changes)
     landing = missions.check_missions(context)
-    return Verdict(findings + of_pack, landing.findings, landing.evaluations, scenarios)
+    return Verdict(findings + of_pack, landing.findings, landing.evaluations, scenarios, unenforced)
+
+
+def _check_claims(context: CheckContext, claims: ClaimRule, changes: list[Change]) -> list[Finding]:
+    proposal = context.proposal
+    findings: list[Finding] = []
+    for change in (*changes, *_not_from_default_branch(proposal, proposal.overruled())):
+        findings += claims.check(change)
+    is_shared_edit = proposal.is_edit and context.policy.shares_edits
+    shared = [c for c in changes if is_shared_edit or claims.is_shared(c.path)]
+    if shared or context.policy.require_claims:
+        from brain.gate.rules import lines  # with all of sharing
+
+        rule = lines.LinesRule(context)
+        findings += [finding for change in shared for finding in rule.check(change)]
+        for change in changes if context.policy.require_claims else ():
+            findings += () if rule.is_free(change.path) else claims.check_required(change)
+    return findings
+
+
+def _as_warning(finding: Finding) -> Finding:
+    message = f"{finding.message}. Only `claims.enforce: false` lets this through"
+    return finding._replace(severity=WARNING, message=message)
 
 
 def _not_from_default_branch(proposal: Proposal, changes: list[Change]) -> list[Change]:

@@ -5,6 +5,7 @@ import os
 from brain.claims.model import DETACHED, HELD, WRITE, Claim
 from brain.config import policy_files
 from brain.config.in_force import with_landed_ledger
+from brain.coordination.sharing import notes
 from brain.core import files
 from brain.core.findings import WARNING, Finding, has_error
 from brain.core.scopes.scope import ScopeIndex
@@ -43,7 +44,12 @@ def check_commit(workspace: Workspace) -> list[Finding]:
         lands=branch == upstream.branch,
     )
     context = context_for(workspace, proposal, workspace.ledger.read())
-    findings = check(context).findings
+    verdict = check(context)
+    if verdict.unenforced or any(f.code == "lines-conflict" for f in verdict.findings):
+        from brain.gate import second_look  # with the rules that write the ledger
+
+        context, verdict = second_look.at_commit(workspace, context, verdict)
+    findings = verdict.findings
     if workspace.ledger.refs.is_behind_a_partial_fetch():
         findings.append(_CLAIMS_NOT_FETCHED)
     if not has_error(findings) and (follow_up := _follow_up(workspace, proposal, context)):
@@ -69,5 +75,7 @@ def _follow_up(workspace: Workspace, proposal: StagedCommit, context: CheckConte
     own, branch = context.claims.of_session(context.session), unlanded_branch(workspace)
     if any(claim.is_due_for_renewal(context.now) for claim in own):
         return RENEWAL
+    if notes.is_sharing(workspace.repo.git_dir, context.session, own):
+        return NEW_WORK
     awaiting = ScopeIndex((claim.area, claim) for claim in own if awaits_work(claim, branch))
     return NEW_WORK if any(awaiting.covering(change.path) for change in proposal.changes) else b""

@@ -2,6 +2,7 @@
 
 from brain.claims.model import live_claims
 from brain.claims.rules import lifecycle
+from brain.coordination.sharing import recording
 from brain.coordination.work import WorkInspector, has_stopped
 from brain.core import clock, files
 from brain.core.findings import Finding
@@ -11,7 +12,7 @@ from brain.git.repository import Repository
 
 
 def after_commit(repo: Repository) -> tuple[list[Finding], bool]:
-    """The findings, and whether something was left in the outbox for a background sync."""
+    """The findings, and whether there is something for the background to do."""
     note = files.read_bytes(repo.worktree_file(FOLLOW_UP))
     if not note:
         return [], False
@@ -28,4 +29,4 @@ def after_commit(repo: Repository) -> tuple[list[Finding], bool]:
     due = any(claim.session == session and claim.is_due_for_renewal(now) for claim in claims)
     if progress or due:
         workspace.write_later(lifecycle.renew.call(only_due=True), progress=progress)
-    return findings, bool(progress or due)
+    return findings, bool(progress or due) or recording.is_sharing(workspace)

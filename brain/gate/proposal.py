@@ -28,6 +28,7 @@ class Proposal:
     """Commits of the default branch. A path that equals one of theirs passes every rule."""
     lands = False
     """Whether it goes onto the default branch."""
+    is_edit = False
     ref = ""
     """How to name it to `approve --ref`; empty for staged content."""
 
@@ -53,6 +54,14 @@ class Proposal:
     def outcome(self, path: str) -> Version | None:
         change = self._by_path.get(path)
         return change.new if change else self.repo.objects.file(self.onto, path)
+
+    @property
+    def heads(self) -> list[str]:
+        """The commits whose history it has."""
+        return [self.base] if self.base else []
+
+    def as_stored(self, change: Change) -> Change:
+        return change
 
     def commits_changing(self, path: str) -> list[Commit]:
         """A merge only counts where it differs from what git would have made."""
@@ -111,6 +120,10 @@ class StagedCommit(Proposal):
         ]
         self._session = session
 
+    @property
+    def heads(self) -> list[str]:
+        return [*super().heads, *self.merge_heads]
+
     def overruled(self) -> list[Change]:
         return [change for change in self._own.changes.values() if change.path not in self._by_path]
 
@@ -147,6 +160,10 @@ class Branch(Proposal):
         self.changes = diffs.between(repo, self.base, tip)
         self.ref = ref
         self.lands = lands
+
+    @property
+    def heads(self) -> list[str]:
+        return [self.tip]
 
     def _commits(self) -> list[Commit]:
         return self._history([self.tip], self.default_tips)

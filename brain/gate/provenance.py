@@ -6,9 +6,9 @@ from functools import cache, cached_property
 from itertools import chain, islice
 
 from brain.claims.model import CLAIMS, Claim, find_session
-from brain.core.changes import Version
+from brain.core.changes import Change, Version
 from brain.core.errors import ObjectMissing
-from brain.core.scopes.kinds import outline_of
+from brain.core.scopes.kinds import check_size, outline_of
 from brain.core.scopes.parts import Outline
 from brain.gate.context import CheckContext
 from brain.gate.originals import Originals
@@ -67,6 +67,11 @@ class Provenance:
             return version
         text = self.outline(version.oid, path).text_of(section) if version.is_file else ()
         return (version.mode, text) if text else None
+
+    def problem_with_parts(self, change: Change) -> str:
+        versions = (each for each in (change.old, change.new) if each and each.is_file)
+        problems = (self.outline(version.oid, change.path).problem for version in versions)
+        return next((problem.args[0] for problem in problems if problem), "")
 
     def content_in(self, claim: Claim, path: str, root: str | None) -> Hashable:
         return self.content(claim, path, self._repo.objects.file(root, path))
@@ -136,4 +141,5 @@ class Provenance:
         return bool(tip and self._reaches(self._repo, commit.oid, tip))
 
     def _outline(self, oid: str, path: str) -> Outline:
-        return outline_of(self._repo.objects.read_markdown(oid, path), path)
+        check_size(self._repo.objects.size(oid), path)
+        return outline_of(self._repo.objects.read(oid), path)

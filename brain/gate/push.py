@@ -16,6 +16,7 @@ from brain.core.findings import WARNING, Finding, has_error
 from brain.gate.check import Verdict, check, context_for
 from brain.gate.commit import workspace_at_head
 from brain.gate.proposal import Branch
+from brain.gate.second_look import log_unenforced
 from brain.git import graph
 from brain.git.repository import Repository
 from brain.workspace.workspace import Workspace
@@ -68,6 +69,7 @@ def _judge(workspace: Workspace, branch: Branch, *, is_branch: bool) -> list[Fin
         return check(context_for(workspace, branch, workspace.ledger.read()))
 
     verdict, is_governed = judge(), policy_files.pack_tree(workspace.repo, branch.judge)
+    log_unenforced(workspace, "push", verdict.unenforced)
     if has_error(verdict.of_change) or not (is_governed and is_branch):
         return verdict.of_change
 
@@ -84,8 +86,9 @@ def _judge(workspace: Workspace, branch: Branch, *, is_branch: bool) -> list[Fin
 
 def _sync(workspace: Workspace) -> list[Finding]:
     try:
-        # This very push gives an empty remote its first branch.
-        return [f for f in syncing.sync_if_reachable(workspace) if f.code != "remote-empty"]
+        # This very push gives an empty remote its first branch, and has its lines judged.
+        said = syncing.sync_if_reachable(workspace)
+        return [f for f in said if f.code not in ("remote-empty", "lines-conflict")]
     except Denied as error:
         # This push may go to another remote, or be able to prompt for a password as we cannot.
         return [error.finding._replace(severity=WARNING)]

@@ -21,6 +21,7 @@ from brain.config.file_types import MAY_DECLARE
 from brain.config.policy import BRAIN_FOLDERS, PACK_FOLDER, POLICY_FILE, SIGNERS_FILE
 from brain.context import layout
 from brain.coordination.lookup import ClaimLookup
+from brain.coordination.sharing import notes
 from brain.core import clock, files
 from brain.core.errors import BrainError
 from brain.core.records import from_json, to_json
@@ -77,7 +78,7 @@ def refresh(repo: Repository, at_head: Workspace | None = None) -> None:
             stored = cache.load(repo, f"watch-{os.path.basename(git_dir)}")
             checkout = from_json(_Checkout, stored) if stored else None
             if checkout and checkout.tracked_ledger == own.tracked_ledger:
-                _write(os.path.join(git_dir, "brain", _FOLDER), checkout, tips, state, claims)
+                _write(git_dir, checkout, tips, state, claims)
 
 
 def discard(repo: Repository) -> None:
@@ -148,7 +149,7 @@ def _sealed_path(repo: Repository, oid: str, file: str) -> str:
 
 
 def _write(
-    folder: str, checkout: _Checkout, tips: list[Resolved], state: State, claims: ClaimLookup
+    git_dir: str, checkout: _Checkout, tips: list[Resolved], state: State, claims: ClaimLookup
 ) -> None:
     own, session = claims.of_session(checkout.session), find_session(state, checkout.session)
     judge = [*checkout.judge, *claims.telltales_of_others(checkout.session)]
@@ -156,11 +157,15 @@ def _write(
     if checkout.has_pack and session and session.role in ROLES:
         judge = [_EVERY_PATH]
     flags = ("yes" if flag else "" for flag in (checkout.watches_skills, checkout.remote_may_come))
+    record = [claim.area.telltale for claim in own if awaits_work(claim, checkout.branch)]
+    if notes.is_sharing(git_dir, checkout.session, own):
+        record = [_EVERY_PATH]
+    folder = os.path.join(git_dir, "brain", _FOLDER)
     contents = {
         "for": _lines([checkout.root, checkout.session, checkout.head, *flags]),
         "refs": _lines(name for name, *_ in (*tips, *checkout.refs)),
         "judge": _lines(judge),
-        "record": _lines(c.area.telltale for c in own if awaits_work(c, checkout.branch)),
+        "record": _lines(record),
         "typed": MAY_DECLARE + b"\n",
     }
     sums = " ".join(f"{cksum(data)} {name}" for name, data in contents.items())

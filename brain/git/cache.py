@@ -3,11 +3,16 @@
 import contextlib
 import marshal
 import zlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from brain.core import files
 from brain.git.repository import Repository
 from brain.version import __version__
+
+T = TypeVar("T")
+
+_MOST_REMEMBERED = 500
 
 
 def load(repo: Repository, name: str) -> Any:
@@ -32,3 +37,12 @@ def _checksum(data: bytes) -> bytes:
 
 def _file(repo: Repository, name: str) -> str:
     return repo.clone_file(f"cache/{name}")
+
+
+def remembered(repo: Repository, name: str, key: object, work_out: Callable[[], T]) -> T:
+    """For answers that never change. Only the latest are kept."""
+    known: dict[object, T] = load(repo, name) or {}
+    if key not in known:
+        known[key] = work_out()
+        store(repo, name, dict(list(known.items())[-_MOST_REMEMBERED:]))
+    return known[key]

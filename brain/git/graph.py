@@ -40,10 +40,11 @@ def is_ancestor(repo: Repository, ancestor: str, descendant: str) -> bool:
     return repo.ancestry[ancestor, descendant]
 
 
-def merge_base(repo: Repository, one: str | None, other: str) -> str | None:
-    if one is None:
-        return None
-    result = repo.git.attempt("merge-base", one, other)
+def merge_base(repo: Repository, one: str | None, *others: str) -> str | None:
+    """With several others, as if they had been merged."""
+    if one is None or one in others:
+        return one
+    result = repo.git.attempt("merge-base", one, *others)
     if result.code > 1:
         raise failure("merge-base", result)
     return result.text or None

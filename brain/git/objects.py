@@ -1,6 +1,7 @@
 """Reading refs and objects through one long-lived `git cat-file`."""
 
 import contextlib
+import re
 from subprocess import Popen
 from typing import IO
 
@@ -25,6 +26,11 @@ class Objects:
         """The commit that a ref or id names, if this clone has it."""
         header = self._ask("info", f"{name}^{{commit}}") if name else None
         return header[0] if header else None
+
+    def has(self, oid: str) -> bool:
+        with contextlib.suppress(ObjectMissing):
+            return self._ask("info", oid) is not None
+        return False
 
     def pretend(self, data: bytes) -> str:
         """An id under which this reader, and no other, finds content that git does not have."""
@@ -106,6 +112,10 @@ class Objects:
         if reader:
             with contextlib.suppress(OSError), reader:  # closes its pipes, and waits for it
                 pass
+
+
+def is_object_id(text: str) -> bool:
+    return re.fullmatch("[0-9a-f]{40,64}", text) is not None
 
 
 def _parse_tree(data: bytes, oid_size: int) -> dict[str, Version]:

@@ -46,6 +46,19 @@ def detached_environment() -> dict[str, str]:
     return {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
 
 
+def start_detached(command: list[str], folder: str) -> None:
+    """It holds none of this process's streams, so nobody who reads them waits for it."""
+    subprocess.Popen(
+        command,
+        cwd=folder,
+        env=detached_environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
 @contextlib.contextmanager
 def exit_codes_kept() -> Iterator[None]:
     """While SIGCHLD is ignored, the system discards them, and every failure reads as a success."""

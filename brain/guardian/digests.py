@@ -4,9 +4,9 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 
+from brain.config.policy import MISSIONS_FOLDER
 from brain.core.changes import Change
 from brain.core.fingerprints import fingerprint
-from brain.guardian.layout import MISSIONS_FOLDER
 
 
 def digest_of(value: object) -> str:

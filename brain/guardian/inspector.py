@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain.claims.model import find_session
 from brain.claims.teamwork import FIRED, GRANTS, grant_key
+from brain.config.policy import MISSIONS_FOLDER
 from brain.context.verifier import EntryVerifier
 from brain.core import clock
 from brain.core.changes import Change
@@ -95,7 +96,7 @@ class MissionInspector:
         return session.mission if session else ""
 
     def missions(self) -> list[str]:
-        paths = self.line.files.beneath(self.folder + layout.MISSIONS_FOLDER)
+        paths = self.line.files.beneath(self.folder + MISSIONS_FOLDER)
         places = filter(None, (layout.split_mission_path(self.folder, path) for path in paths))
         return sorted({mission for mission, _ in places})
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from brain.config.policy import PACK_FOLDER, POLICY_FILE, SIGNERS_FILE
+from brain.config.policy import MISSIONS_FOLDER, PACK_FOLDER, POLICY_FILE, SIGNERS_FILE
 from brain.core.errors import BadInput
 from brain.core.scopes.scope import Scope, ScopeIndex
 
-MISSIONS_FOLDER = "missions/"
 UNAVAILABLE = "GUARDIAN_PACK_UNAVAILABLE"
 _OWN_FOLDERS = (PACK_FOLDER, MISSIONS_FOLDER, "seals/", "memory/", "skills/")
 

@@ -58,9 +58,12 @@ class Ledger:
             hint = "Let this process write there; in a sandbox, add it to the writable folders."
             raise ReadOnly("read-only-repository", message, hint) from None
 
-    def defer(self, operation: Operation) -> None:
+    def defer(self, operation: Operation, instead_of: Operation | None = None) -> None:
         """Straight to the outbox, for callers that must not wait for the network or the lock."""
-        self._spool().defer(operation)
+        self._spool().defer(operation, instead_of)
+
+    def unsent(self) -> list[Operation]:
+        return self._spool().deferred()
 
     def outbox_size(self) -> int:
         return len(self._spool().outbox.keys())

@@ -32,6 +32,8 @@ class Operation(NamedTuple):
     """Whether it did, and so was already acknowledged."""
     private: bool = False
     """Whether only its own process knows the rules to decide it."""
+    is_condition: bool = False
+    """Whether it is only there to let the outbox go. If it is refused, nothing is pushed for it."""
     place: int = 0
     """Its turn in the outbox. `at` cannot tell, since a clock can be set back."""
 

@@ -48,7 +48,10 @@ class RecordFolder(Generic[R]):
         return [name.removesuffix(".json") for name in names if name.endswith(".json")]
 
     def values(self) -> list[R]:
-        return [record for record in map(self.get, self.keys()) if record is not None]
+        """One that goes between the listing and the reading may have been replaced."""
+        while None in (records := list(map(self.get, keys := self.keys()))) and keys != self.keys():
+            pass
+        return [record for record in records if record is not None]
 
     def remove(self, key: str) -> None:
         files.remove(self._path(key))
@@ -86,9 +89,12 @@ class Spool:
     def deferred(self) -> list[Operation]:
         return sorted(self.outbox.values(), key=lambda operation: (operation.place, operation.at))
 
-    def defer(self, operation: Operation) -> None:
+    def defer(self, operation: Operation, instead_of: Operation | None = None) -> None:
         place = 1 + max((earlier.place for earlier in self.outbox.values()), default=0)
+        place = instead_of.place if instead_of else place
         self.outbox.put(operation.id, operation._replace(deferred=True, place=place))
+        if instead_of:
+            self.outbox.remove(instead_of.id)
 
     def finish(self, operation_id: str, outcome: Outcome) -> None:
         self.answer(operation_id, outcome)

@@ -9,6 +9,7 @@ from brain.claims.board import VIEWS
 from brain.config.policy import DEFAULT_FOLDER, LOCAL_FILE, POLICY_FILE, SECRETS_FILE
 from brain.core import files
 from brain.core.errors import CannotEvaluate
+from brain.setup.free_paths import suggest_free_paths
 from brain.workspace.workspace import Workspace
 
 _POLICY = """\
@@ -19,11 +20,15 @@ default_branch: {default_branch}
 # language: en
 # priority: [dev, prod, toolkit-only]  # who wins a contest; other modes come last
 # invariants: []                       # globs of files that only change with a human's yes
-# claims:
-#   ttl: 2h                            # 8h at most
-#   require: false                     # true: every change needs a claim
-#   stale: takeover                    # ask: an expired claim blocks until a human frees it
 # modes: {{}}                            # each mode's permissions, by file type
+
+claims:
+  auto: shared       # an agent's edit claims its lines; exclusive: its whole file
+  {free}  # never claimed for an edit: changelogs, lock files, generated files
+  # enforce: true    # false: warn and log what would be stopped, for a trial
+  # ttl: 2h          # 8h at most
+  # require: false   # true: every change needs a claim
+  # stale: takeover  # ask: an expired claim blocks until a human frees it
 """
 _ENTRIES_README = """\
 Each other Markdown file here is an entry: {what} that agents are told to trust.
@@ -45,7 +50,11 @@ def write_brain_folder(workspace: Workspace) -> list[str]:
     wanted: dict[str, str] = {}
     if folder is None:
         folder = DEFAULT_FOLDER
-        wanted[POLICY_FILE] = _POLICY.format(default_branch=_yaml_text(_default_branch(workspace)))
+        free = ", ".join(map(_yaml_text, suggest_free_paths(workspace.repo)))
+        wanted[POLICY_FILE] = _POLICY.format(
+            default_branch=_yaml_text(_default_branch(workspace)),
+            free=f"free: [{free}]" if free else "# free: []       ",
+        )
         present = {name.lower() for name in files.list_folder(os.path.join(root, folder))}
         for name, what, example in (
             ("Memory", "a fact", "database"),

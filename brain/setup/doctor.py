@@ -29,6 +29,14 @@ from brain.workspace import copies
 from brain.workspace.workspace import Workspace
 
 _OLDEST_GIT = (2, 38)
+_HOW_TO_SHARE = Finding(
+    "claims-exclusive",
+    INFO,
+    "an agent's edit locks its whole file; with shared claims, it waits only where lines meet",
+    "First upgrade git-brain in every clone and in the workflows, since older releases take a "
+    f"shared claim for an exclusive one. Then set `auto: shared` under `claims` in {POLICY_FILE}, "
+    "or `auto: exclusive` to stay as you are.",
+)
 
 
 class Check(NamedTuple):
@@ -109,6 +117,12 @@ def _check_policy(workspace: Workspace) -> Iterator[Finding]:
     if workspace.brain_folder is None:
         message = "there is no brain folder, so the defaults apply"
         yield Finding("no-brain-folder", INFO, message, "`brain init` writes one.")
+    elif not own.auto:
+        yield _HOW_TO_SHARE
+    if not own.enforces_claims:
+        message = "`claims.enforce` is false, so claims stop nobody"
+        hint = "`brain log` shows what would have been stopped. Remove the setting after the trial."
+        yield Finding("claims-not-enforced", WARNING, message, hint)
     if repo.head() and not upstream.tip() and upstream.branch != repo.branch():
         message = f"the default branch {upstream.branch} was not found"
         hint = f"Fetch or push it, or set `default_branch` in {POLICY_FILE}."

@@ -71,10 +71,8 @@ def _find(edit: LedgerEdit) -> Iterator[UnknownRecord]:
             yield UnknownRecord(CLAIMS, claim.id, f"{whose} is in the state {claim.state}")
         elif claim.access == WRITE and claim.state_at(edit.now) == HELD:
             for rival in edit.blockers([claim]):
-                if rival.state_at(edit.now) == HELD and (rival.since, rival.id) < (
-                    claim.since,
-                    claim.id,
-                ):
+                is_older = (rival.since, rival.id) < (claim.since, claim.id)
+                if is_older and (rival.access, rival.state_at(edit.now)) == (WRITE, HELD):
                     yield UnknownRecord(
                         CLAIMS, claim.id, f"{whose} overlaps an older one of {rival.session}"
                     )

@@ -15,7 +15,7 @@ from brain.git.repository import Repository
 
 _ANCHOR = "anchor"
 _LEFT_BEHIND = "session-of-original"
-_OF_A_WORKTREE = ("worktree", "mission", "agent-last-session")
+_OF_A_WORKTREE = ("worktree", "mission", "agent-last-session", "sharing")
 _OF_A_CLONE = ("clone", "outbox", "attempts", "waiting", "outcomes", "agent")
 _PATIENCE = 30.0
 

@@ -17,8 +17,10 @@ _LONGEST_ID = 200
 class Identity:
     """Worktrees and clones are told apart by random ids, never by user, host or path."""
 
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, session: str = "") -> None:
+        """With `session`, it speaks for that one, whatever the environment says."""
         self._repo = repo
+        self._given_session = session
         self._session_file = repo.worktree_file("session")
         self._original = copies.original_worktree(repo)
         self._owns_its_files = copies.part_from_original(repo) and not self._original
@@ -26,7 +28,7 @@ class Identity:
     @property
     def session(self) -> str:
         stored = files.read_line(self._session_file) if self._owns_its_files else ""
-        return _session_from_environment() or stored
+        return self._given_session or _session_from_environment() or stored
 
     @property
     def worktree(self) -> str:

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING
 from brain.claims.model import SESSIONS, Caller
 from brain.config import policy_files
 from brain.config.in_force import working_policy
-from brain.config.policy import DEFAULT_FOLDER, DEFAULT_MODE, PACK_FOLDER, LocalSettings, Policy
+from brain.config.policy import (
+    DEFAULT_FOLDER,
+    DEFAULT_MODE,
+    MISSIONS_FOLDER,
+    PACK_FOLDER,
+    LocalSettings,
+    Policy,
+)
 from brain.config.upstream import Upstream
 from brain.core import clock
 from brain.core.errors import Denied, Unreachable
@@ -37,10 +44,12 @@ def _render(state: State, now: float) -> dict[str, bytes]:
 
 
 class Workspace:
-    def __init__(self, repo: Repository, policy: Policy, renderer: Renderer = _render) -> None:
+    def __init__(
+        self, repo: Repository, policy: Policy, renderer: Renderer = _render, session: str = ""
+    ) -> None:
         self.repo = repo
         self.policy = policy
-        self.identity = Identity(repo)
+        self.identity = Identity(repo, session)
         self.upstream = Upstream(repo, policy)
         self.ledger = Ledger(repo, self.upstream, policy.ledger_branch, self._reduce, renderer)
         self._own_rules: dict[str, Rule[...]] = {}
@@ -99,6 +108,15 @@ class Workspace:
         session = state[SESSIONS].get(self.identity.session)
         return session.mode if session else self.default_mode
 
+    def claims_unasked(self, path: str) -> bool:
+        """A mission's documents pass from role to role, which the pack rules."""
+        missions = self.entries_folder + MISSIONS_FOLDER
+        is_of_mission = path.startswith(missions) and "/" in path.removeprefix(missions)
+        is_reader = any(mode.read_only for mode in self.policy.modes.values()) and (
+            self.policy.mode(self.current_mode(self.ledger.read())).read_only
+        )
+        return not (is_of_mission or is_reader)
+
     def caller(self) -> Caller:
         clone_name = os.path.basename(self.repo.common_dir.removesuffix("/.git"))
         return Caller(
@@ -122,16 +140,30 @@ class Workspace:
         abandoned: Sequence[str] = (),
     ) -> Outcome:
         """With `can_wait`, it goes to the outbox if the remote is unreachable."""
-        from brain.workspace.local_board import refresh_local_views
+        return self._submit(self._operation(call, progress, abandoned)._replace(can_wait=can_wait))
 
-        operation = self._operation(call, progress, abandoned)._replace(can_wait=can_wait)
-        outcome = self.ledger.submit(operation)
-        refresh_local_views(self.repo, self.brain_folder, self.ledger, self.ledger.read())
-        return outcome
-
-    def write_later(self, call: Call, *, progress: Sequence[Progress] = ()) -> None:
+    def write_later(
+        self,
+        call: Call,
+        *,
+        progress: Sequence[Progress] = (),
+        abandoned: Sequence[str] = (),
+        instead_of: Operation | None = None,
+    ) -> None:
         """Straight to the outbox, for callers that must not wait for the network or the lock."""
-        self.ledger.defer(self._operation(call, progress, ()))
+        self.ledger.defer(self._operation(call, progress, abandoned), instead_of)
+
+    def last_unsent(self) -> Operation | None:
+        """This session's, in this worktree."""
+        own = (self.identity.session, self.identity.worktree)
+        unsent = reversed(self.ledger.unsent())
+        return next(
+            (o for o in unsent if (o.caller.get("session"), o.caller.get("worktree")) == own), None
+        )
+
+    def send_outbox_if(self, condition: Call) -> None:
+        """Raises `Refused`, having pushed nothing, if the remote's state fails the condition."""
+        self._submit(self._operation(condition, (), ())._replace(is_condition=True))
 
     def try_out(
         self, call: Call, *, progress: Sequence[Progress], abandoned: Sequence[str]
@@ -141,6 +173,13 @@ class Workspace:
         transaction = Transaction(self.ledger.read(), operation, clock.now(), preview=False)
         decide(self._reduce, transaction)
         return transaction
+
+    def _submit(self, operation: Operation) -> Outcome:
+        from brain.workspace.local_board import refresh_local_views
+
+        outcome = self.ledger.submit(operation)
+        refresh_local_views(self.repo, self.brain_folder, self.ledger, self.ledger.read())
+        return outcome
 
     def _operation(
         self, call: Call, progress: Sequence[Progress], abandoned: Sequence[str]

@@ -95,7 +95,9 @@ def test_the_other_pages(a):
 
 def test_the_configuration_shown_is_the_default():
     policy, local = (block.encode() for block in blocks("docs/configuration.md", "yaml"))
-    assert parse_policy(policy, "p") == Policy(default_branch="main", ledger_remote="origin")
+    assert parse_policy(policy, "p") == Policy(
+        default_branch="main", ledger_remote="origin", auto="exclusive"
+    )
     assert parse_local_settings(local, "l") == ("laptop", "dev", ())
 
 

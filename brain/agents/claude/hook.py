@@ -4,6 +4,7 @@ It runs before every edit, so it imports as little as a commit does. Exit 2 deni
 other failure would let it through. It never answers `allow`, which would skip the user's prompt.
 """
 
+import contextlib
 import json
 import os
 import sys
@@ -11,11 +12,13 @@ from functools import partial
 from typing import Any
 
 from brain.agents.claude.tools import SETTINGS_FILES, edited
-from brain.agents.edits import check_edit
+from brain.agents.edits import check_edit, note_event
 from brain.agents.locating import locate
 from brain.agents.shell import check_command
-from brain.core.errors import BadInput, Refused, explain
-from brain.core.findings import ERROR, Finding, labelled_lines
+from brain.coordination.sharing import notes
+from brain.core.errors import BadInput, BrainError, Refused, explain
+from brain.core.findings import ERROR, Finding, has_error, labelled_lines
+from brain.git.repository import Repository
 
 _DENY = 2
 _CONTEXT_LIMIT = 9_900
@@ -83,7 +86,8 @@ def _judge(tool: str, arguments: Any, agent: str) -> list[Finding]:
     if not isinstance(named, str):
         raise BadInput("bad-event", f"this {tool} call has no `{subject}`", "Upgrade git-brain.")
     if tool == "Bash":
-        return check_command(named)
+        findings = check_command(named)
+        return findings if has_error(findings) else findings + _news()
 
     if (place := locate(named)) is None:
         return []
@@ -95,10 +99,20 @@ def _judge(tool: str, arguments: Any, agent: str) -> list[Finding]:
     return findings
 
 
+def _news() -> list[Finding]:
+    """No trouble with claims may keep an agent from the command that would mend it."""
+    with contextlib.suppress(BrainError, OSError):
+        repo = Repository(offline=True)
+        if notes.is_any_in(repo.git_dir):
+            return note_event(repo)
+    return []
+
+
 def _decide(findings: list[Finding]) -> int:
     errors = [finding for finding in findings if finding.severity == ERROR]
     if denials := [finding for finding in errors if finding.code not in _UP_TO_A_HUMAN]:
-        _say(_worded("git-brain: denied", denials), sys.stderr)
+        late = [f for f in findings if f.code == "lines-conflict" and f not in denials]
+        _say(_worded("git-brain: denied", denials + late), sys.stderr)
         return _DENY
     answer = {"additionalContext": _worded("git-brain:", findings)}
     if errors:

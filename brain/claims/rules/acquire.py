@@ -1,16 +1,18 @@
 """The only maker of claims, whether they come from a command, an edit, a task or an import.
 
 - A request is granted whole, queued whole, or refused without a trace.
-- It is blocked by any overlapping write claim of another session that is held or landing.
+- It is blocked by any overlapping claim of another session that is held or landing, unless one of
+  them is for reading, or both are shared. `Claim.hinders` has the details.
 - A session whose mode is `read_only` gets read claims, which block nobody.
 - One that was acknowledged offline cannot be refused any more, and becomes a contest.
 - Live claims are limited in number.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from brain.claims.model import HELD, READ, STALE, WAITING, WRITE, Claim, Session, Work
+from brain.claims.footprints import Lines
+from brain.claims.model import HELD, READ, SHARED, STALE, WAITING, WRITE, Claim, Session, Work
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.granting import grant
 from brain.claims.rules.rule import rule
@@ -20,7 +22,7 @@ from brain.claims.wording import describe_obstacle, holders_of, next_step_hint, 
 from brain.core import limits
 from brain.core.errors import Refused
 from brain.core.findings import ERROR, INFO, Finding
-from brain.core.records import Json
+from brain.core.records import EMPTY, Json
 
 REFUSE, QUEUE, CONTEST = "refuse", "queue", "contest"
 _TICK = 0.001
@@ -38,6 +40,8 @@ class Wanted(NamedTuple):
     relatives: tuple[str, ...] = ()
     invariants: tuple[str, ...] = ()
     work: tuple[Work, ...] = ()
+    spans: Mapping[str, tuple[Lines, ...]] = EMPTY
+    behind: tuple[int, ...] = ()
 
 
 class Terms(NamedTuple):
@@ -74,7 +78,7 @@ def acquire(
 ) -> list[Claim]:
     """The session's claims on those scopes afterwards, held or waiting."""
     operation, access, if_taken = edit.transaction.operation, terms.access, terms.if_taken
-    if access == WRITE and session.mode in edit.caller.read_only_modes:
+    if access != READ and session.mode in edit.caller.read_only_modes:
         access, message = READ, f"mode {session.mode} only takes read claims"
         edit.transaction.findings.append(Finding("read-only", INFO, message))
     start = operation.at if operation.deferred else edit.now
@@ -82,29 +86,7 @@ def acquire(
         start = terms.expires_at - terms.ttl
     if operation.deferred and if_taken != QUEUE:
         if_taken = CONTEST if start + terms.ttl > edit.now else QUEUE
-    request = [
-        Claim(
-            id=edit.transaction.new_id(
-                "c", f"{session.id} {item.scope}" if terms.since else item.scope
-            ),
-            session=session.id,
-            scope=item.scope,
-            state=WAITING,
-            since=edit.now,
-            expires_at=edit.now + terms.ttl,
-            ttl=terms.ttl,
-            access=access,
-            intent=terms.intent or session.intent,
-            relatives=item.relatives,
-            worktree=session.worktree,
-            clone=session.clone,
-            branch=session.branch,
-            tip=terms.tip,
-            work=item.work if access == WRITE else (),
-            invariants=item.invariants,
-        )
-        for item in wanted
-    ]
+    request = [draft(edit, session, item, terms._replace(access=access)) for item in wanted]
     place(edit, request, if_taken, start, terms.since)
     settle(edit)
     keys = {claim.area.key for claim in request}
@@ -116,6 +98,31 @@ def acquire(
         message = f"Your offline claim on {scopes_of(waiting)} waits behind {holders}."
         edit.signal("BLOCKED_ON", session.id, message, about=waiting[0].scope)
     return own
+
+
+def draft(edit: LedgerEdit, session: Session, wanted: Wanted, terms: Terms) -> Claim:
+    return Claim(
+        id=edit.transaction.new_id(
+            "c", f"{session.id} {wanted.scope}" if terms.since else wanted.scope
+        ),
+        session=session.id,
+        scope=wanted.scope,
+        state=WAITING,
+        since=edit.now,
+        expires_at=edit.now + terms.ttl,
+        ttl=terms.ttl,
+        access=terms.access,
+        intent=terms.intent or session.intent,
+        relatives=wanted.relatives,
+        worktree=session.worktree,
+        clone=session.clone,
+        branch=session.branch,
+        tip=terms.tip,
+        work=wanted.work if terms.access == WRITE else (),
+        invariants=wanted.invariants,
+        behind=wanted.behind,
+        spans=wanted.spans,
+    )
 
 
 def place(
@@ -141,7 +148,7 @@ def place(
 
 def _enqueue(edit: LedgerEdit, request: list[Claim], *, contest: bool) -> None:
     request = [claim for claim in request if not _already_holds(edit, claim)]
-    earlier = [twin for claim in request for twin in edit.twins(claim) if twin.state == WAITING]
+    earlier = [twin for claim in request for twin in _same_waits(edit, claim)]
     # Asking again keeps one's place, and the decision that may be open about it.
     repeated = len(earlier) == len(request) and len({twin.request for twin in earlier}) == 1
     request_id = earlier[0].request if repeated else edit.transaction.new_id("r", request[0].id)
@@ -149,12 +156,15 @@ def _enqueue(edit: LedgerEdit, request: list[Claim], *, contest: bool) -> None:
     since = max([edit.now, *(round(ahead[0].since + _TICK, 3) for ahead in edit.queue())])
     for claim in request:
         claim = claim._replace(since=since)
-        for twin in edit.twins(claim):
-            if twin.state == WAITING:
-                edit.remove(twin)
-                claim = claim._replace(work=claim.work or twin.work, former=twin.former)
-                if repeated:
-                    claim = claim._replace(id=twin.id, since=twin.since)
+        for twin in _same_waits(edit, claim):
+            edit.remove(twin)
+            claim = claim._replace(
+                work=claim.work or twin.work,
+                former=twin.former,
+                footprints=claim.footprints or twin.footprints,
+            )
+            if repeated:
+                claim = claim._replace(id=twin.id, since=twin.since)
         edit.put(
             claim._replace(
                 state=WAITING,
@@ -169,17 +179,23 @@ def _enqueue(edit: LedgerEdit, request: list[Claim], *, contest: bool) -> None:
     edit.log_claims("queued", "{session} " + verb + " {scopes}", request)
 
 
+def _same_waits(edit: LedgerEdit, claim: Claim) -> list[Claim]:
+    """A wait for the file and a wait for lines in it are two."""
+    wait = (WAITING, claim.access, bool(claim.behind))
+    return [t for t in edit.twins(claim) if (t.state, t.access, bool(t.behind)) == wait]
+
+
 def _already_holds(edit: LedgerEdit, claim: Claim) -> bool:
     twins = edit.twins(claim)
-    holds = any(twin.access == WRITE and twin.state_at(edit.now) == HELD for twin in twins)
+    holds = any(twin.access == claim.access and twin.state_at(edit.now) == HELD for twin in twins)
     return holds and not edit.blockers([claim])
 
 
 def _refusal(edit: LedgerEdit, request: list[Claim], blocker: Claim) -> Finding:
-    wanted = next(claim.scope for claim in request if claim.area.overlaps(blocker.area))
+    wanted = next(claim for claim in request if claim.area.overlaps(blocker.area))
     return Finding(
-        "scope-taken",
+        "lines-conflict" if wanted.access == blocker.access == SHARED else "scope-taken",
         ERROR,
-        f"cannot claim {wanted}: {describe_obstacle(blocker, edit.now)}",
-        next_step_hint(blocker, wanted, edit.now),
+        f"cannot claim {wanted.scope}: {describe_obstacle(blocker, edit.now)}",
+        next_step_hint(blocker, wanted.scope, edit.now, shared=wanted.access == SHARED),
     )

@@ -7,9 +7,9 @@ from typing import Any
 from brain.claims.model import (
     CLAIMS,
     LANDING,
+    READ,
     SESSIONS,
     WAITING,
-    WRITE,
     Caller,
     Claim,
     find_session,
@@ -45,7 +45,7 @@ class LedgerEdit:
         return _oldest_first(claim for claim in self._claims.values() if claim.session == session)
 
     def put(self, claim: Claim) -> Claim:
-        if self._claims.get(claim.id) is None:
+        if self._claims.get(claim.id) is None and "_index" in vars(self):
             self._index.add(claim.area, claim.id)
         self._claims.put(claim.id, claim)
         return claim
@@ -68,10 +68,11 @@ class LedgerEdit:
         found = {
             other.id: other
             for claim in request
-            if claim.access == WRITE
+            if claim.access != READ
             for other in self.overlapping(claim)
             if other.blocks_at(self.now, self.caller.ask_when_stale)
             and not other.belongs_to(claim.session, claim.worktree, self.now)
+            and other.hinders(claim, self.now)
         }
         return list(found.values())
 

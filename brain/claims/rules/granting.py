@@ -1,15 +1,17 @@
 """Moving claims between waiting and held. Callers have checked that nothing blocks them."""
 
-from brain.claims.model import HELD, LANDING, STALE, WAITING, WRITE, Claim
+from brain.claims.model import HELD, LANDING, READ, SHARED, STALE, WAITING, WRITE, Claim
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.wording import scopes_of
 from brain.core.findings import WARNING, Finding
+
+_STRENGTH = {READ: 0, SHARED: 1, WRITE: 2}
 
 
 def grant(edit: LedgerEdit, request: list[Claim], start: float, since: float = 0) -> list[Claim]:
     granted = []
     for claim in request:
-        if claim.access == WRITE:
+        if claim.access != READ:
             _clear_the_way(edit, claim)
         held = claim._replace(
             state=HELD,
@@ -19,42 +21,78 @@ def grant(edit: LedgerEdit, request: list[Claim], start: float, since: float = 0
             contest=False,
             invariants=(),
             provisional=edit.transaction.preview,
+            behind=(),
+            after=_queued_for(edit, claim) if claim.access == SHARED else (),
         )
         granted.append(edit.put(_absorb_twins(edit, held)))
-    edit.log_claims("granted", "{session} holds {scopes}", granted)
+    verb = "shares" if request and request[0].access == SHARED else "holds"
+    edit.log_claims("granted", "{session} " + verb + " {scopes}", granted)
     return granted
 
 
 def grant_from_queue(edit: LedgerEdit, request: list[Claim]) -> None:
     granted = grant(edit, request, edit.now)
-    message = f"You now hold {scopes_of(granted)}. Pull first if your branch is behind."
+    news = f"You now hold {scopes_of(granted)}"
+    if granted[0].access == SHARED:
+        news = f"The lines that you waited for in {scopes_of(granted)} are free"
+    message = f"{news}. Pull first if your branch is behind."
     edit.signal("INFO", granted[0].session, message, about=granted[0].scope)
 
 
 def preempt(edit: LedgerEdit, losers: list[Claim], winner: list[Claim], reason: str) -> None:
+    give_way(edit, losers, winner, reason)
+    grant_from_queue(edit, winner)
+
+
+def give_way(edit: LedgerEdit, losers: list[Claim], winner: list[Claim], reason: str) -> None:
     """The losers wait, ahead of later arrivals. Their files are never touched."""
     for session in dict.fromkeys(claim.session for claim in losers):
         own = [claim for claim in losers if claim.session == session]
         request = edit.transaction.new_id("r", own[0].id)
         for claim in own:
-            expiry = edit.now + claim.ttl
-            edit.put(claim._replace(state=WAITING, request=request, expires_at=expiry))
+            if claim.access == winner[0].access == SHARED:
+                _let_go_first(edit, claim, winner[0].session)
+            else:
+                expiry = edit.now + claim.ttl
+                edit.put(claim._replace(state=WAITING, request=request, expires_at=expiry))
         message = (
             f"{winner[0].session} now holds {scopes_of(winner)} ({reason}). "
             f"Your claim on {scopes_of(own)} waits behind it."
         )
         edit.signal("BLOCKED_ON", session, message, about=own[0].scope)
     edit.log_claims("preempted", "{session} lost {scopes}, and waits", losers)
-    grant_from_queue(edit, winner)
+
+
+def _let_go_first(edit: LedgerEdit, loser: Claim, winner: str) -> None:
+    """It keeps its lines against everyone else."""
+    edit.put(loser._replace(yields_to=(*loser.yields_to, winner)))
+    for other in edit.overlapping(loser):
+        if other.session == winner and loser.session in other.yields_to:
+            edit.put(other._replace(yields_to=tuple(set(other.yields_to) - {loser.session})))
+
+
+def _queued_for(edit: LedgerEdit, claim: Claim) -> tuple[str, ...]:
+    queued = [
+        other
+        for other in edit.overlapping(claim)
+        if (other.state, other.access) == (WAITING, WRITE) and other.session != claim.session
+    ]
+    return tuple(dict.fromkeys(other.session for other in queued))
 
 
 def _clear_the_way(edit: LedgerEdit, claim: Claim) -> None:
     for other in edit.overlapping(claim):
-        if other.session == claim.session or other.access != WRITE:
+        state = other.state_at(edit.now)
+        if other.session == claim.session or other.access == READ:
             continue
-        if other.state_at(edit.now) == STALE:
+        if other.access == SHARED:
+            if state == HELD and claim.session in other.after and claim.hinders(other, edit.now):
+                give_way(edit, [other], [claim], "it had queued before you came")
+        elif not claim.hinders(other, edit.now):
+            continue
+        elif state == STALE:
             _take_over(edit, other, claim)
-        elif other.state_at(edit.now) == LANDING:
+        elif state == LANDING:
             inherited = other._replace(
                 session=claim.session,
                 state=LANDING,
@@ -76,9 +114,13 @@ def _take_over(edit: LedgerEdit, stale: Claim, claim: Claim) -> None:
 def _absorb_twins(edit: LedgerEdit, claim: Claim) -> Claim:
     """Claiming again extends a claim; it does not make a second one."""
     for twin in edit.twins(claim):
-        if twin.access == WRITE and claim.access != WRITE:
+        if _STRENGTH.get(twin.access, 0) > _STRENGTH[claim.access]:
+            continue
+        if twin.behind and claim.automatic:
             continue
         edit.remove(twin)
+        if twin.access == SHARED:
+            claim = _with_lines_of(twin, claim)
         if twin.access == claim.access and twin.state != WAITING:
             edit.remove(claim)
             branches = {(work.clone, work.branch): work for work in (*twin.work, *claim.work)}
@@ -93,3 +135,14 @@ def _absorb_twins(edit: LedgerEdit, claim: Claim) -> Claim:
                 provisional=claim.provisional and (twin.provisional or twin.state != HELD),
             )
     return claim
+
+
+def _with_lines_of(twin: Claim, claim: Claim) -> Claim:
+    if claim.access == WRITE:
+        branches = {(work.clone, work.branch): work for work in (*twin.work, *claim.work)}
+        return claim._replace(work=tuple(branches.values()))
+    return claim.with_footprints((*twin.footprints, *claim.footprints))._replace(
+        automatic=claim.automatic and twin.automatic,
+        after=claim.after if twin.state == WAITING else twin.after,
+        yields_to=twin.yields_to,
+    )

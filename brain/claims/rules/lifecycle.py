@@ -1,15 +1,18 @@
 """Keeping a claim alive, following its work, and letting it go."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from brain.claims.footprints import Footprint
 from brain.claims.model import (
     HELD,
     LANDING,
     LANDING_LIMIT,
     LAPSED,
+    READ,
+    SHARED,
     WAITING,
-    WRITE,
     Claim,
+    Work,
     find_session,
 )
 from brain.claims.rules import leading
@@ -22,7 +25,7 @@ from brain.core.records import Json
 from brain.core.scopes.scope import Scope
 from brain.core.text import did_you_mean
 
-_MOST_SUPERSEDED = 8
+MOST_SUPERSEDED = 8
 
 
 def record_progress(edit: LedgerEdit, reports: Sequence[Progress]) -> None:
@@ -37,18 +40,27 @@ def record_progress(edit: LedgerEdit, reports: Sequence[Progress]) -> None:
         updated = claim._replace(
             work=(*kept, *report.added),
             tip=report.tip or claim.tip,
-            superseded=(*claim.superseded, *report.superseded)[-_MOST_SUPERSEDED:],
+            superseded=(*claim.superseded, *report.superseded)[-MOST_SUPERSEDED:],
             squashed_in=report.squashed_in or ("" if report.added else claim.squashed_in),
         )
+        if claim.access == SHARED:
+            updated = updated.with_footprints(_unlanded(claim, report.gone))
         if report.landed_at and updated != claim:
             edit.state[MARKS].put(LAST_LANDING, Mark(edit.now, report.landed_at))
-        if claim.state_at(edit.now) == LANDING and not updated.work:
+        is_spent = claim.automatic and not updated.footprints
+        if is_spent or (claim.state_at(edit.now) == LANDING and not updated.work):
             landed.append(claim)
-            if claim.state == LANDING:
+            if is_spent or claim.state == LANDING:
                 edit.remove(claim)
                 continue
         edit.put(updated)
     edit.log_claims("landed", "{session} has nothing left to land in {scopes}", landed)
+
+
+def _unlanded(claim: Claim, gone: Sequence[Work]) -> Iterator[Footprint]:
+    for each in claim.footprints:
+        has_landed = each.commits and Work(each.clone, each.branch, each.commits[0]) in gone
+        yield each.keeping(lambda lines: not lines.commit) if has_landed else each
 
 
 @rule("renew")
@@ -106,7 +118,7 @@ def release_claims(edit: LedgerEdit, claims: list[Claim], *, now: bool = False) 
     """A claim with commits still to land keeps blocking until they do."""
     freed, landing = [], []
     for claim in claims:
-        has_work = claim.work and claim.access == WRITE and claim.state != WAITING
+        has_work = claim.work and claim.access != READ and claim.state != WAITING
         if now or not has_work or claim.state_at(edit.now) == LAPSED:
             edit.remove(claim)
             freed.append(claim)
@@ -132,7 +144,8 @@ def _select(
 ) -> list[Claim]:
     if not scopes:
         return claims
-    wanted = {Scope.parse(text).key: text for text in scopes}
+    as_claimed = {claim.scope: claim.area for claim in claims}
+    wanted = {(as_claimed.get(text) or Scope.parse(text)).key: text for text in scopes}
     selected = [claim for claim in claims if claim.area.key in wanted]
     missing = wanted.keys() - {claim.area.key for claim in selected}
     if missing and not edit.transaction.operation.deferred:

@@ -1,13 +1,14 @@
 """Every kind of operation, by the name under which the outbox stores it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from brain.claims.rules import acquire, joining, lifecycle, questions, sessions, signals
+from brain.claims.rules import acquire, joining, lifecycle, questions, sessions, sharing, signals
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.rule import Rule, rule
 from brain.claims.rules.settling import settle
 from brain.claims.teamwork import Progress
 from brain.core.errors import CannotEvaluate
+from brain.core.findings import Finding
 from brain.core.records import EMPTY, Json, from_json
 from brain.ledger.operations import Transaction
 
@@ -25,13 +26,27 @@ def probe(edit: LedgerEdit) -> Json:
     return {}
 
 
-_SHARED: tuple[Rule[...], ...] = (
+@rule("would-stop", is_frequent=True)
+def would_stop(edit: LedgerEdit, step: str, findings: Sequence[Finding]) -> Json:
+    """Under `claims.enforce: false`."""
+    who = edit.caller.name
+    for finding in findings:
+        summary = f"The {step} by {who} would have been stopped: {finding.headline}"
+        data = {"session": who, "step": step, "code": finding.code, "path": finding.path}
+        edit.log("claim.would_stop", summary, **data)
+    return {}
+
+
+_COMMON: tuple[Rule[...], ...] = (
     sync,
     probe,
     sessions.start,
     sessions.end,
     sessions.hand_off,
     acquire.claim,
+    sharing.claim_shared,
+    sharing.share,
+    would_stop,
     lifecycle.renew,
     lifecycle.release,
     lifecycle.withdraw,
@@ -43,7 +58,7 @@ _SHARED: tuple[Rule[...], ...] = (
     joining.import_rows,
     joining.join,
 )
-RULES = {each.kind: each for each in _SHARED}
+RULES = {each.kind: each for each in _COMMON}
 """Any process can decide these. The guardian and the supervisor decide their own."""
 
 
@@ -58,5 +73,6 @@ def reduce(transaction: Transaction, own_rules: Mapping[str, Rule[...]] = EMPTY)
     for session_id in arguments.pop("abandoned", ()):
         sessions.abandon(edit, session_id)
     result = found.replay(edit, arguments)
-    settle(edit)
+    if not (found.is_frequent and transaction.preview):
+        settle(edit)
     return result

@@ -10,8 +10,12 @@ P = ParamSpec("P")
 
 
 class Rule(Generic[P]):
-    def __init__(self, kind: str, decide: Callable[Concatenate[LedgerEdit, P], Json]) -> None:
+    def __init__(
+        self, kind: str, decide: Callable[Concatenate[LedgerEdit, P], Json], is_frequent: bool
+    ) -> None:
         self.kind = kind
+        self.is_frequent = is_frequent
+        """If so, readers replay it from the outbox without settling what follows from it."""
         self._decide = decide
         self._types = dict(list(decide.__annotations__.items())[1:-1])
 
@@ -32,6 +36,8 @@ class Call(NamedTuple):
     arguments: Json
 
 
-def rule(kind: str) -> Callable[[Callable[Concatenate[LedgerEdit, P], Json]], Rule[P]]:
+def rule(
+    kind: str, *, is_frequent: bool = False
+) -> Callable[[Callable[Concatenate[LedgerEdit, P], Json]], Rule[P]]:
     """The outbox stores `kind` and the names of the parameters, so neither may change."""
-    return lambda decide: Rule(kind, decide)
+    return lambda decide: Rule(kind, decide, is_frequent)

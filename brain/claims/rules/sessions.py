@@ -140,7 +140,11 @@ def _move(edit: LedgerEdit, claim: Claim, heir: Session) -> Claim:
         if twin.state == moved.state or (twin.state, moved.state) == (WAITING, HELD):
             edit.remove(twin)
             work = tuple(dict.fromkeys(moved.work + twin.work))
-            moved = moved._replace(work=work, expires_at=max(moved.expires_at, twin.expires_at))
+            moved = moved._replace(
+                work=work,
+                footprints=moved.footprints + twin.footprints,
+                expires_at=max(moved.expires_at, twin.expires_at),
+            )
     return edit.put(moved)
 
 

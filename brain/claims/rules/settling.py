@@ -1,6 +1,6 @@
 """What follows from time and from other writes. Every write runs it, so no daemon has to."""
 
-from brain.claims.model import LAPSED, WAITING
+from brain.claims.model import CLAIMS, LAPSED, WAITING, WRITE
 from brain.claims.rules import contests
 from brain.claims.rules.edit import SYSTEM, LedgerEdit
 from brain.claims.rules.granting import grant_from_queue
@@ -16,6 +16,7 @@ _KEPT_UNREAD = 7 * DAY
 
 def settle(edit: LedgerEdit) -> None:
     _remove_lapsed_claims(edit)
+    _forget_those_who_left(edit)
     while _serve_queue(edit):
         pass
     _update_decisions(edit)
@@ -33,6 +34,21 @@ def _remove_lapsed_claims(edit: LedgerEdit) -> None:
         [claim for claim in lapsed if claim.work and claim not in waiting],
         "The claim of {session} on {scopes} expired before its work was seen to land.",
     )
+
+
+def _forget_those_who_left(edit: LedgerEdit) -> None:
+    """A session that comes back has no right from its earlier request."""
+    for claim in edit.state[CLAIMS].values():
+        if claim.after or claim.yields_to:
+            others = edit.overlapping(claim)
+            writers = {other.session for other in others if other.access == WRITE}
+            present = {other.session for other in others}
+            edit.put(
+                claim._replace(
+                    after=tuple(name for name in claim.after if name in writers),
+                    yields_to=tuple(name for name in claim.yields_to if name in present),
+                )
+            )
 
 
 def _serve_queue(edit: LedgerEdit) -> bool:

@@ -1,18 +1,29 @@
 """Records as `--json` and tables show them. The JSON keys are a promise to programs."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
-from brain.claims.model import READ, Claim, Session
+from brain.claims.footprints import Footprint
+from brain.claims.model import SHARED, WRITE, Claim, Session
 from brain.claims.teamwork import Signal
+from brain.claims.wording import describe_access
 from brain.commands.support.report import TextTable
 from brain.core import clock, times
 from brain.core.events import Event
+from brain.core.lines import WHOLE, joined, line_numbers
 from brain.core.text import one_line, quoted
 from brain.decisions.commands import answer_command
 from brain.decisions.model import Decision
+
+
+class FootprintJson(TypedDict):
+    branch: str
+    base: str | None
+    whole_file: bool
+    committed: list[tuple[int, int]]
+    uncommitted: list[tuple[int, int]]
 
 
 class ClaimJson(TypedDict):
@@ -25,6 +36,8 @@ class ClaimJson(TypedDict):
     since: str
     expires_at: str
     branches: list[str]
+    lines: NotRequired[list[tuple[int, int]]]
+    footprints: NotRequired[list[FootprintJson]]
 
 
 class SessionJson(TypedDict):
@@ -81,7 +94,7 @@ class EventJson(TypedDict):
 
 
 def claim_json(claim: Claim, now: float) -> ClaimJson:
-    return {
+    shown: ClaimJson = {
         "session": claim.session,
         "scope": claim.scope,
         "state": claim.state_at(now),
@@ -91,6 +104,27 @@ def claim_json(claim: Claim, now: float) -> ClaimJson:
         "since": times.iso(claim.since),
         "expires_at": times.iso(claim.deadline_at(now)),
         "branches": sorted({work.branch for work in claim.work}),
+    }
+    if claim.access == SHARED:
+        footprints = list(map(_footprint_json, claim.footprints_at(now)))
+        shown["lines"] = joined(s for f in footprints for s in (*f["committed"], *f["uncommitted"]))
+        shown["footprints"] = footprints
+    return shown
+
+
+def _footprint_json(footprint: Footprint) -> FootprintJson:
+    def numbers(*, committed: bool) -> list[tuple[int, int]]:
+        chosen = (each for each in footprint.lines if bool(each.commit) == committed)
+        return line_numbers(
+            (s.start, footprint.length if s.end == WHOLE else s.end) for s in chosen
+        )
+
+    return {
+        "branch": footprint.branch,
+        "base": footprint.base or None,
+        "whole_file": any(each.end == WHOLE for each in footprint.lines),
+        "committed": numbers(committed=True),
+        "uncommitted": numbers(committed=False),
     }
 
 
@@ -157,7 +191,7 @@ def claims_table(title: str, claims: Sequence[Claim], own_session: str) -> TextT
         (
             claim.scope,
             claim.state_at(now)
-            + (" (read)" if claim.access == READ else "")
+            + ("" if claim.access == WRITE else f" ({describe_access(claim, now)})")
             + (" (provisional)" if claim.provisional else ""),
             claim.session + (" (you)" if claim.session == own_session else ""),
             times.relative(claim.deadline_at(now), now),

@@ -6,19 +6,24 @@ from typing import NamedTuple
 
 from brain.core import limits
 from brain.core.encoding import decode_leniently
-from brain.core.scopes import markdown
-from brain.core.scopes.parts import Outline, Part
+from brain.core.scopes import markdown, symbols
+from brain.core.scopes.parts import NoOutline, Outline, Part
 from brain.core.text import unix_newlines
 
 
 class Kind(NamedTuple):
     suffixes: tuple[str, ...]
+    noun: str
     key_of: Callable[[str], str]
     """The same for every way to spell a title."""
-    find_parts: Callable[[list[str]], list[Part]]
+    find_parts: Callable[[list[str], str], list[Part]]
+    """From the lines and the path."""
 
 
-KINDS = (Kind(markdown.MARKDOWN_SUFFIXES, markdown.heading_key, markdown.find_sections),)
+KINDS = (
+    Kind(markdown.MARKDOWN_SUFFIXES, "heading", markdown.heading_key, markdown.find_sections),
+    Kind(symbols.SOURCE_SUFFIXES, "definition", symbols.name_key, symbols.find_definitions),
+)
 
 _SUFFIXES = "|".join(re.escape(suffix) for kind in KINDS for suffix in kind.suffixes)
 _FILE_AND_TITLE = rf"(?is)(.+?(?:{_SUFFIXES}))\s*#+\s*([^/].*|)"
@@ -34,6 +39,15 @@ def split_part(text: str) -> tuple[str, str | None]:
 
 
 def outline_of(data: bytes, path: str) -> Outline:
-    limits.check_size(len(data), limits.MARKDOWN_BYTES, "the file", path)
+    check_size(len(data), path)
     lines, kind = unix_newlines(decode_leniently(data)).split("\n"), kind_of(path)
-    return Outline(lines, kind.find_parts(lines) if kind else [])
+    try:
+        return Outline(lines, kind.find_parts(lines, path) if kind else [])
+    except NoOutline as problem:
+        return Outline(lines, problem)
+
+
+def check_size(size: int, path: str) -> None:
+    """Source code that is too large is claimed whole instead."""
+    if not path.lower().endswith(symbols.SOURCE_SUFFIXES):
+        limits.check_size(size, limits.MARKDOWN_BYTES, "the file", path)

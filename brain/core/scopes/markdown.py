@@ -8,7 +8,7 @@ from brain.core.scopes.parts import Part
 from brain.core.text import fold
 
 
-def find_sections(lines: list[str]) -> list[Part]:
+def find_sections(lines: list[str], path: str) -> list[Part]:
     from markdown_it import MarkdownIt
 
     # Left in, the closing `---` of front matter would underline a heading.

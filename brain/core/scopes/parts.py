@@ -18,10 +18,16 @@ class Part(NamedTuple):
         return key == self.key or bool(self.legible and globs.matches(self.legible, key))
 
 
+class NoOutline(Exception):
+    """With why a file's parts cannot be found, and what would help."""
+
+
 class Outline:
-    def __init__(self, lines: list[str], parts: list[Part]) -> None:
+    def __init__(self, lines: list[str], parts: list[Part] | NoOutline) -> None:
+        """If they cannot be found, any part is all of the file."""
         self._lines = lines
-        self.parts = parts
+        self.problem = parts if isinstance(parts, NoOutline) else None
+        self.parts = parts if isinstance(parts, list) else [Part("", "", 0, len(lines), "*")]
 
     def text_of(self, key: str) -> tuple[str, ...]:
         """Every part with this title: a claim on a repeated title covers them all."""

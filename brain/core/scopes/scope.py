@@ -1,4 +1,4 @@
-"""What a claim is about: the repository, a folder, a file, a glob or a Markdown section.
+"""What a claim is about: the repository, a folder, a file, a glob or a part of a file.
 
 A name with an extension is a file. Any other may be a folder, and covers what is beneath it.
 Letter case, Unicode normal form and separators never make two scopes different.
@@ -16,6 +16,8 @@ from brain.core.text import fold
 
 T = TypeVar("T")
 
+NO_PART = ("#",)
+"""As a scope's relatives: its `#` belongs to the file's name."""
 _EXTENSION = r"[^/]\.(?!d$)[a-z*?][^./]*$"
 
 
@@ -36,10 +38,14 @@ class Scope(NamedTuple):
     @staticmethod
     @lru_cache(maxsize=2 * limits.LIVE_CLAIMS)
     def parse(text: str, relatives: tuple[str, ...] = ()) -> "Scope":
-        path, title = split_part(text)
+        path, title = (text, None) if relatives == NO_PART else split_part(text)
         key = "" if path == "." else path_key(path).rstrip("/")
         kind = kind_of(path) if title else None
         return Scope(text, key, kind.key_of(title) if kind and title else "", relatives)
+
+    @staticmethod
+    def of_path(path: str) -> "Scope":
+        return Scope.parse(path, () if split_part(path)[1] is None else NO_PART)
 
     @property
     def key(self) -> tuple[str, str]:

@@ -28,31 +28,34 @@ def repository_path(typed: str, root: str, folder: str) -> str:
 
 def typed_scope(typed: str, root: str, folder: str) -> Scope:
     limits.check_size(len(typed), limits.SCOPE_BYTES, "the scope")
-    typed_path, title = split_part(typed)
+    is_a_name = "#" in typed and os.path.lexists(os.path.join(root, folder, typed))
+    typed_path, title = (typed, None) if is_a_name else split_part(typed)
     path = _follow_folder_links(root, repository_path(typed_path, root, folder))
     if title is None:
         _refuse_section_of_other_file(root, path)
         is_folder = typed_path.endswith(("/", "\\")) or os.path.isdir(os.path.join(root, path))
-        return Scope.parse(f"{path}/" if is_folder and path != "." else path)
+        return Scope.of_path(f"{path}/" if is_folder and path != "." else path)
     scope = Scope.parse(f"{path}#{title}")
     if not title or scope.is_glob:
         raise BadInput(
             "bad-scope",
-            f"{typed} does not name one heading of one file",
-            "Write a section as docs/plan.md#Backend.",
+            f"{typed} does not name one part of one file",
+            "Write a section as docs/plan.md#Backend, and a definition as src/auth.py#Login.check.",
         )
     return scope
 
 
 def real_scope(scope: Scope, root: str) -> Scope:
     """Where a scope that names a link leads, since an edit through the link lands there."""
-    path, title = split_part(scope.text)
+    if scope.part and os.path.lexists(os.path.join(root, scope.text)):
+        scope = Scope.of_path(scope.text)
+    path, title = split_part(scope.text) if scope.part else (scope.text, None)
     real = _beneath_through_links(root, os.path.join(root, path))
     if real is None or real == path.rstrip("/") or real.lower().split("/")[0] == ".git":
         return scope
     if title is not None:
         return Scope.parse(f"{real}#{title}") if kind_of(real) else Scope.parse(real)
-    return Scope.parse(f"{real}/" if path.endswith("/") and real != "." else real)
+    return Scope.of_path(f"{real}/" if path.endswith("/") and real != "." else real)
 
 
 def _beneath(root: str, absolute: str) -> str | None:
@@ -81,6 +84,6 @@ def _refuse_section_of_other_file(root: str, path: str) -> None:
     if mark and os.path.isfile(f"{root}/{file}") and not os.path.lexists(f"{root}/{path}"):
         raise BadInput(
             "bad-scope",
-            f"{file} is not Markdown, so it has no sections",
+            f"{file} is not Markdown, nor in a language whose definitions can be claimed",
             "Claim the whole file.",
         )

@@ -4,12 +4,13 @@ import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 
-from brain.claims.model import LANDING, LAPSED, WAITING, Claim
+from brain.claims.model import LANDING, LAPSED, SHARED, WAITING, Claim
 from brain.claims.wording import describe_obstacle, next_step_hint
 from brain.coordination.landing import LandingTarget
 from brain.core.changes import Change
 from brain.core.errors import ObjectMissing
 from brain.core.findings import ERROR, WARNING, Finding
+from brain.core.scopes.kinds import kind_of
 from brain.core.text import shell_words
 from brain.gate.context import CheckContext
 from brain.gate.proposal import STAGED
@@ -25,6 +26,8 @@ class ClaimRule:
 
     def check(self, change: Change) -> Iterator[Finding]:
         for claim in self._covering(change.path):
+            if claim.access == SHARED:
+                continue
             if self._is_callers_commit(claim):
                 yield from self._lost_heading(claim, change)
             elif self._blocks(claim) and (culprits := self._trespassers(claim, change)):
@@ -36,12 +39,16 @@ class ClaimRule:
         claims = [
             claim
             for claim in self._covering(change.path)
-            if self._blocks(claim) or all(self._provenance.is_holders(claim, c) for c in commits)
+            if (claim.access != SHARED and self._blocks(claim))
+            or all(self._provenance.is_holders(claim, c) for c in commits)
         ]
         if not self._stays_within(claims, change):
             message = "this change is outside every claim, and the policy requires one"
             hint = f"Run `brain claim {shell_words(change.path)}`, then try again."
             yield Finding("claim-required", ERROR, message, hint, change.path)
+
+    def is_shared(self, path: str) -> bool:
+        return any(claim.footprints for claim in self._covering(path))
 
     def is_in_own_claims(self, commit: Commit, path: str) -> bool:
         own = [c for c in self._covering(path) if self._provenance.is_holders(c, commit)]
@@ -110,6 +117,8 @@ class ClaimRule:
         now = self._context.now
         obstacle = describe_obstacle(claim, now)
         hint = next_step_hint(claim, claim.scope if claim.area.part else change.path, now)
+        if claim.area.part and (problem := self._provenance.problem_with_parts(change)):
+            obstacle += f". The claim counts for all of the file, since {problem}"
         for commit in culprits:
             if self._provenance.is_holders(claim, commit):
                 return self._rewritten(claim, change, commit)
@@ -145,9 +154,10 @@ class ClaimRule:
         old, new = (
             self._provenance.content(claim, change.path, v) for v in (change.old, change.new)
         )
-        if old and not new:
-            message = f"the heading of your claim {claim.scope} is gone from the file"
-            hint = "If you renamed it, claim the new heading too."
+        if old and not new and (kind := kind_of(change.path)):
+            noun = kind.noun
+            message = f"the {noun} of your claim {claim.scope} is gone from the file"
+            hint = f"If you renamed it, claim the new {noun} too."
             yield Finding("heading-gone", WARNING, message, hint, change.path)
 
     def _stays_within(self, claims: list[Claim], change: Change) -> bool:

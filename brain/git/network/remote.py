@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from brain.core.records import EMPTY
 from brain.git.authoring import NO_PASSPHRASE_PROMPT
 from brain.git.network import errors
+from brain.git.objects import is_object_id
 from brain.git.process import GitOutput
 from brain.git.repository import FETCHED, Repository
 
@@ -59,7 +60,7 @@ class Remote:
 
     def fetch_commits(self, oids: Iterable[str]) -> set[str]:
         """Those that this clone lacks, as far as possible. Returns those that the remote lacks."""
-        valid = {oid for oid in oids if re.fullmatch("[0-9a-f]{40,64}", oid)}
+        valid = {oid for oid in oids if is_object_id(oid)}
         missing = sorted(oid for oid in valid if not self._repo.objects.commit(oid))
         if not missing or not (result := self._fetch(*missing)).code:
             return set()

@@ -52,9 +52,10 @@ class Writer:
         self._remote = remote
         self._spool = Spool(self._repo)
         self._own = ""
+        self._is_conditional = False
 
     def submit(self, operation: Operation, known_outage: Unreachable | None = None) -> Outcome:
-        self._own = operation.id
+        self._own, self._is_conditional = operation.id, operation.is_condition
         self._spool.waiting.put(operation.id, operation)
         deadline = time.monotonic() + lock.PATIENCE
         try:
@@ -100,6 +101,7 @@ class Writer:
         # write then costs one round trip.
         tip = self._refs.confirmed()
         must_fetch = not tip or bool(self._spool.attempts.keys() or self._refs.unpublished())
+        must_fetch |= self._is_conditional  # a push that is refused counts against the host's rate
         setback: Exception | None = None
         setbacks = unexplained = 0
         deadline = time.monotonic() + lock.PATIENCE / 2
@@ -123,6 +125,8 @@ class Writer:
                     raise
                 must_fetch = True  # another clone may have repaired it since
                 continue
+            if self._is_conditional and self._calls_it_off(draft):
+                return
             if draft.commit is None or draft.commit == tip:
                 if must_fetch:
                     self._finish(draft, seen)
@@ -135,6 +139,12 @@ class Writer:
                 time.sleep(random.uniform(0, min(_LONGEST_BACKOFF, 0.05 * (2**setbacks - 1))))
                 setbacks += 1
             must_fetch = True
+
+    def _calls_it_off(self, draft: Draft) -> bool:
+        outcome = draft.outcomes[self._own]
+        if is_off := bool(outcome.failure) or len(draft.outcomes) == 1:
+            self._spool.answer(self._own, outcome)
+        return is_off
 
     def _swap(self, remote: Remote, tip: str | None, draft: Draft) -> Exception | None:
         """None once the draft is on the remote; else what stood in the way, or hid the answer."""

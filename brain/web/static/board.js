@@ -27,12 +27,19 @@ function questionsCard(decisions) {
   return card("Open questions", { count: decisions.length }, list);
 }
 
+function lineRanges({ lines, footprints }) {
+  if (footprints.some((each) => each.whole_file)) return ": the whole file";
+  const ranges = lines.map(([first, last]) => (first === last ? first : `${first}-${last}`));
+  return ranges.length ? `: lines ${ranges.join(", ")}` : "";
+}
+
 function claimsCard(claims) {
   const rows = claims.map((claim) => [
     mono(claim.scope),
     [
       badge(claim.state),
       claim.access === "read" && muted(" read"),
+      claim.access === "shared" && muted(` shared${lineRanges(claim)}`),
       claim.provisional && muted(" provisional"),
     ],
     who(claim.session),

@@ -1,0 +1,111 @@
+"""The lines behind a shared claim, and whose come first where two sessions' meet."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from brain.core.lines import Hunk, Span, joined, meet, shifted
+from brain.core.times import MINUTE
+
+RESERVATION = 10 * MINUTE
+UNRECORDED = 0
+"""In place of a turn."""
+
+
+class Lines(NamedTuple):
+    """A range of the base, from gap to gap. Those of one footprint may overlap."""
+
+    start: int
+    end: int
+    turn: int = UNRECORDED
+    """Its place in the ledger's order. The lower has precedence."""
+    commit: str = ""
+    """The one that gave it its present content. Empty while it is uncommitted."""
+    until: float = 0.0
+    """Set while it is only reserved, for an edit that is about to be made."""
+
+    def after(self, hunks: Sequence[Hunk]) -> "Lines":
+        start, end = shifted(self, hunks)
+        return self._replace(start=start, end=end)
+
+    def lies_in(self, part: Span) -> bool:
+        """Unlike two changes, a change and a part of the file may be neighbours."""
+        return self.start < part.end and part.start < self.end
+
+    def within(self, span: Span) -> "Lines":
+        return self._replace(start=max(self.start, span.start), end=min(self.end, span.end))
+
+
+class Footprint(NamedTuple):
+    """What one branch changes in one file. It holds none of the file's content."""
+
+    path: str
+    clone: str
+    branch: str
+    worktree: str = ""
+    base: str = ""
+    """The default branch's blob that the ranges count in. Empty for a new file."""
+    length: int = 0
+    """In lines, if the change takes the whole file."""
+    lines: tuple[Lines, ...] = ()
+    commits: tuple[str, ...] = ()
+    """The branch's latest that change the file, newest first."""
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return (self.path, self.clone, self.branch)
+
+    def keeping(self, is_kept: Callable[[Lines], object]) -> "Footprint":
+        lines = tuple(filter(is_kept, self.lines))
+        is_committed = any(each.commit for each in lines)
+        return self._replace(lines=lines, commits=self.commits if is_committed else ())
+
+
+class Collision(NamedTuple):
+    theirs: Lines
+    place: Lines
+    """As far as they meet mine."""
+    my_turn: int
+
+    @property
+    def is_lost(self) -> bool:
+        return self.my_turn == UNRECORDED or self.my_turn > self.theirs.turn
+
+
+def collide(
+    changed: Iterable[Span], mine: Sequence[Lines], theirs: Sequence[Lines]
+) -> list[Collision]:
+    """All on one base. `changed` says where my change is, and `mine` only since when."""
+    met = ((lines, lines.within(span)) for span in changed for lines in theirs if meet(span, lines))
+    return [
+        Collision(lines, place, min((m.turn for m in mine if meet(m, place)), default=UNRECORDED))
+        for lines, place in met
+    ]
+
+
+def goes_first(collisions: Sequence[Collision]) -> bool:
+    """Where each came first somewhere, the very first of them lands first, or neither could."""
+    lost = [c.theirs.turn for c in collisions if c.is_lost]
+    won = [c.my_turn for c in collisions if not c.is_lost]
+    is_recorded = all(c.my_turn != UNRECORDED for c in collisions)
+    return not lost or (is_recorded and bool(won) and min(won) < min(lost))
+
+
+def with_turns(
+    ranges: Iterable[Lines], earlier: Sequence[Lines], next_turn: Callable[[], int]
+) -> tuple[Lines, ...]:
+    """A range keeps its turn as far as it was there before. What it has gained comes last."""
+    result = []
+    for lines in ranges:
+        kept: list[Lines] = []
+        for old in sorted((e for e in earlier if meet(e, lines)), key=lambda each: each.turn):
+            if not _cover(kept, piece := lines.within(old)._replace(turn=old.turn)):
+                kept.append(piece)
+        if not _cover(kept, lines):
+            kept.append(lines._replace(turn=next_turn()))
+        result += kept
+    return tuple(result)
+
+
+def _cover(pieces: Iterable[Lines], span: Span) -> bool:
+    spans = joined((piece.start, piece.end) for piece in pieces)
+    return any(start <= span.start and span.end <= end for start, end in spans)

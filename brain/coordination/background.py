@@ -1,0 +1,49 @@
+"""Starting work that nobody waits for, and the marks by which it is not started twice."""
+
+import os
+import sys
+
+from brain.core import files
+from brain.core.times import MINUTE
+from brain.git.process import start_detached
+from brain.git.repository import Repository
+
+SENDER_LOCK = "sender.lock"
+FETCH_EVERY = 15.0
+_FETCHED, _DENIAL = "last-fetch", "agent/denial"
+
+
+def start(repo: Repository, hook: str) -> None:
+    code = "from brain.cli.hooks import main; main()"
+    start_detached([sys.executable, "-E", "-P", "-c", code, hook], repo.root)
+
+
+def start_sender(repo: Repository, *, has_news: bool) -> None:
+    """Unless one is running, or there is neither anything to send nor reason to fetch."""
+    if (has_news and not recent_denial(repo)) or (is_time_to_fetch(repo) and repo.remotes()):
+        with files.try_quick_lock(repo.clone_file(SENDER_LOCK), 0) as is_idle:
+            pass
+        if is_idle:
+            start(repo, "send")
+
+
+def is_time_to_fetch(repo: Repository) -> bool:
+    return files.age(repo.clone_file(_FETCHED)) > FETCH_EVERY
+
+
+def note_fetch(repo: Repository) -> None:
+    files.write_atomically(repo.clone_file(_FETCHED), b"")
+
+
+def fetch_soon(repo: Repository) -> None:
+    files.remove(repo.clone_file(_FETCHED))
+
+
+def note_denial(repo: Repository, reason: str) -> None:
+    files.write_atomically(repo.clone_file(_DENIAL), os.fsencode(reason))
+
+
+def recent_denial(repo: Repository) -> str:
+    """Why the remote refused this clone's write, if it did so within the last minute."""
+    file = repo.clone_file(_DENIAL)
+    return files.read_line(file) if files.age(file) < MINUTE else ""

@@ -1,0 +1,97 @@
+"""The background process that sends the outbox and fetches other machines' claims.
+
+A clone has one at most, and it exits once nothing waits. What it sends stays in the outbox until
+the remote has it, so killing it loses nothing. All clones share `ledger.rate` through a mark in
+the ledger, which each background push moves.
+"""
+
+import contextlib
+import random
+import time
+
+from brain.claims.rules import reducer, sharing
+from brain.claims.teamwork import BACKGROUND_PUSH, MARKS, Mark
+from brain.coordination import background, syncing
+from brain.coordination.sharing import recording
+from brain.core import clock, files
+from brain.core.errors import Denied, Refused, Unreachable
+from brain.core.times import MINUTE
+from brain.workspace.workspace import Workspace
+
+_GATHERING = 0.2
+"""Of the time between pushes: how long a first edit waits for others to go with it."""
+_STAGGER = 0.25
+_LONGEST_WAIT = 6
+"""In pushes. Up to there, a clone that has waited longer goes first."""
+_MOST_OUTAGES = 4
+_TIDY_EVERY = MINUTE
+_GLANCE = 0.1
+
+
+def send(workspace: Workspace) -> None:
+    repo = workspace.repo
+    while True:
+        with files.try_quick_lock(repo.clone_file(background.SENDER_LOCK), 0) as is_alone:
+            if not (is_alone and _empty_the_outbox(workspace)):
+                return
+        if not workspace.ledger.outbox_size():  # an edit may have seen us, and started no other
+            return
+
+
+def _empty_the_outbox(workspace: Workspace) -> bool:
+    interval, since, outages = MINUTE / workspace.policy.ledger_rate, time.monotonic(), 0
+    while outages < _MOST_OUTAGES:
+        try:
+            if background.is_time_to_fetch(workspace.repo):
+                _catch_up(workspace)
+            if not workspace.ledger.outbox_size():
+                return True
+            if _push_when_due(workspace, interval, time.monotonic() - since):
+                since = time.monotonic()
+        except Unreachable:
+            outages += 1
+            workspace.ledger.outage = None
+            if not _wait(workspace, interval):
+                return True
+        except Denied as error:
+            background.note_denial(workspace.repo, str(error))
+            break
+    return False
+
+
+def _push_when_due(workspace: Workspace, interval: float, waited: float) -> bool:
+    last = workspace.ledger.read()[MARKS].get(BACKGROUND_PUSH) or Mark(0)
+    # However far ahead another machine's clock is, one interval from now is late enough.
+    until_free = min(last.at + interval - clock.now(), interval)
+    lead = max(0.0, 1 - waited / interval / _LONGEST_WAIT) + random.uniform(0, 0.15)
+    pause = until_free + lead * _STAGGER * interval if until_free > 0 else 0
+    if not _wait(workspace, max(pause, _GATHERING * interval - waited)):
+        return False
+    recording.record_clone(workspace)
+    with contextlib.suppress(Refused):
+        workspace.send_outbox_if(sharing.take_slot.call(last.at))
+        return True
+    return False
+
+
+def _catch_up(workspace: Workspace) -> None:
+    background.note_fetch(workspace.repo)
+    workspace.ledger.fetch()
+    mark = workspace.repo.clone_file("tidied")
+    if files.age(mark) > _TIDY_EVERY:
+        files.write_atomically(mark, b"")
+        workspace.fetch_default_branch()
+        progress, abandoned = syncing.observations(workspace)
+        if progress or abandoned:
+            workspace.write_later(reducer.sync.call(), progress=progress, abandoned=abandoned)
+    syncing.fetch_bases(workspace)
+
+
+def _wait(workspace: Workspace, seconds: float) -> bool:
+    """False as soon as nothing is left to send: a command has taken it along."""
+    deadline = time.monotonic() + seconds
+    while workspace.ledger.outbox_size():
+        if (left := deadline - time.monotonic()) <= 0:
+            return True
+        time.sleep(min(left, _GLANCE))
+    return False

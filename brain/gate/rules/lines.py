@@ -1,0 +1,154 @@
+"""No change goes where git's merge with another session's lines would conflict."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from brain.claims.footprints import UNRECORDED, Collision, Lines, goes_first
+from brain.claims.model import SHARED, WRITE, Claim
+from brain.claims.wording import (
+    QUOTING,
+    describe_collision,
+    describe_lateness,
+    describe_lines,
+    ways_past_lines,
+)
+from brain.coordination.sharing.changes import Baseline, FileChange, is_free, lines_of_part
+from brain.coordination.sharing.collisions import Clash, find_clashes, sharers
+from brain.coordination.sharing.excerpts import what_they_made
+from brain.core.changes import Change, Version
+from brain.core.errors import BadInput, ObjectMissing
+from brain.core.findings import ERROR, WARNING, Finding
+from brain.core.lines import Hunk, line_numbers
+from brain.core.text import quoted, shell_words
+from brain.gate.context import CheckContext
+from brain.gate.proposal import STAGED, Branch
+from brain.gate.provenance import Provenance
+
+
+class LinesRule:
+    def __init__(self, context: CheckContext) -> None:
+        self._context = context
+        self._proposal = context.proposal
+        self._repo = context.proposal.repo
+
+    def check(self, proposed: Change) -> Iterator[Finding]:
+        context, path = self._context, proposed.path
+        claims = context.claims.covering(path)
+        mine = [claim for claim in claims if self._is_mine(claim, path, wholly=False)]
+        exclusive = [c for c in mine if c.access == WRITE and c.blocks_at(context.now, False)]
+        rivals = [
+            claim
+            for claim in sharers(claims, context.now)
+            if not self._is_mine(claim, path, wholly=True) and all(c.area.part for c in exclusive)
+        ]
+        warns = self._proposal.is_edit and context.policy.shares_edits and self._is_behind(path)
+        if not (rivals or warns) or self.is_free(path):
+            return
+        stored = self._proposal.as_stored(proposed)
+        change = FileChange(self._baseline, path, stored.new)
+        # What earlier edits or commits did has been judged, and is again when it is pushed.
+        fresh = change.hunks if isinstance(self._proposal, Branch) else change.beyond(stored.old)
+        shown = stored.old if self._proposal.is_edit else stored.new
+        for rival in rivals:
+            own = [claim for claim in mine if claim.access == SHARED and claim != rival]
+            for clash in find_clashes(change, fresh, own, [rival], context.now):
+                if lost := _outside_parts(clash.lost, exclusive, change):
+                    yield from self._collision(change, clash, lost, shown)
+        if warns and (outdated := change.changed_upstream(fresh)):
+            yield self._outdated(change, outdated, shown)
+
+    def is_free(self, path: str) -> bool:
+        return is_free(self._repo, self._context.policy, self._proposal.judge, path)
+
+    def _is_behind(self, path: str) -> bool:
+        file, baseline = self._repo.objects.file, self._baseline
+        landed = file(baseline.default_tip, path)
+        return landed != file(self._proposal.base, path) and landed != file(baseline.fork, path)
+
+    def _is_mine(self, claim: Claim, path: str, *, wholly: bool) -> bool:
+        """A branch that builds on the holder's commits has their turns, but is not the holder's."""
+        context, commits = self._context, self._proposal.commits_changing(path)
+        if not self._proposal.ref and claim.belongs_to(
+            context.session, context.worktree, context.now
+        ):
+            return True
+        if wholly:
+            made = [self._provenance.is_as_the_holder_made_it(claim, c) for c in commits]
+            return bool(made) and all(made)
+        return any(self._provenance.is_holders(claim, commit) for commit in commits)
+
+    def _collision(
+        self, change: FileChange, clash: Clash, lost: list[Collision], shown: Version | None
+    ) -> Iterator[Finding]:
+        if not (severity := self._severity(change.path, clash, lost)):
+            return
+        lines = [each.theirs.after(change.hunks_of(shown)) for each in lost]
+        message = describe_collision(clash.rival, clash.footprint, lines)
+        if severity == WARNING and all(each.my_turn != UNRECORDED for each in lost):
+            message = describe_lateness(clash.rival, lines)
+        elif severity == WARNING:
+            message += ". Your commits are older, but land only after that work"
+        elif made := what_they_made(self._repo, clash):
+            message += QUOTING + quoted(made, 300)
+        hint = ways_past_lines(clash.rival, change.path, self._building_on(clash, lost))
+        if clash.footprint.base and not self._repo.objects.has(clash.footprint.base):
+            hint = "Run `brain sync` and try again: this clone lacks the version that they changed."
+        places = (each.place.after(change.hunks_of(shown)) for each in lost)
+        first = line_numbers((place.start, place.end) for place in places)[0][0]
+        yield Finding("lines-conflict", severity, message, hint, change.path, first)
+
+    def _severity(self, path: str, clash: Clash, lost: list[Collision]) -> str:
+        """What was made in good faith is never undone, but it lands second."""
+        proposal = self._proposal
+        if proposal.is_edit:
+            return ERROR
+        is_recorded = all(each.my_turn != UNRECORDED for each in lost)
+        if isinstance(proposal, Branch) and proposal.lands:
+            return "" if goes_first(clash.collisions) else ERROR
+        is_older = all(
+            commit.oid != STAGED and commit.committed_at < int(clash.rival.since)
+            for commit in proposal.commits_changing(path)
+        )
+        return WARNING if is_recorded or is_older else ERROR
+
+    def _building_on(self, clash: Clash, lost: list[Collision]) -> str:
+        if not all(each.theirs.commit for each in lost):
+            return ""
+        tip, branch = clash.footprint.commits[0], clash.footprint.branch
+        if self._repo.objects.commit(tip) == tip:
+            return f"build on its branch with `git merge {shell_words(tip[:12])}`, or "
+        return f"build on its branch {branch} once that is pushed, or "
+
+    def _outdated(self, change: FileChange, hunks: list[Hunk], shown: Version | None) -> Finding:
+        lines = [Lines(hunk.start, hunk.end).after(change.hunks_of(shown)) for hunk in hunks]
+        message = (
+            f"the default branch has changed {describe_lines(lines)} since this branch left it"
+        )
+        hint = "Pull the default branch first, or this edit will conflict with it."
+        return Finding("lines-outdated", WARNING, message, hint, change.path)
+
+    @cached_property
+    def _baseline(self) -> Baseline:
+        proposal = self._proposal
+        tip = proposal.judge if isinstance(proposal, Branch) else self._context.default_tip()
+        return Baseline(self._repo, tip, proposal.heads)
+
+    @cached_property
+    def _provenance(self) -> Provenance:
+        return Provenance(self._context)
+
+
+def _outside_parts(
+    lost: list[Collision], held: Sequence[Claim], change: FileChange
+) -> list[Collision]:
+    """A section or a function that was claimed comes before any lines that turn up in it."""
+    parts: list[Lines] = []
+    for claim in held:
+        with contextlib.suppress(ObjectMissing, BadInput):
+            parts += (
+                lines_of_part(change.baseline.repo, change.base.oid, claim.area)
+                if change.base
+                else ()
+            )
+    return [each for each in lost if not any(each.place.lies_in(part) for part in parts)]
