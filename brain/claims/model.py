@@ -139,11 +139,13 @@ class Claim(NamedTuple):
 
     def hinders(self, wanted: "Claim", now: float) -> bool:
         """Whether the two, whose scopes overlap, cannot both be held."""
+        if SHARED not in (self.access, wanted.access):
+            return wanted.access == WRITE
         for one, other in ((self, wanted), (wanted, self)):
             if one.automatic and not other.area.covers(one.scope):
                 return False  # its scope is a file, even if the name could be a folder's
         if self.access != SHARED:
-            return wanted.access == WRITE or (wanted.access == SHARED and not self.area.part)
+            return not self.area.part
         footprints = self.footprints_at(now)
         if wanted.access == SHARED:
             turns = {lines.turn for footprint in footprints for lines in footprint.lines}

@@ -11,7 +11,7 @@ from brain.core import limits
 from brain.core.changes import Version
 from brain.core.errors import ObjectMissing
 from brain.core.lines import WHOLE, Hunk
-from brain.git import cache
+from brain.git import attributes, cache
 from brain.git.process import Git, detached_environment, failure
 from brain.git.repository import Repository
 
@@ -58,18 +58,21 @@ def as_stored(repo: Repository, path: str, data: bytes, mode: str) -> Version:
 
 @lru_cache(maxsize=4)
 def _stored_id(repo: Repository, path: str, data: bytes) -> str:
-    oid = repo.git("hash-object", "--stdin", f"--path={path}", stdin=data).text
-    for candidate in (data, data.replace(b"\r\n", b"\n")):
-        if oid == _object_id(candidate, len(oid)):
-            repo.objects.in_memory[oid] = candidate
+    candidates = {_object_id(repo, each): each for each in {data, data.replace(b"\r\n", b"\n")}}
+    if len(candidates) == 1 and not attributes.may_convert(repo, path):
+        (oid,) = candidates
+    else:
+        oid = repo.git("hash-object", "--stdin", f"--path={path}", stdin=data).text
+    if oid in candidates:
+        repo.objects.in_memory[oid] = candidates[oid]
     return oid
 
 
-def _object_id(data: bytes, digits: int) -> str:
+def _object_id(repo: Repository, data: bytes) -> str:
     import hashlib  # it loads OpenSSL
 
     stored = b"blob %d\0%b" % (len(data), data)
-    return hashlib.new("sha1" if digits == 40 else "sha256", stored).hexdigest()
+    return hashlib.new(repo.setting("extensions.objectformat") or "sha1", stored).hexdigest()
 
 
 def _compare(repo: Repository, old: Version, new: Version) -> list[tuple[int, ...]]:

@@ -9,7 +9,7 @@ from brain.git import graph, partial
 from brain.git.repository import Repository
 from brain.ledger.moving import find_former
 from brain.ledger.operations import JOIN, Operation
-from brain.ledger.snapshot import Snapshot, began_as_ledger, difference
+from brain.ledger.snapshot import Snapshot, began_as_ledger, difference, sequence_or_zero
 
 if TYPE_CHECKING:
     from brain.git.network.remote import Remote
@@ -128,6 +128,10 @@ class LedgerRefs:
             self._repo.set_ref(UNPUBLISHED, None)
 
     def continues(self, old: str, new: str) -> bool:
+        # After a fetch it is mostly a few writes back, which shows without another process.
+        writes = sequence_or_zero(self._repo, new) - sequence_or_zero(self._repo, old)
+        if writes > 0 and self._repo.objects.commit(f"{new}~{writes}") == old:
+            return True
         if graph.is_ancestor(self._repo, old, new):
             return True
         # `git fetch --depth` cuts the history between the two.

@@ -17,11 +17,12 @@ from brain.claims.model import (
 from brain.claims.teamwork import SIGNALS, Signal
 from brain.claims.wording import scopes_of
 from brain.core.records import EMPTY, from_json
-from brain.core.scopes.scope import ScopeIndex
+from brain.core.scopes.scope import Scope, ScopeIndex
 from brain.ledger.operations import Transaction
 
 SYSTEM = "git-brain"
 """The sender of signals that follow from a rule."""
+_WORTH_REMEMBERING = 100
 
 
 class LedgerEdit:
@@ -33,6 +34,8 @@ class LedgerEdit:
         self.state = transaction.state
         self.sessions = transaction.state[SESSIONS]
         self._claims = transaction.state[CLAIMS]
+        self._overlaps: dict[Scope, list[str]] = {}
+        """Of wide scopes: one that waits is asked about several times in every write."""
         transaction.by = self.caller.name
 
     def claim(self, claim_id: str) -> Claim | None:
@@ -47,6 +50,8 @@ class LedgerEdit:
     def put(self, claim: Claim) -> Claim:
         if self._claims.get(claim.id) is None and "_index" in vars(self):
             self._index.add(claim.area, claim.id)
+            for scope, ids in self._overlaps.items():
+                ids += [claim.id] if scope.overlaps(claim.area) else []
         self._claims.put(claim.id, claim)
         return claim
 
@@ -54,7 +59,10 @@ class LedgerEdit:
         self._claims.delete(claim.id)
 
     def overlapping(self, claim: Claim) -> list[Claim]:
-        others = map(self._claims.get, set(self._index.overlapping(claim.area)) - {claim.id})
+        ids = self._overlaps.get(area := claim.area) or self._index.overlapping(area)
+        if len(ids) >= _WORTH_REMEMBERING:
+            self._overlaps[area] = ids
+        others = map(self._claims.get, set(ids) - {claim.id})
         return _oldest_first(other for other in others if other)
 
     def twins(self, claim: Claim) -> list[Claim]:
