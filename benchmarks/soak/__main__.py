@@ -66,6 +66,10 @@ def _work(fleet: Fleet, saboteur: Saboteur, options: argparse.Namespace) -> None
                 return
             if words == workload.COMMIT:
                 coding.commit(fleet, session)
+            elif words[0] == workload.EDIT:
+                coding.edit(fleet, session, words[1], int(words[2]))
+            elif words == workload.COMMIT_EDITS:
+                coding.commit_edits(fleet, session)
             elif words == workload.LAND:
                 coding.land(fleet, session)
             else:
@@ -101,6 +105,7 @@ def _summary(history: list[Commit], journal: list[Json]) -> Json:
         "met_a_full_disk": sum(bool(re.search(_NO_SPACE, command["out"])) for command in work),
         "acknowledged_writes": len(promises),
         "through_the_outbox": sum("queued-offline" in checker.codes_of(c) for c in promises),
+        "edits": dict(Counter(c["exit"] for c in journal if c["program"] == "hook")),
         "git": dict(Counter(map(_fate, with_git)).most_common()),
         "commits": len(history),
         "events": dict(events.most_common()),

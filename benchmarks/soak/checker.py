@@ -17,12 +17,16 @@ _FILES = [
     for number in range(3)
     for suffix in ("py", "sql")
 ]
+_FILES += [f"shared/file{number}.py" for number in range(4)]
 """Two scopes of the workload overlap exactly when they share one of these."""
 
 
 def check(history: list[Commit], journal: list[Json]) -> list[str]:
     return [
         *_double_holders(history),
+        *_sharers_in_a_claim(history),
+        *_lines_without_an_order(history),
+        *_lost_edits(history, journal),
         *_unexplained_changes(history),
         *_landings_dropped(history),
         *_repeats(history),
@@ -81,6 +85,48 @@ def _double_holders(history: list[Commit]) -> Iterator[str]:
                 yield f"double holder at {commit.oid}: {one} has {scope}, {other} has {rival}"
 
 
+def _sharers_in_a_claim(history: list[Commit]) -> Iterator[str]:
+    for commit in history:
+        sharers = [c for c in commit.claims if _is_shared(c) and c["state"] == "held"]
+        for holder, scope in _held(commit) | _landing(commit):
+            for claim in sharers:
+                if claim["session"] != holder and claim["scope"] in files_in(scope):
+                    yield f"sharer in a claim at {commit.oid}: {claim['session']} in {scope}"
+
+
+def _lines_without_an_order(history: list[Commit]) -> Iterator[str]:
+    """Of two sessions' lines, one must always be the earlier."""
+    for commit in history:
+        turns = {(c["session"], lines.get("turn", 0)) for c in commit.claims for lines in _lines(c)}
+        owners = Counter(turn for _, turn in turns)
+        if unordered := [turn for turn, count in owners.items() if count > 1 or not turn]:
+            yield f"lines without an order at {commit.oid}: turns {unordered}"
+
+
+def _lost_edits(history: list[Commit], journal: list[Json]) -> Iterator[str]:
+    """An edit that passed is in the ledger when its session's next command, a sync, answers."""
+    commits, last = {commit.oid: commit for commit in history}, {}
+    for command in journal:
+        edit, last[command["session"]] = last.get(command["session"]), command
+        if not (edit and edit.get("made") and (command["words"], command["exit"]) == (["sync"], 0)):
+            continue
+        path, line = edit["made"]
+        ledger = commits.get(command["tip_after"])
+        own = [c for c in (ledger.claims if ledger else ()) if c["session"] == command["session"]]
+        is_held = any(not _is_shared(c) and path in files_in(c["scope"]) for c in own)
+        ranges = [lines for claim in own if claim["scope"] == path for lines in _lines(claim)]
+        if not (is_held or any(lines["start"] < line <= lines["end"] for lines in ranges)):
+            yield f"edit lost: {command['session']} changed {path}:{line}"
+
+
+def _is_shared(claim: Json) -> bool:
+    return claim.get("access") == "shared"
+
+
+def _lines(claim: Json) -> list[Json]:
+    return [lines for footprint in claim.get("footprints", ()) for lines in footprint["lines"]]
+
+
 def _unexplained_changes(history: list[Commit]) -> Iterator[str]:
     """Who holds what must follow from the commit before and from the events."""
     previous = Commit("", [], [], [], [])
@@ -90,7 +136,7 @@ def _unexplained_changes(history: list[Commit]) -> Iterator[str]:
         for event in commit.events:
             data = event.get("data", {})
             named = {(data["session"], scope) for scope in data.get("scopes", ())}
-            match event["type"]:
+            match "" if data.get("access") == "shared" else event["type"]:
                 case "claim.granted":
                     held |= named
                 case "claim.released" | "claim.landing" | "claim.preempted":
@@ -192,7 +238,7 @@ def _is_deferred(command: Json) -> bool:
 
 
 def _holdings(commit: Commit) -> list[Json]:
-    return [claim for claim in commit.claims if claim["state"] == "held"]
+    return [claim for claim in commit.claims if claim["state"] == "held" and not _is_shared(claim)]
 
 
 def _held(commit: Commit) -> set[tuple[str, str]]:
@@ -200,7 +246,8 @@ def _held(commit: Commit) -> set[tuple[str, str]]:
 
 
 def _landing(commit: Commit) -> set[tuple[str, str]]:
-    return {(c["session"], c["scope"]) for c in commit.claims if c["state"] == "landing"}
+    landing = (c for c in commit.claims if c["state"] == "landing" and not _is_shared(c))
+    return {(claim["session"], claim["scope"]) for claim in landing}
 
 
 def _claimed(commit: Commit) -> set[tuple[str, str]]:

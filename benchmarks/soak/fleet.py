@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.git_server import GitServer
 from benchmarks.sandbox import Sandbox
 from benchmarks.soak.history import Json
+from benchmarks.soak.workload import LINES, SHARED_FILES
 
 REMOTE = "remote/project.git"
 CLOCK_OFFSETS = (0, 240, -180, 90)
@@ -34,6 +35,9 @@ class Fleet:
         box.run("seed", "brain", "init")
         with (box.root / "seed/.brain/brain-compose.yml").open("a") as policy:
             policy.write(f"ledger: {{timeout: {timeout}s}}\n")
+        (box.root / "seed/shared").mkdir()
+        for path in SHARED_FILES:
+            (box.root / "seed" / path).write_text("".join(f"{n + 1}\n" for n in range(LINES)))
         box.run("seed", "git", "add", ".")
         box.run("seed", "git", "commit", "--no-verify", "-m", "Start")
         box.run("seed", "git", "push", "--no-verify", "origin", "main")
@@ -52,7 +56,14 @@ class Fleet:
     def git(self, session: str, *words: str, must_pass: bool = False) -> Json:
         return self._run(session, "git", words, must_pass)
 
-    def _run(self, session: str, program: str, words: tuple[str, ...], must_pass: bool) -> Json:
+    def ask_hook(self, session: str, file: Path, content: str) -> Json:
+        arguments = {"file_path": str(file), "content": content}
+        event = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": arguments}
+        return self._run(session, "hook", ("agent", "hook"), False, json.dumps(event))
+
+    def _run(
+        self, session: str, program: str, words: tuple[str, ...], must_pass: bool, typed: str = ""
+    ) -> Json:
         clone = self.clone_of[session]
         paths = (str(self._box.root / "clock"), self._box.env.get("PYTHONPATH"))
         env = self._box.env | {
@@ -62,17 +73,21 @@ class Fleet:
         }
         before = self._remote_tip()
         process = subprocess.Popen(
-            [program, *words, *(["--json"] if program == "brain" else [])],
+            [
+                "git" if program == "git" else "brain",
+                *words,
+                *(["--json"] if program == "brain" else []),
+            ],
             cwd=self.folder_of(session),
             env=env,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
         )
-        if program == "brain":  # a killed git leaves locks of its own, which are not our subject
+        if program != "git":  # a killed git leaves locks of its own, which are not our subject
             self.running[session] = process
-        out, err = process.communicate()
+        out, err = process.communicate(typed)
         self.running.pop(session, None)
         entry = {
             "session": session,

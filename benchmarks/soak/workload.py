@@ -2,7 +2,10 @@
 
 import random
 
-COMMIT, LAND = ["commit"], ["land"]
+COMMIT, LAND, COMMIT_EDITS = ["commit"], ["land"], ["commit-edits"]
+EDIT = "edit"
+SHARED_FILES = [f"shared/file{number}.py" for number in range(4)]
+LINES = 120
 _FOLDERS = 12
 _MIX = {
     "claim": 26,
@@ -16,6 +19,7 @@ _MIX = {
     "inbox": 3,
     "sync": 6,
     "end": 3,
+    EDIT: 30,
 }
 _CLAIM_OPTIONS = {
     "claim": [],
@@ -37,6 +41,8 @@ def plan(seed: int, sessions: list[str], operations: int) -> dict[str, list[list
         commands[session].append(_words(chance, kind, other, f"operation {number}"))
         if kind in _CLAIM_OPTIONS and chance.random() < 0.25:
             commands[session].append(COMMIT)
+        if kind == EDIT:
+            commands[session] += chance.choice([[], [["sync"]], [["sync"]], [COMMIT_EDITS, LAND]])
         if kind == "release" and chance.random() < 0.3:
             commands[session].append(LAND)
     return commands
@@ -49,6 +55,8 @@ def _words(chance: random.Random, kind: str, other: str, label: str) -> list[str
         ttl, mode = chance.choice(("2m", "2h", "2h")), chance.choice(("dev", "prod"))
         options = ["--intent", label, "--ttl", ttl, "--mode", mode, *_CLAIM_OPTIONS[kind]]
         return ["claim", *scopes, *options]
+    if kind == EDIT:
+        return [EDIT, chance.choice(SHARED_FILES), str(chance.randint(1, LINES))]
     if kind == "signal":
         return ["signal", "INFO", label, "--to", other]
     return [kind, other] if kind == "handoff" else [kind]
@@ -57,5 +65,5 @@ def _words(chance: random.Random, kind: str, other: str, label: str) -> list[str
 def _scope(chance: random.Random) -> str:
     folder = f"src/part{chance.randrange(_FOLDERS)}/"
     file = f"{folder}file{chance.randrange(3)}.{chance.choice(('py', 'sql'))}"
-    kinds = (file, folder, f"{folder}*.py", "src/**/file0.sql")
-    return chance.choices(kinds, (70, 14, 14, 2))[0]
+    kinds = (file, folder, f"{folder}*.py", "src/**/file0.sql", SHARED_FILES[0])
+    return chance.choices(kinds, (68, 14, 14, 2, 2))[0]

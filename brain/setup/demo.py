@@ -1,5 +1,6 @@
 """`brain demo`: two agents, a bare remote and real hooks, in a temporary folder."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from brain.core.errors import CannotEvaluate
 
+_SETTINGS = "src/settings.py"
 _MEMORY = ".brain/Memory/deploys.md"
 _MEMORY_TEXT = """\
 ---
@@ -48,7 +50,26 @@ class Stage:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
 
-    def run(self, actor: str, command: str, *, expect: int = 0, quiet: bool = False) -> None:
+    def edit(self, actor: str, path: str, old: str, new: str, *, expect: int = 0) -> None:
+        """As a coding agent makes it: only if the hook lets it."""
+        file = self.root / actor / path
+        arguments = {"file_path": str(file), "old_string": old, "new_string": new}
+        event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": arguments}
+        shown = f"# edits {path}: {old} -> {new}"
+        self.run(actor, "brain agent hook", expect=expect, typed=json.dumps(event), shown_as=shown)
+        if not expect:
+            file.write_text(file.read_text().replace(old, new))
+
+    def run(
+        self,
+        actor: str,
+        command: str,
+        *,
+        expect: int = 0,
+        quiet: bool = False,
+        typed: str = "",
+        shown_as: str = "",
+    ) -> None:
         words = shlex.split(command)
         if words[0] == "brain":
             words[:1] = [sys.executable, "-P", "-m", "brain"]
@@ -58,14 +79,14 @@ class Stage:
             words,
             cwd=self.root / actor,
             env=self._environment | author,
-            stdin=subprocess.DEVNULL,
+            input=typed,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
             check=False,
         )
-        step = Step(actor, command, done.returncode, done.stdout.rstrip())
+        step = Step(actor, shown_as or command, done.returncode, done.stdout.rstrip())
         if not quiet or done.returncode != expect:
             self._show(step)
         if done.returncode != expect:
@@ -76,13 +97,15 @@ class Stage:
 def play(stage: Stage) -> None:
     _set_up(stage)
 
-    stage.narrate("Agent A claims a folder, and commits in it.")
+    _share_a_file(stage)
+
+    stage.narrate("For a larger change, A claims a whole folder, and commits in it.")
     stage.run("agent-a", "git switch -qc rotate-tokens", quiet=True)
     stage.run("agent-a", "brain claim src/auth/ --intent 'rotate tokens'")
     stage.write("agent-a", "src/auth/token.py", "LIFETIME = 900\n")
     stage.run("agent-a", "git commit -qam 'Shorten the token lifetime'")
 
-    stage.narrate("Agent B, in another clone, edits the same folder. Git refuses the commit.")
+    stage.narrate("B changes the same folder in its shell. Git refuses the commit.")
     stage.run("agent-b", "git fetch -q")
     stage.write("agent-b", "src/auth/login.py", "ATTEMPTS = 5\n")
     stage.run("agent-b", "git commit -qam 'Allow five attempts'", expect=1)
@@ -109,6 +132,27 @@ def play(stage: Stage) -> None:
     stage.run("agent-b", "brain log")
 
 
+def _share_a_file(stage: Stage) -> None:
+    stage.narrate("Both agents edit one file. Each edit claims only its own lines.")
+    stage.edit("agent-a", _SETTINGS, "TIMEOUT = 30", "TIMEOUT = 10")
+    stage.edit("agent-b", _SETTINGS, "PAGE_SIZE = 20", "PAGE_SIZE = 50")
+    for actor in ("agent-a", "agent-b"):  # the background would, in a few seconds
+        stage.run(actor, "brain sync", quiet=True)
+    stage.run("agent-b", f"brain who {_SETTINGS}")
+
+    stage.narrate("B turns to A's line. That would be a merge conflict, so it is stopped first.")
+    stage.edit("agent-b", _SETTINGS, "TIMEOUT = 30", "TIMEOUT = 60", expect=2)
+
+    stage.narrate("Their two changes merge, and both land.")
+    for actor in ("agent-a", "agent-b"):
+        stage.run(actor, "git commit -qam 'Tune a setting'", quiet=True)
+        stage.run(actor, "git pull -q --rebase", quiet=True)
+        stage.run(actor, "git push -q")
+    for actor in ("agent-a", "agent-b"):
+        stage.run(actor, "brain end", quiet=True)
+        stage.run(actor, "git pull -q --rebase", quiet=True)
+
+
 def _set_up(stage: Stage) -> None:
     stage.narrate(
         "A bare remote, and a clone each for two agents. A ran `brain init`; B installs the hooks."
@@ -118,6 +162,7 @@ def _set_up(stage: Stage) -> None:
     stage.run("agent-a", "git remote add origin ../remote.git", quiet=True)
     stage.write("agent-a", "src/auth/token.py", "LIFETIME = 3600\n")
     stage.write("agent-a", "src/auth/login.py", "ATTEMPTS = 3\n")
+    stage.write("agent-a", _SETTINGS, "TIMEOUT = 30\nRETRIES = 3\n\nPAGE_SIZE = 20\n")
     stage.run("agent-a", "git add .", quiet=True)
     stage.run("agent-a", "git commit -qm 'Start the service'", quiet=True)
     stage.run("agent-a", "git push -qu origin main", quiet=True)

@@ -66,8 +66,28 @@ def test_the_checker_misses_no_dropped_write(soaked):
     emptied = [c._replace(events=[], claims=[], new_signals=[]) for c in read_history(remote)]
     online = [command for command in journal if "queued-offline" not in command["out"]]
     found = check(emptied, online)
-    assert kinds(found) == {"acknowledged write lost"}
-    assert len(found) == sum(promise_of(command) is not None for command in online)
+    lost = [violation for violation in found if not violation.startswith("edit lost")]
+    assert kinds(lost) == {"acknowledged write lost"}
+    assert len(lost) == sum(promise_of(command) is not None for command in online)
+
+
+def test_the_checker_guards_shared_lines():
+    def sharer(session, turn):
+        footprints = [{"lines": [{"start": 4, "end": 5, "turn": turn}]}]
+        claim = {"session": session, "scope": "shared/file0.py", "state": "held"}
+        return claim | {"access": "shared", "footprints": footprints}
+
+    def judged(claims, line=5):
+        said = {"session": "one", "exit": 0, "out": "{}", "err": "", "must_pass": False}
+        said |= {"tip_before": "", "tip_after": "tip", "program": "hook"}
+        edit = said | {"words": ["agent"], "made": ["shared/file0.py", line]}
+        return kinds(check([Commit("tip", [], [], claims, [])], [edit, said | {"words": ["sync"]}]))
+
+    holder = {"session": "other", "scope": "shared/file0.py", "state": "landing"}
+    assert judged([sharer("one", 1), sharer("other", 2)]) == set()
+    assert judged([sharer("one", 1)], line=6) == {"edit lost"}
+    assert judged([sharer("one", 1), sharer("other", 1)]) == {"lines without an order"}
+    assert judged([sharer("one", 1), holder]) == {"sharer in a claim"}
 
 
 def test_the_checker_sees_a_rewind_a_repeat_a_crash_and_a_wedged_clone(soaked):

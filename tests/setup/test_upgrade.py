@@ -11,6 +11,7 @@ import pytest
 
 from tests import programs
 from tests.setup.test_other_tools import BLOB
+from tests.sharing.team import APP, NUMBERED, SHARED, by_shell, change, lines
 from tests.world import PROJECT, TOKEN
 
 RELEASE = "725dcb0"
@@ -85,3 +86,20 @@ def test_the_first_push_afterwards_uploads_to_git_lfs(world, source, installatio
     a.git("push", "-q")
     assert (world.clone("fresh", install=False).path / "data.bin").read_bytes() == BLOB
     assert "lfs" in a.read(".git/hooks/pre-push")
+
+
+def test_the_first_release_takes_a_shared_claim_for_an_exclusive_one(world, installation):
+    old = world.project({APP: NUMBERED}, policy=SHARED)
+    world.env["PATH"], old.env["PATH"] = (
+        world.env["PATH"].partition(os.pathsep)[2],
+        world.env["PATH"],
+    )
+    new = world.clone("new")
+    new.git("switch", "-qc", "new")
+    change(new, 10)
+    new.brain("sync")
+
+    assert old.brain("claim", APP, "--json", code=1).codes[-1] == "scope-taken"
+    assert new.session in old.commit_refused(by_shell(old, 50))
+    old.brain("claim", "README.md")
+    assert lines(new) == {("new", APP): [[10, 10]]}

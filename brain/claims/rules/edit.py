@@ -9,6 +9,7 @@ from brain.claims.model import (
     LANDING,
     READ,
     SESSIONS,
+    SHARED,
     WAITING,
     Caller,
     Claim,
@@ -113,9 +114,13 @@ class LedgerEdit:
 
     def log_claims(self, kind: str, sentence: str, claims: list[Claim]) -> None:
         """`sentence` has the fields {session} and {scopes}."""
-        for session, own in _by_session(claims).items():
-            summary = sentence.format(session=session, scopes=scopes_of(own))
-            self.log(f"claim.{kind}", summary, session=session, scopes=[c.scope for c in own])
+        shared = [claim for claim in claims if claim.access == SHARED]
+        others = [claim for claim in claims if claim.access != SHARED]
+        for group, more in ((others, {}), (shared, {"access": SHARED})):
+            for session, own in _by_session(group).items():
+                summary = sentence.format(session=session, scopes=scopes_of(own))
+                scopes = [claim.scope for claim in own]
+                self.log(f"claim.{kind}", summary, session=session, scopes=scopes, **more)
 
     def signal(
         self,
