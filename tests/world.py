@@ -15,6 +15,7 @@ from tests import warm
 BIN = Path(sys.executable).parent
 PROJECT = Path(__file__).parent.parent
 POLICY = ".brain/brain-compose.yml"
+EXCLUSIVE = "claims: {auto: exclusive}\n"
 FILES = {
     "README.md": "# Service\n",
     "src/auth/token.py": "".join(f"line {number}\n" for number in range(1, 21)),
@@ -219,7 +220,8 @@ class World:
             first.git("remote", "add", "origin", self.remote.path)
         if init:
             first.brain("init")
-            # With no `claims` key, an edit claims its whole file, as in the first release.
+            # Unless a test says otherwise, an edit claims its whole file, as in the first release.
+            policy += "" if "claims:" in policy else EXCLUSIVE
             first.write({POLICY: first.read(POLICY).partition("\nclaims:")[0] + policy})
         first.commit(FILES | (files or {}), "--no-verify", message="Start")
         if remote:

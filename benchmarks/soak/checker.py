@@ -105,7 +105,8 @@ def _lines_without_an_order(history: list[Commit]) -> Iterator[str]:
 
 def _lost_edits(history: list[Commit], journal: list[Json]) -> Iterator[str]:
     """An edit that passed is in the ledger when its session's next command, a sync, answers."""
-    commits, last = {commit.oid: commit for commit in history}, {}
+    commits = {commit.oid: commit for commit in history}
+    last: dict[str, Json] = {}
     for command in journal:
         edit, last[command["session"]] = last.get(command["session"]), command
         if not (edit and edit.get("made") and (command["words"], command["exit"]) == (["sync"], 0)):

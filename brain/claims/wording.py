@@ -32,7 +32,11 @@ def describe_obstacle(claim: Claim, now: float) -> str:
 
 
 def next_step_hint(claim: Claim, wanted: str, now: float, *, shared: bool = False) -> str:
-    queue = f"`brain claim {shell_words(wanted)}{' --shared' if shared else ''} --queue`"
+    queue = (
+        f"`brain claim {shell_words(wanted)} --shared --queue`"
+        if shared
+        else f"`brain claim {shell_words(wanted)} --queue`"
+    )
     holder, need = shell_words(claim.session), shell_words(f"I need {wanted}")
     state = claim.state_at(now)
     if state == LANDING:

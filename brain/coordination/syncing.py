@@ -12,7 +12,7 @@ from brain.coordination.sharing import notes, recording
 from brain.coordination.sharing.lateness import late_collisions
 from brain.coordination.work import WorkInspector, has_stopped
 from brain.core import clock, files
-from brain.core.errors import Denied, ReadOnly, Unreachable
+from brain.core.errors import CannotEvaluate, Denied, ReadOnly, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.core.scopes.scope import ScopeIndex
 from brain.git import partial
@@ -26,7 +26,11 @@ UNRECORDED = "unrecorded"
 
 def sync(workspace: Workspace) -> list[Finding]:
     """Send the outbox, fetch, end the sessions of removed worktrees, and free what has landed."""
-    record_new_work(workspace)
+    try:
+        record_new_work(workspace)
+    except CannotEvaluate as error:
+        if not workspace.ledger.may_be_mended(error):
+            raise
     findings = list(workspace.write(reducer.sync.call()).findings)
     tidy(workspace)
     _fetch_what_commits_read(workspace)

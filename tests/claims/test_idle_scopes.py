@@ -58,7 +58,7 @@ def test_an_invariant_is_named_by_its_commit_and_by_doctor(a):
 
 def test_a_file_that_has_such_a_name_is_that_file(a):
     land(a, ODD_NAMES | {POLICY: f"invariants: {json.dumps([*ODD_NAMES])}\n"})
-    assert a.brain("doctor", "--json").codes == []
+    assert a.brain("doctor", "--json").codes == ["claims-exclusive"]
     assert "Invariant" in a.commit_refused({"{a,b}.md": "Changed.\n"})
     assert a.brain("who", *ODD_NAMES, "app/[id]/new.tsx", "my notes.md", "--json").codes == []
     a.write(index(*ODD_NAMES))

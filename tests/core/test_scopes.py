@@ -120,10 +120,10 @@ def test_typed_scopes_are_stored_from_the_root(tmp_path, typed, stored):
 
 
 @pytest.mark.parametrize(
-    "typed", ["", " ", "../x", "/etc/passwd", "C:\\x", ".git/config", "a.md#", "*.md#A", "x.py#f"]
+    "typed", ["", " ", "../x", "/etc/passwd", "C:\\x", ".git/config", "a.md#", "*.md#A", "x.txt#f"]
 )
 def test_bad_scopes(tmp_path, typed):
-    (tmp_path / "x.py").touch()
+    (tmp_path / "x.txt").touch()
     with pytest.raises(BadInput):
         typed_scope(typed, str(tmp_path), "")
 

@@ -86,6 +86,7 @@ def test_the_other_pages(a):
         "context",
         "decisions",
         "ledger",
+        "sharing",
         "supervisor",
         "tools",
     ):

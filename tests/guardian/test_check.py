@@ -153,7 +153,7 @@ def test_an_author_s_text_forges_no_command_and_breaks_no_summary(world, tasking
         assert expected in html
     results = json.loads(sarif.read_text())["runs"][0]["results"]
     assert [r["ruleId"] for r in results] == [
-        "invariant-unapproved",
         "claim-conflict",
+        "invariant-unapproved",
         "gate-waiting",
     ]

@@ -120,13 +120,20 @@ def _extent(node: "Node") -> tuple[int, int]:
             break
         node = node.parent
     first = node
-    while (above := first.prev_named_sibling) and above.type in _LEADING:
+    while (above := _before(first)) and above.type in _LEADING:
         before = above.prev_named_sibling
         ends_a_line = before and _end_line(before) > above.start_point[0]
         if _end_line(above) < first.start_point[0] or ends_a_line:
             break
         first = above
     return first.start_point[0], _end_line(node)
+
+
+def _before(node: "Node") -> "Node | None":
+    """Python's grammar puts the comment above a body's first statement outside that body."""
+    if not node.prev_named_sibling and node.parent and node.parent.type == "block":
+        return node.parent.prev_named_sibling
+    return node.prev_named_sibling
 
 
 def _end_line(node: "Node") -> int:
