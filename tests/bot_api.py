@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -71,6 +72,16 @@ class BotApi:
             message["reply_to_message"] = replied
         self.queue.append({"update_id": self.next_update_id, "message": message | more})
         self.next_update_id += 1
+        return message | more
+
+    def edit(self, message, text):
+        edited = message | {"text": text, "edit_date": int(time.time())}
+        self.queue.append({"update_id": self.next_update_id, "edited_message": edited})
+        self.next_update_id += 1
+
+    def tap(self, question, start, **where):
+        """Sends the highlighted command, and nothing after it."""
+        self.type(re.search(rf"/{start}\w*(@\w+)?", question["text"])[0], **where)
 
     def fail(self, method, refusal, times=1000):
         left = iter(range(times))
@@ -109,6 +120,8 @@ class BotApi:
         if self.webhook:
             raise Refusal(409, "Conflict: can't use getUpdates method while webhook is active")
         self.queue = [u for u in self.queue if u["update_id"] >= arguments.get("offset", 0)]
+        kinds = set(arguments.get("allowed_updates") or ("message", "edited_message"))
+        self.queue = [update for update in self.queue if kinds & update.keys()]
         return self.queue[: min(arguments.get("limit", 100), 100)]
 
     def _sendMessage(self, arguments):

@@ -1,8 +1,11 @@
+import itertools
 import os
 import shutil
 
 import pytest
 
+from tests.bot_api import BotApi
+from tests.github_api import GitHubApi
 from tests.keys import Key, enrol
 from tests.world import PROJECT, World
 
@@ -70,3 +73,34 @@ def owner(world, a):
     key = Key(world, "owner")
     enrol(a, key.line())
     return key
+
+
+@pytest.fixture
+def telegram():
+    api = BotApi()
+    yield api
+    api.close()
+
+
+@pytest.fixture
+def github():
+    api = GitHubApi()
+    yield api
+    api.close()
+
+
+@pytest.fixture
+def runner(world, telegram):
+    """A fresh shallow clone each time, as a scheduled run gets."""
+    numbers = itertools.count()
+
+    def fresh(**env):
+        clone = world.clone(f"runner{next(numbers)}", "--depth=1", install=False)
+        return clone.with_env(**(telegram.env | env))
+
+    return fresh
+
+
+@pytest.fixture
+def supervise(runner):
+    return lambda *options, code=0, **env: runner(**env).brain("supervise", *options, code=code)

@@ -13,6 +13,8 @@ PAGE = 2
 class GitHubApi:
     def __init__(self):
         self.pulls, self.runs, self.rules = [], [], {}
+        self.reviews = {}
+        """By the number of their pull request."""
         self.reruns = []
         self.refusals = []
         """(status, headers) for the next requests, and perhaps a message."""
@@ -35,9 +37,15 @@ class GitHubApi:
         """With one finished run, which is returned."""
         head = {"sha": sha, "repo": {"full_name": "outsider/service"}}
         self.pulls.append({"number": len(self.pulls) + 1, "head": head, "base": {"ref": base}})
+        self.pulls[-1]["user"] = {"login": "author"}
         run = {"id": 100 + len(self.runs), "head_sha": sha, "path": path, "conclusion": conclusion}
         self.runs.append(run)
         return run
+
+    def review(self, login, commit, state="APPROVED", number=1):
+        review = {"user": {"login": login}, "state": state, "commit_id": commit}
+        self.reviews.setdefault(number, []).append(review)
+        return review
 
     def serve(self, method, target, authorization):
         parts = urlsplit(target)
@@ -49,7 +57,7 @@ class GitHubApi:
             return status, headers, {"message": message}
         if method == "POST" and self.rerun_refusal:
             return self.rerun_refusal[0], {}, {"message": self.rerun_refusal[1]}
-        if path.startswith("pulls/"):
+        if path.startswith("pulls/") and not path.endswith("/reviews"):
             found = [pull for pull in self.pulls if path == f"pulls/{pull['number']}"]
             return (200, {}, found[0]) if found else (404, {}, {"message": "Not Found"})
         if method == "POST":
@@ -60,6 +68,8 @@ class GitHubApi:
             if path == "pulls"
             else self.rules.get(path.removeprefix("rules/branches/"), [])
         )
+        if path.endswith("/reviews"):
+            items = self.reviews.get(int(path.split("/")[1]), [])
         if path == "actions/runs":
             items = [run for run in self.runs if run["head_sha"] == query["head_sha"]]
         page = int(query.get("page", 1))

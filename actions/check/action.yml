@@ -15,7 +15,7 @@ inputs:
     description: A file to write the findings to, as SARIF.
     default: ""
   github-token:
-    description: To ask for the pull request's present base. It only reads.
+    description: To ask for the pull request's present base, and its reviews. It only reads.
     default: ${{ github.token }}
   add-ons:
     description: Packages that declare events which the pack binds, as pip takes them, one a line.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from brain.agents.sessions import resume
-from brain.claims.model import READ, SESSIONS, SHARED, find_session, live_claims
+from brain.claims.model import READ, SHARED, acting_session, find_session, live_claims
 from brain.claims.teamwork import SIGNALS
 from brain.claims.wording import describe_access
 from brain.commands.mission_control import ReadPacket, read_packet
@@ -111,7 +111,7 @@ def _claims(workspace: Workspace) -> list[str]:
 
 
 def _packet(workspace: Workspace) -> list[str]:
-    session = workspace.ledger.read()[SESSIONS].get(workspace.identity.session)
+    session = acting_session(workspace.ledger.read(), workspace.identity.session)
     if not (session and session.mission):
         return []
     report = read_packet(workspace, ReadPacket(no_sync=True))

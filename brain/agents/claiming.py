@@ -69,7 +69,8 @@ def _claim(workspace: Workspace, context: CheckContext, path: str) -> list[Findi
     for scopes in attempts:
         if not scopes:
             return []
-        request = claiming.ClaimRequest(scopes, workspace.policy.claim_ttl, offline=True)
+        ttl = workspace.policy.claim_ttl
+        request = claiming.ClaimRequest(scopes, ttl, offline=True, automatic=True)
         try:
             findings = claiming.claim(workspace, request).findings
             return [finding for finding in findings if finding.code != "no-such-section"]

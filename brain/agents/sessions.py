@@ -48,7 +48,8 @@ def resume(workspace: Workspace) -> list[str]:
     scopes, lost = list(map(Scope.parse, last["scopes"])), []
 
     def claim(wanted: list[Scope]) -> None:
-        request = claiming.ClaimRequest(wanted, workspace.policy.claim_ttl, offline=True)
+        ttl, automatic = workspace.policy.claim_ttl, last.get("automatic", False)
+        request = claiming.ClaimRequest(wanted, ttl, offline=True, automatic=automatic)
         claiming.claim(workspace, request)
 
     with contextlib.suppress(Refused):
@@ -67,13 +68,14 @@ def _remember(workspace: Workspace) -> None:
     state, now = workspace.ledger.read(), clock.now()
     if session := state[SESSIONS].get(workspace.identity.session):
         own = (claim for claim in live_claims(state, now) if claim.session == session.id)
-        scopes = [c.scope for c in own if (c.access, c.state_at(now)) == (WRITE, HELD)]
+        held = [c for c in own if (c.access, c.state_at(now)) == (WRITE, HELD)]
         last = {
             "shared": sorted(notes.load(workspace.repo, session.id).stamps),
             "session": session.id,
             "mode": session.mode,
             "intent": session.intent,
-            "scopes": scopes,
+            "scopes": [claim.scope for claim in held],
+            "automatic": all(claim.automatic for claim in held),
         }
         files.write_atomically(
             workspace.repo.worktree_file(_LAST_SESSION), json.dumps(last).encode()

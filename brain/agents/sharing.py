@@ -50,7 +50,7 @@ def note_denied(workspace: Workspace, context: CheckContext) -> None:
     proposal, repo = context.proposal, workspace.repo
     stored = proposal.as_stored(proposal.changes[0])
     change = FileChange(
-        Baseline(repo, context.default_tip(), proposal.heads), stored.path, stored.new
+        Baseline(repo, context.upstream.tip(), proposal.heads), stored.path, stored.new
     )
     lines = tuple(Lines(hunk.start, hunk.end) for hunk in change.beyond(stored.old))
     remember_denial(repo, Denial(stored.path, change.base.oid if change.base else "", lines))

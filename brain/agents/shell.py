@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from brain.core.findings import ERROR, Finding
 
 _HUMAN_STEPS = ("answer", "approve", "revalidate")
+_SEALS_WHAT_IS_APPROVED = r"revalidate( --json)? --approved( --json)?( \d?>>? ?[^\s#]*)*"
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
 _WRAPPERS = (
     r"(.*/)?(!|\{|if|then|else|elif|do|while|until|command|builtin|exec|env|sudo|doas|time|timeout"
@@ -35,6 +36,9 @@ _A_HUMAN_S = (
 )
 _KEEP_THE_HOOKS = (
     "Run it with the hooks. If one refuses, do the step that it names, or ask a human."
+)
+_FREES_ANOTHER = Finding(
+    "frees-another", ERROR, "this frees another session's claim", "A human confirms it."
 )
 
 
@@ -126,10 +130,20 @@ def _check_brain(arguments: Sequence[str]) -> Iterator[Finding]:
     words = [word for word in arguments if not word.startswith("-") and word != "brain"]
     if not words or {"-h", "--help"} & set(arguments):
         return
-    if words[0] in _HUMAN_STEPS:
+    if re.fullmatch(_SEALS_WHAT_IS_APPROVED, " ".join(arguments)):
+        return
+    if _releases_for_another(words, arguments):
+        yield _FREES_ANOTHER
+    elif words[0] in _HUMAN_STEPS:
         yield Finding("human-step", ERROR, f"`brain {words[0]}` is a human's step", _A_HUMAN_S)
     elif words[0] == "uninstall" or words[:2] == ["agent", "uninstall"]:
         yield _skips_hooks("uninstalling")
+
+
+def _releases_for_another(words: Sequence[str], arguments: Sequence[str]) -> bool:
+    if words[:2] == ["call", "claims.release"]:
+        return "-" in arguments or any("session" in word for word in words[2:])
+    return words[0] == "release" and any(re.match("--s", word) for word in arguments)
 
 
 def _check_git(arguments: Sequence[str]) -> Iterator[Finding]:

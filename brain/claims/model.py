@@ -60,6 +60,10 @@ class Session(NamedTuple):
     tasks: tuple[str, ...] = ()
     """Keys of GRANTS."""
     task_scopes: tuple[str, ...] = ()
+    active_at: float = 0.0
+    """Its last write, where its claims do not tell. See `last_activity`."""
+    fell_silent: bool = False
+    """It was ended for that, and its next write takes it up again."""
 
 
 class Work(NamedTuple):
@@ -68,6 +72,18 @@ class Work(NamedTuple):
     clone: str
     branch: str
     tip: str
+
+
+class Pushed(NamedTuple):
+    """A branch of the ledger's remote that a claim's work went to."""
+
+    branch: str
+    local: str
+    """The branch of the `Work` that it came from."""
+    tip: str
+    """What the holder sent. A hook says so before the push, which may still fail."""
+    seen: str = ""
+    """Where a clone last saw it on the remote, with any commits that reviewers have added."""
 
 
 class Claim(NamedTuple):
@@ -102,7 +118,7 @@ class Claim(NamedTuple):
     provisional: bool = False
     footprints: tuple[Footprint, ...] = ()
     automatic: bool = False
-    """Shared for an edit, and so gone with its last line."""
+    """Made for an edit, and so gone with its last line, or once its work has landed."""
     behind: tuple[int, ...] = ()
     """While it waits for lines: their turns."""
     after: tuple[str, ...] = ()
@@ -111,10 +127,22 @@ class Claim(NamedTuple):
     """Sessions that won a contest for its lines."""
     spans: Mapping[str, tuple[Lines, ...]] = EMPTY
     """For a part of a file: where that lies in the base of each footprint that it found."""
+    pushed: tuple[Pushed, ...] = ()
+    builds_on: Mapping[str, tuple[str, ...]] = EMPTY
+    """By id, the claims whose work the holder's branch had when it asked, and the tips of that."""
+    landed: tuple[str, ...] = ()
+    """The tips of the work that last landed while it was held. Its branch may still be there."""
 
     @property
     def area(self) -> Scope:
         return Scope.parse(self.scope, self.relatives)
+
+    @property
+    def remote_branches(self) -> list[Pushed]:
+        """Until a push says otherwise, its work would go to branches of the same names."""
+        guessed = [Pushed(w.branch, w.branch, w.tip) for w in self.work if w.branch != DETACHED]
+        known = {each.branch: each for each in (*guessed, *self.pushed)}
+        return [p for p in known.values() if any(work.branch == p.local for work in self.work)]
 
     def state_at(self, now: float) -> str:
         if now < self.expires_at:
@@ -124,6 +152,13 @@ class Claim(NamedTuple):
         if not self.work:
             return LAPSED if self.access == SHARED else STALE
         return LANDING if now < self.expires_at + LANDING_LIMIT else LAPSED
+
+    @property
+    def is_held_after_landing(self) -> bool:
+        return bool(self.landed) and not self.work
+
+    def is_landing(self, now: float) -> bool:
+        return self.state_at(now) == LANDING
 
     def deadline_at(self, now: float) -> float:
         """When its present state ends; for a stale claim, when that began."""
@@ -139,10 +174,12 @@ class Claim(NamedTuple):
 
     def hinders(self, wanted: "Claim", now: float) -> bool:
         """Whether the two, whose scopes overlap, cannot both be held."""
+        if wanted.is_stacked_on(self, now):
+            return False
         if SHARED not in (self.access, wanted.access):
             return wanted.access == WRITE
         for one, other in ((self, wanted), (wanted, self)):
-            if one.automatic and not other.area.covers(one.scope):
+            if one.automatic and one.access == SHARED and not other.area.covers(one.scope):
                 return False  # its scope is a file, even if the name could be a folder's
         if self.access != SHARED:
             return not self.area.part
@@ -158,6 +195,12 @@ class Claim(NamedTuple):
             for span in wanted.spans.get(footprint.base, (Lines(-1, WHOLE),))
             for lines in footprint.lines
         )
+
+    def is_stacked_on(self, other: "Claim", now: float) -> bool:
+        """Once granted it stays so, though the other's work may gain commits in review."""
+        if other.id not in self.builds_on or other.state_at(now) != LANDING:
+            return False
+        return self.state != WAITING or all(w.tip in self.builds_on[other.id] for w in other.work)
 
     def footprints_at(self, now: float) -> list[Footprint]:
         """Without reservations that have run out; once it is landing, only what is committed."""
@@ -199,3 +242,15 @@ def live_claims(state: State, now: float) -> list[Claim]:
 
 def find_session(state: State, session_id: str) -> Session | None:
     return state[SESSIONS].get(session_id) or state[ENDED_SESSIONS].get(session_id)
+
+
+def acting_session(state: State, session_id: str) -> Session | None:
+    """One that was ended for its silence is still bound by its mode and its role."""
+    session = find_session(state, session_id) if session_id else None
+    return session if session and (session.fell_silent or not session.ended_at) else None
+
+
+def last_activity(session: Session, claims: Iterable[Claim]) -> float:
+    """As far as the ledger has heard. Making or renewing a claim needs no second record."""
+    own = (c for c in claims if c.session == session.id and c.state != LANDING)
+    return max(session.started_at, session.active_at, *(c.expires_at - c.ttl for c in own))

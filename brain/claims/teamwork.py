@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from brain.claims.model import Caller, Work
+from brain.claims.model import Caller, Pushed, Work
 from brain.core.records import EMPTY
 from brain.ledger.state import Table
 
@@ -29,6 +29,15 @@ class Progress(NamedTuple):
     tip: str = ""
     squashed_in: str = ""
     superseded: tuple[str, ...] = ()
+    pushed: tuple[Pushed, ...] = ()
+    added_to: tuple[str, ...] = ()
+    """The branches of `pushed` that have gained someone else's commits."""
+    is_abandoned: bool = False
+    """`gone` went with a branch that was deleted from the remote."""
+    landed: tuple[str, ...] = ()
+    """If `gone` has landed while the claim is held, its tips here and on the remote."""
+    is_in_use: bool = False
+    """Its holder has uncommitted changes in the scope."""
 
 
 class Signal(NamedTuple):

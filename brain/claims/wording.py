@@ -10,13 +10,15 @@ from brain.core.lines import WHOLE, Span, line_numbers
 from brain.core.text import listed, quoted, shell_words
 
 QUOTING = ". They now read: "
+STILL_HELD = ". Its work has landed, but it has not released the claim"
 
 
 def describe_obstacle(claim: Claim, now: float) -> str:
     """Who, why, and until when."""
     state, deadline = claim.state_at(now), claim.deadline_at(now)
     when = f"{times.utc(deadline)}, {times.relative(deadline, now)}"
-    intent = f"intent: {quoted(claim.intent)}" if claim.intent else "no intent given"
+    intent = f"intent: {quoted(claim.intent)}" if claim.intent else purpose_of(claim)
+    intent = intent or "no intent given"
     place = f"{claim.scope}, at {lines}," if (lines := lines_of(claim, now)) else claim.scope
     if state == LANDING:
         branches = listed(work.branch for work in claim.work)
@@ -28,21 +30,30 @@ def describe_obstacle(claim: Claim, now: float) -> str:
         return f"{place} is shared by {claim.session} ({intent}; expires {when})"
     if state == STALE:
         return f"{claim.scope} has a stale claim of {claim.session} ({intent}; expired {when})"
-    return f"{claim.scope} is held by {claim.session} ({intent}; expires {when})"
+    held = f"{claim.scope} is held by {claim.session} ({intent}; expires {when})"
+    return held + (STILL_HELD if claim.is_held_after_landing else "")
 
 
-def next_step_hint(claim: Claim, wanted: str, now: float, *, shared: bool = False) -> str:
+def purpose_of(claim: Claim) -> str:
+    """Nobody gave a reason for an automatic claim, but its branch often tells."""
+    if claim.intent or not claim.automatic:
+        return quoted(claim.intent, 80) if claim.intent else ""
+    branches = [each.branch for each in claim.footprints] or [w.branch for w in claim.work]
+    return f"for its edits on {listed(branches) or claim.branch or 'a detached HEAD'}"
+
+
+def next_step_hint(claim: Claim, wanted: Sequence[str], now: float, *, shared: bool = False) -> str:
     queue = (
-        f"`brain claim {shell_words(wanted)} --shared --queue`"
+        f"`brain claim {shell_words(*wanted)} --shared --queue`"
         if shared
-        else f"`brain claim {shell_words(wanted)} --queue`"
+        else f"`brain claim {shell_words(*wanted)} --queue`"
     )
-    holder, need = shell_words(claim.session), shell_words(f"I need {wanted}")
+    holder, need = shell_words(claim.session), shell_words(f"I need {listed(wanted)}")
     state = claim.state_at(now)
     if state == LANDING:
         return (
-            f"Wait until that work is merged and pushed: {queue} signals you. If it was abandoned, "
-            "or merged with changes, a human frees it with "
+            f"Wait until that work is merged and pushed: {queue} signals you. A branch that has "
+            "all of it may claim now. If it was abandoned, a human frees it with "
             f"`brain release --session {holder} --now`."
         )
     if state == STALE:
@@ -61,11 +72,11 @@ def describe_collision(rival: Claim, footprint: Footprint, lost: Sequence[Lines]
     return f"{rival.session} is changing {describe_lines(lost)} ({state}{intent})"
 
 
-def ways_past_lines(rival: Claim, path: str, building_on: str = "") -> str:
-    holder, need = shell_words(rival.session), shell_words(f"I need your lines of {path}")
+def ways_past_lines(rival: Claim, paths: Sequence[str], building_on: str = "") -> str:
+    holder, need = shell_words(rival.session), shell_words(f"I need your lines of {listed(paths)}")
     return (
-        f"Do other work first: `brain claim {shell_words(path)} --shared --queue` signals you when "
-        f"the lines are free. Or {building_on}write to the holder: "
+        f"Do other work first: `brain claim {shell_words(*paths)} --shared --queue` signals you "
+        f"when the lines are free. Or {building_on}write to the holder: "
         f"`brain signal BLOCKED_ON {need} --to {holder}`."
     )
 

@@ -9,7 +9,7 @@ from brain.git import diffs
 from brain.git.process import exit_codes_kept
 from brain.git.repository import Repository
 
-_MOST_FINDINGS = 20
+_MOST_LINES = 30
 _GATES = {"pre-commit": "commit", "commit-msg": "commit", "pre-merge-commit": "merge"}
 _REFUSABLE = {**_GATES, "pre-push": "push"}
 
@@ -60,7 +60,5 @@ def _report(findings: list[Finding], refused: str | None) -> None:
     findings = runnable_from(os.environ.get("GIT_PREFIX", ""), findings)
     ordered = sorted(findings, key=lambda finding: finding.severity != ERROR)
     lines = [f"git-brain: {refused} refused" if refused else "git-brain:"]
-    lines += [f"  {label}: {text}" for label, text in labelled_lines(ordered[:_MOST_FINDINGS])]
-    if len(ordered) > _MOST_FINDINGS:
-        lines.append(f"  ... and {len(ordered) - _MOST_FINDINGS:,} more")
+    lines += [f"  {label}: {text}" for label, text in labelled_lines(ordered, _MOST_LINES)]
     print("\n".join(lines), file=sys.stderr, flush=True)

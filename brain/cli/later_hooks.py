@@ -27,10 +27,10 @@ def _pre_push(repo: Repository, arguments: list[str]) -> list[Finding]:
         local = os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
         tip = os.environ.get("PRE_COMMIT_TO_REF") or local
         ref = PushedRef(local, tip, os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or "refs/heads/")
-        return check_push(repo, [ref])
+        return check_push(repo, [ref], os.environ.get("PRE_COMMIT_REMOTE_NAME", ""))
     listed = sys.stdin.buffer.read()
     refs = [PushedRef(*line.rsplit(" ", 3)[:3]) for line in to_text(listed).split("\n") if line]
-    findings = check_push(repo, refs)
+    findings = check_push(repo, refs, arguments[0])
     if not has_error(findings) and lfs.is_used(repo):
         folder = HookFolder.of(repo)
         if folder and scripts.keeps_lfs_out(folder.path / "pre-push"):

@@ -108,7 +108,9 @@ def _settings(parameter: Parameter) -> dict[str, Any]:
     if parameter.kind in (int, int | None):
         settings["type"] = partial(_number, mark.numbers)
     may_be_absent = parameter.is_positional and not parameter.is_required
-    if parameter.takes_many:
+    if mark.repeats:
+        settings["action"] = "append"
+    elif parameter.takes_many:
         settings["nargs"] = "*" if may_be_absent else "+"
     elif may_be_absent:
         settings["nargs"] = "?"

@@ -1,18 +1,23 @@
 """A human's answers. They are no tools, so no agent is offered them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated
 
 from brain.claims.rules import questions
-from brain.commands.arguments import Argument
-from brain.commands.decisions import RefOption, about_change, decision_in, decision_report
+from brain.commands.arguments import Argument, Option
+from brain.commands.decisions import RefOption, decision_in, decision_report, not_lifted
 from brain.commands.registry import Input, command
+from brain.commands.support import inputs
+from brain.commands.support.changes import about_change
 from brain.commands.support.report import Report
 from brain.coordination import syncing
 from brain.core import times
+from brain.core.findings import WARNING
 from brain.core.text import listed, one_line, quoted
 from brain.decisions import rules as decision_rules
-from brain.decisions.model import ANSWERED, YES, Signature
+from brain.decisions.commands import SEAL_IT
+from brain.decisions.model import ANSWERED, YES, Signature, seals_in
 from brain.decisions.signatures import sign_answer
 from brain.workspace.workspace import Workspace
 
@@ -20,7 +25,10 @@ from brain.workspace.workspace import Workspace
 @dataclass
 class Answer(Input):
     id: Annotated[str, Argument()]
-    answer: Annotated[str, Argument("yes, no or defer (OUI, NON, DEFER)")]
+    answer: Annotated[
+        str, Argument("yes, no or defer (OUI, NON, DEFER); or an option, or its number")
+    ]
+    note: Annotated[str, Option("words for whoever asked", "TEXT")] = ""
 
 
 @command("answer", writes=True)
@@ -28,19 +36,21 @@ def answer(given: Answer) -> Report:
     """Answer a decision (a human's step)."""
     workspace = Workspace.open()
     by, signature = _human(workspace), Signature()
+    note = inputs.text(given.note, "the note")
     workspace.fetch_default_branch()  # a stale list of signers would waste the answer
     if signers := workspace.signers:
         syncing.sync(workspace)
         asked = decision_rules.find_open(workspace.ledger.read(), given.id)
         choice = decision_rules.choose(asked, given.answer)
-        signature = sign_answer(workspace.repo, signers, asked, choice, by)
-    outcome = workspace.write(questions.answer.call(given.id, given.answer, by, signature))
+        signature = sign_answer(workspace.repo, signers, asked, choice, by, note)
+    outcome = workspace.write(questions.answer.call(given.id, given.answer, by, signature, note))
     decision = decision_in(outcome)
     said = f"Answered {decision.answer} to {quoted(decision.question)}"
     if decision.state != ANSWERED:
         again, expiry = times.utc(decision.deferred_until), times.utc(decision.expires_at)
         said = f"Deferred {decision.id}: asked again at {again}, open until {expiry}."
-    return decision_report(outcome, [said])
+    sealed = seals_in(decision.about) if decision.answer == YES else ()
+    return decision_report(outcome, [said, *_sealing(sealed)])
 
 
 @dataclass
@@ -53,14 +63,22 @@ class Approve(Input):
 def approve(given: Approve) -> Report:
     """Allow a staged change (a human's step)."""
     workspace = Workspace.open()
-    question, by = about_change(workspace, given.paths, given.ref, ""), _human(workspace)
-    workspace.fetch_default_branch()
+    question, obstacles = about_change(workspace, given.paths, given.ref, "")
+    by = _human(workspace)
     signature = sign_answer(workspace.repo, workspace.signers, question, YES, by)
     outcome = workspace.write(questions.approve.call(question, by, signature))
     what = f"change to {listed(question.about['changes'])}"
+    if holders := question.about.get("holders"):
+        what += f" in the claim of {listed(holders)}"
     source = f"on {given.ref}" if given.ref else "as staged"
     said = one_line(f"Approved the {what}, {source}. Any further edit needs a new yes.")
-    return decision_report(outcome, [said])
+    warnings = (not_lifted(finding)._replace(severity=WARNING) for finding in obstacles)
+    return decision_report(outcome.noting(*warnings), [said, *_sealing(seals_in(question.about))])
+
+
+def _sealing(paths: Collection[str]) -> list[str]:
+    where = f"That vouches for {listed(paths, 20)}. Where the change is checked out:"
+    return [one_line(f"{where} {SEAL_IT}")] if paths else []
 
 
 def _human(workspace: Workspace) -> str:

@@ -23,6 +23,8 @@ class Option:
     """For an `int`."""
     one_of: str = ""
     """Options that give the same word here exclude each other."""
+    repeats: bool = False
+    """For a list whose every item has the flag before it."""
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
         return handler(schema) | ({"description": as_sentence(self.help)} if self.help else {})
@@ -52,7 +54,7 @@ class Parameter(NamedTuple):
 
     @property
     def takes_many(self) -> bool:
-        return self.kind == list[str] or self.joins_words
+        return (self.kind == list[str] and not self.mark.repeats) or self.joins_words
 
     @property
     def flags(self) -> list[str]:

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from brain.commands.arguments import Option
@@ -22,10 +23,12 @@ from brain.core.errors import BadInput, BrainError, CannotEvaluate
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.text import counted, shell_words
 from brain.gate import history
-from brain.gate.pull_request import PullRequestVerdict, check_pull_request, open_for_check
+from brain.gate.proposal import Branch
+from brain.gate.pull_request import Approval, PullRequestVerdict, check_pull_request, open_for_check
 from brain.git.repository import Repository
 from brain.guardian.layout import checked_name, mission_folder
 from brain.guardian.packs import find_pack, pack_in_commit
+from brain.workspace.workspace import Workspace
 
 
 @dataclass
@@ -77,7 +80,8 @@ def check(given: CheckChange) -> Report:
         "missions": missions,
         "pack_changes": compared,
     }
-    body: list[Block] = [f"T{headline[1:]}", *map(job_summary.gates_table, missions), *tables]
+    gates = (job_summary.gates_table(standing, verdict.findings) for standing in missions)
+    body: list[Block] = [f"T{headline[1:]}", *(table for table in gates if table.rows), *tables]
     return Report(data, body, findings, int(not verdict.passes), findings_are_the_result=True)
 
 
@@ -90,7 +94,10 @@ def _judge(given: CheckChange) -> PullRequestVerdict:
     workspace, base = open_for_check(repo, typed_base)
     head = history.find_commit(workspace, given.head)
     name = repo.branch() if given.head == "HEAD" else given.head
-    verdict = check_pull_request(workspace, base, head, name=name, missions=missions)
+    reviews = partial(_ask_for_reviews, workspace, int(given.pull_request or 0))
+    verdict = check_pull_request(
+        workspace, base, head, name=name, missions=missions, reviews=reviews
+    )
     return verdict._replace(findings=[*verdict.findings, *warnings])
 
 
@@ -128,6 +135,14 @@ def _ask_for_base(number: int, default_branch: str) -> str:
         hint = "Set GITHUB_TOKEN and GITHUB_REPOSITORY."
         raise CannotEvaluate("github-failed", "GitHub could not be asked", hint)
     return present_base(api, number, default_branch)
+
+
+def _ask_for_reviews(workspace: Workspace, number: int, branch: Branch, policy: Policy) -> Approval:
+    from brain.github.api import GitHub  # here, since it brings in requests
+    from brain.github.reviews import find_approval, number_of_this_run
+
+    number = number or number_of_this_run()
+    return find_approval(GitHub.from_environment(), workspace, number, branch, policy)
 
 
 def _publish(

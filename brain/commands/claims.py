@@ -6,7 +6,7 @@ from typing import Annotated, NotRequired
 from typing_extensions import TypedDict
 
 from brain.claims.model import READ, SHARED, WRITE, Claim, live_claims
-from brain.claims.rules import lifecycle
+from brain.claims.rules import lifecycle, questions
 from brain.claims.rules.acquire import CONTEST, QUEUE, REFUSE
 from brain.claims.wording import describe_obstacle, scopes_of
 from brain.commands.arguments import Argument, Option
@@ -21,7 +21,7 @@ from brain.core.findings import ERROR, INFO, Finding
 from brain.core.records import from_json
 from brain.core.scopes.scope import Scope
 from brain.core.text import shell_words
-from brain.decisions.model import OPEN_DECISIONS
+from brain.decisions.model import OPEN_DECISIONS, Decision
 from brain.ledger.operations import Outcome
 from brain.setup.hooks import installation
 from brain.workspace.workspace import Workspace
@@ -121,7 +121,7 @@ def claim(workspace: Workspace, given: ClaimScopes) -> Report:
 def release(workspace: Workspace, given: Release) -> Report:
     """Release claims. One with commits keeps others out until those land."""
     named = [inputs.scopes_by_every_name(workspace, [typed]) for typed in given.scopes]
-    syncing.sync_if_reachable(workspace)
+    syncing.sync_if_reachable(workspace, is_letting_go=True)
     scopes = _as_claimed(workspace, named, given.session)
     if given.session and given.session != workspace.identity.session:
         claims = live_claims(workspace.ledger.read(), clock.now())
@@ -131,6 +131,21 @@ def release(workspace: Workspace, given: Release) -> Report:
     call = lifecycle.release.call(scopes, given.now, given.session)
     outcome = workspace.write(call, can_wait=True, progress=progress)
     return released(workspace, outcome, otherwise="There was nothing to release.")
+
+
+def release_as_agent(workspace: Workspace, given: Release) -> Report:
+    """Another session's claims are for a human to free, so an agent's call asks one."""
+    if given.session in ("", workspace.identity.session):
+        return release(workspace, given)
+    named = [inputs.scopes_by_every_name(workspace, [typed]) for typed in given.scopes]
+    syncing.sync(workspace)
+    scopes = _as_claimed(workspace, named, given.session)
+    outcome = workspace.write(questions.ask_to_release.call(given.session, scopes, given.now))
+    decision = from_json(Decision, outcome.data["decision"])
+    message = f"only a human frees another session's claims, so {decision.id} asks one"
+    asked = Finding("human-step", ERROR, message, "The answer will come to `brain inbox`.")
+    data = {"released": [], "landing": [], "decisions": [shapes.decision_json(decision)]}
+    return Report(data, shapes.decision_lines(decision), [asked], exit_code=1)
 
 
 def released(workspace: Workspace, outcome: Outcome, *, otherwise: str = "") -> Report:

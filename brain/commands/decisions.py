@@ -6,25 +6,34 @@ from typing import Annotated
 from typing_extensions import TypedDict
 
 from brain.claims.rules import questions
-from brain.claims.rules.questions import change_question
 from brain.commands.arguments import Argument, Option
 from brain.commands.registry import Input, tool
 from brain.commands.support import inputs, shapes
+from brain.commands.support.changes import about_change
 from brain.commands.support.report import Report
-from brain.config.policy import SIGNERS_FILE
-from brain.context.invariants import Classifier
-from brain.core.errors import BadInput
+from brain.coordination import syncing
+from brain.core import times
+from brain.core.errors import BadInput, Refused
+from brain.core.findings import ERROR, Finding
 from brain.core.records import from_json
-from brain.core.text import shell_words
-from brain.decisions.excerpts import excerpt_of
-from brain.decisions.model import QUESTION_KINDS, Decision
-from brain.decisions.rules import Question
-from brain.gate.history import find_commit
-from brain.gate.proposal import Branch, Proposal, StagedCommit
-from brain.guardian.digests import change_digest, work_in
+from brain.core.text import unaccented
+from brain.decisions.approvals import counts
+from brain.decisions.model import (
+    ANSWERED,
+    CHANGE,
+    CLOSED_DECISIONS,
+    DEFER,
+    NO,
+    OPEN,
+    QUESTION_KINDS,
+    YES,
+    Decision,
+)
+from brain.decisions.rules import Question, outcome_of
 from brain.ledger.operations import Outcome
-from brain.signatures.signers import Signers
 from brain.workspace.workspace import Workspace
+
+_MOST_OPTIONS, _LONGEST_OPTION = 20, 200
 
 RefOption = Annotated[str | None, Option("this branch's change, instead of the staged one")]
 
@@ -46,6 +55,10 @@ class Ask(Input):
     ] = QUESTION_KINDS[0]
     context: Annotated[str, Option("what led to the question", "TEXT")] = ""
     impact: Annotated[str, Option("what depends on the answer", "TEXT")] = ""
+    option: Annotated[
+        list[str], Option("an answer to offer; give it for each", "TEXT", repeats=True)
+    ] = field(default_factory=list)
+    wait: Annotated[str | None, Option("wait this long for the answer", "TIME")] = None
 
 
 @tool("decisions.ask", Asked, "ask", writes=True)
@@ -53,19 +66,32 @@ def ask(workspace: Workspace, given: Ask) -> Report:
     """Ask a human a question, or to allow a change. The answer comes to the inbox."""
     context = inputs.text(given.context, "the context")
     impact = inputs.text(given.impact, "the impact")
+    patience = 0.0 if given.wait is None else times.parse_duration(given.wait)
+    if given.change and given.option:
+        raise BadInput("usage", "a change takes a yes or a no", "Leave out --option.")
     if given.change:
         reason = inputs.text(given.question or "", "the question") or context
-        question = about_change(workspace, given.change, given.ref, reason)
+        question, obstacles = about_change(workspace, given.change, given.ref, reason)
+        if obstacles:
+            raise Refused.of([not_lifted(finding) for finding in obstacles])
     elif given.question is None or given.ref:
         hint = "Put the question in quotes. --ref only goes with --change."
         raise BadInput("usage", "give a question, or --change with the paths to allow", hint)
     else:
         kind = inputs.choice(given.kind.lower(), QUESTION_KINDS, "kind of question")
         text = inputs.text(given.question, "the question", required=True)
-        question = Question(kind, text, context=context, impact=impact)
+        question = Question(
+            kind, text, context=context, impact=impact, options=_options(given.option)
+        )
     outcome = workspace.write(questions.ask.call(question))
+    if patience:
+        return _wait_for(workspace, decision_in(outcome), patience)
     body = [*shapes.decision_lines(decision_in(outcome)), "The answer will come to `brain inbox`."]
     return decision_report(outcome, body)
+
+
+def not_lifted(obstacle: Finding) -> Finding:
+    return obstacle._replace(message=f"{obstacle.message}. A yes does not change that")
 
 
 def decision_in(outcome: Outcome) -> Decision:
@@ -77,42 +103,40 @@ def decision_report(outcome: Outcome, body: list[str]) -> Report:
     return Report(Asked(id=decision["id"], decision=decision), body, outcome.findings)
 
 
-def about_change(workspace: Workspace, paths: list[str], ref: str | None, reason: str) -> Question:
-    scopes = inputs.scopes(workspace, paths)
-    proposal = _proposal(workspace, ref)
-    for typed, scope in zip(paths, scopes, strict=True):
-        if not any(scope.covers(change.path) for change in proposal.changes):
-            where = f"on {ref}, compared with {workspace.upstream.branch}" if ref else "staged"
-            hint = f"Stage it with `git add {shell_words(typed)}`, or name its branch with --ref."
-            raise BadInput(
-                "no-change",
-                f"there is no change to {scope.text} {where}",
-                "Check the path and the branch." if ref else hint,
-            )
-    changes = [c for c in proposal.changes if any(scope.covers(c.path) for scope in scopes)]
-    classifier = Classifier(workspace.repo, workspace.policy, proposal.judge, proposal.default_tips)
-    for change in changes:
-        if change.new and change.path == classifier.brain_folders[0] + SIGNERS_FILE:
-            listed = Signers(proposal.files.read_markdown(change.path), change.path)
-            if problems := list(listed.problems(change.path)):
-                raise BadInput.of(problems[:3])
-    place = f"{workspace.repo.branch() or 'a detached HEAD'}, in {workspace.caller().instance}"
-    source = f"The change is on {ref}." if ref else f"The change is staged on {place}."
-    return change_question(
-        {change.path: change.blobs for change in changes},
-        [change.path for change in changes if classifier.why_invariant(change)],
-        f"{reason} {source}".strip(),
-        excerpt_of(workspace.repo, changes),
-        change_digest(work_in(proposal.changes, classifier.brain_folders[0])) if ref else "",
-    )
+def _options(typed: list[str]) -> tuple[str, ...]:
+    """A single one can still be turned down."""
+    options = [" ".join(inputs.text(each, "an option", required=True).split()) for each in typed]
+    options += [] if len(options) > 1 else [NO] if options else [YES, NO]
+    options += [] if DEFER in options else [DEFER]
+    if len(set(map(unaccented, options))) < len(options):
+        raise BadInput("usage", "two options read the same", "Give each once; `defer` is added.")
+    if len(options) > _MOST_OPTIONS or max(map(len, options)) > _LONGEST_OPTION:
+        message = f"there are at most {_MOST_OPTIONS} options, of {_LONGEST_OPTION} characters each"
+        raise BadInput("too-large", message, "Put the details in --context.")
+    return tuple(options)
 
 
-def _proposal(workspace: Workspace, ref: str | None) -> Proposal:
-    repo, upstream = workspace.repo, workspace.upstream
-    if ref is None:
-        return StagedCommit(
-            repo, workspace.identity.session, upstream.tip_seen_by_user(), lands=False
-        )
-    tip = find_commit(workspace, ref)
-    workspace.fetch_default_branch()
-    return Branch(repo, tip, upstream.tip(), ref, lands=False)
+def _wait_for(workspace: Workspace, asked: Decision, patience: float) -> Report:
+    """Giving up leaves the question open."""
+    decision = asked
+    for _ in syncing.polling(workspace, patience):
+        state = workspace.ledger.read()
+        decision = state[CLOSED_DECISIONS].get(asked.id) or decision
+        if decision.state != OPEN:
+            break
+    workspace.fetch_default_branch()  # it says whose signature counts
+    data = Asked(id=decision.id, decision=shapes.decision_json(decision))
+    if decision.state == OPEN:
+        hint = "It stays open. Work on something else: the answer will come to `brain inbox`."
+        problem = Finding("unanswered", ERROR, f"{decision.id} has no answer yet", hint)
+    elif decision.state != ANSWERED:
+        message = f"{decision.id} {outcome_of(decision)}"
+        problem = Finding("decision-closed", ERROR, message, "Ask again if it still matters.")
+    elif not counts(decision, workspace.signers):
+        message = f"the answer to {decision.id} is not signed by a listed key"
+        problem = Finding("answer-unsigned", ERROR, message, "Do not act on it. Ask again.")
+        return Report(Asked(id=asked.id, decision=shapes.decision_json(asked)), [], [problem], 1)
+    else:
+        is_refused = (decision.kind, decision.answer) == (CHANGE, NO)
+        return Report(data, [questions.announcements(decision)[0]], exit_code=int(is_refused))
+    return Report(data, shapes.decision_lines(decision), [problem], exit_code=1)

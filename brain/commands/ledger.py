@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typing_extensions import TypedDict
 
-from brain.claims.model import HELD, SESSIONS, WAITING, Claim, Session, live_claims
+from brain.claims.model import HELD, SESSIONS, WAITING, Claim, Session, last_activity, live_claims
 from brain.claims.teamwork import MARKS, SIGNALS, SUPERVISOR_RUN
 from brain.commands.arguments import Argument
 from brain.commands.registry import Input, tool
@@ -100,7 +100,7 @@ def status(workspace: Workspace, given: Look) -> Report:
         [shapes.claims_table("Claims", claims, caller.session)] if claims else ["", "No claims."]
     )
     if sessions:
-        body.append(_sessions_table(sessions, now))
+        body.append(_sessions_table(sessions, claims, now))
     if conflicts:
         coming = [(" and ".join(c.branches), listed(c.files)) for c in conflicts]
         body.append(TextTable("Coming merge conflicts", ("Between", "In"), coming))
@@ -113,7 +113,7 @@ def status(workspace: Workspace, given: Look) -> Report:
     data: Status = {
         "session": caller.session or None,
         "claims": [shapes.claim_json(claim, now) for claim in claims],
-        "sessions": [shapes.session_json(session) for session in sessions],
+        "sessions": [shapes.session_json(session, claims) for session in sessions],
         "decisions": [shapes.decision_json(decision) for decision in decisions],
         "conflicts": [
             {"branches": c.branches, "sessions": c.sessions, "files": c.files} for c in conflicts
@@ -193,7 +193,7 @@ def _whereabouts(workspace: Workspace) -> str:
     return "in this clone only"
 
 
-def _sessions_table(sessions: list[Session], now: float) -> TextTable:
+def _sessions_table(sessions: list[Session], claims: list[Claim], now: float) -> TextTable:
     rows = [
         (
             session.id,
@@ -202,10 +202,13 @@ def _sessions_table(sessions: list[Session], now: float) -> TextTable:
             session.instance,
             session.branch,
             times.relative(session.started_at, now),
+            times.relative(min(last_activity(session, claims), now), now),
             quoted(session.intent, 80) if session.intent else "",
         )
         for session in sessions
     ]
     return TextTable(
-        "Sessions", ("Session", "Mode", "Role", "Instance", "Branch", "Started", "Intent"), rows
+        "Sessions",
+        ("Session", "Mode", "Role", "Instance", "Branch", "Started", "Last active", "Intent"),
+        rows,
     )

@@ -8,7 +8,7 @@ import importlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from brain.claims.model import SESSIONS
+from brain.claims.model import acting_session
 from brain.commands.support.access import GRANTED, OPEN
 from brain.commands.support.report import Report
 from brain.config.in_force import trusted_policy
@@ -90,7 +90,7 @@ class Tool(NamedTuple):
     def _check_policy(self, workspace: Workspace) -> list[Finding]:
         if self.access not in (OPEN, GRANTED) or not workspace.identity.session:
             return []
-        session = workspace.ledger.read()[SESSIONS].get(workspace.identity.session)
+        session = acting_session(workspace.ledger.read(), workspace.identity.session)
         if session is None or not session.mission or self._is_left_free(workspace):
             return []
 

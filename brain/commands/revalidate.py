@@ -1,5 +1,6 @@
-"""Vouching for entries: a human's step, and so no tool."""
+"""Vouching for entries. It is a human's step, unless it only carries out a human's yes."""
 
+import contextlib
 import os
 import sys
 from dataclasses import dataclass, field
@@ -9,19 +10,20 @@ from brain.commands.arguments import Argument, Option
 from brain.commands.registry import Input, command
 from brain.commands.support import output
 from brain.commands.support.report import Report
-from brain.context import revalidation
-from brain.context.entries import INVALID, TAMPERED, TRUSTED, status_at_tier
+from brain.context import approved, revalidation
+from brain.context.entries import INVALID, TAMPERED, TRUSTED, UNVERIFIED, status_at_tier
 from brain.context.layout import folder_of, is_skill, skills_over
 from brain.context.revalidation import Revalidation
 from brain.context.review import difference
 from brain.context.verifier import EntryVerifier
 from brain.context.work_tree import WorkTreeEntries
+from brain.coordination import syncing
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding, has_error
 from brain.core.progress import track
 from brain.core.scopes.scope import Scope
 from brain.core.scopes.typed import repository_path
-from brain.core.text import counted, did_you_mean, one_line, visible
+from brain.core.text import counted, did_you_mean, one_line, shell_words, visible
 from brain.workspace.workspace import Workspace
 
 _MOST_LINES = 50
@@ -39,12 +41,15 @@ class Revalidate(Input):
         Option("for a seal: 0 instructions (default), 1 reference", "N", numbers=range(10**9)),
     ] = None
     allow_hidden: Annotated[bool, Option("accept text that a reader cannot see")] = False
+    approved: Annotated[bool, Option("seal what a human has said yes to; an agent may")] = False
     json: bool = False
 
 
 @command("revalidate")
 def revalidate(given: Revalidate) -> Report:
     """Vouch for entries as they are now (a human's step)."""
+    if given.approved:
+        return _seal_approved(given)
     if given.all and given.paths:
         raise BadInput("usage", "give paths or --all, not both", "See `brain revalidate --help`.")
     if given.tier is not None and (given.resign or not given.paths):
@@ -62,6 +67,40 @@ def revalidate(given: Revalidate) -> Report:
     if not (given.paths or given.all or given.resign):
         prepared = _review(workspace, verifier, prepared, can_ask=not given.json)
     written = revalidation.apply(workspace.repo, verifier, prepared)
+    return _report(work_tree, prepared, written, findings)
+
+
+def _seal_approved(given: Revalidate) -> Report:
+    if given != Revalidate(approved=True, json=given.json):
+        hint = "Run `brain revalidate --approved` alone."
+        raise BadInput("usage", "--approved takes no path and no other option", hint)
+    workspace = Workspace.open()
+    findings = syncing.sync_if_reachable(workspace)
+    workspace.fetch_default_branch()
+    work_tree, state = WorkTreeEntries(workspace), workspace.ledger.read()
+    verifier, found, left = work_tree.verifier, [], []
+    for entry in (each for each in work_tree.audit()[0] if each.status in (TAMPERED, UNVERIFIED)):
+        with contextlib.suppress(BadInput):  # it cannot be read, so it is not what was approved
+            if yes := approved.find_approved(state, verifier, entry.path):
+                found.append(yes)
+                continue
+        left += [entry.path] if entry.status == TAMPERED else []
+    for path in left:
+        message = "no human has said yes to this exact content"
+        hint = f"Stage it and run `brain ask --change {shell_words(path)}`, or undo the change."
+        findings.append(Finding("not-approved", WARNING if found else ERROR, message, hint, path))
+    prepared = [each.prepared for each in found]
+    signed = [seal for each in found if (seal := approved.signed_seal(verifier, each))]
+    written = revalidation.write(workspace.repo, verifier, prepared, signed)
+    return _report(work_tree, prepared, written, findings)
+
+
+def _report(
+    work_tree: WorkTreeEntries,
+    prepared: list[Revalidation],
+    written: list[str],
+    findings: list[Finding],
+) -> Report:
     body = [
         f"Revalidated {one_line(each.path)}: {status_at_tier(each.seal.trust_tier)}"
         + (

@@ -95,7 +95,7 @@ def end(workspace: Workspace, given: inputs.Nothing) -> Report:
         return Report(
             {"session": None, "released": [], "landing": []}, ["There is no session here."]
         )
-    syncing.sync_if_reachable(workspace)
+    syncing.sync_if_reachable(workspace, is_letting_go=True)
     outcome = workspace.write(
         sessions.end.call(), can_wait=True, progress=syncing.own_progress(workspace)
     )

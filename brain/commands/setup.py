@@ -46,7 +46,12 @@ def init(given: Init) -> Report:
     findings = installation.install(workspace.repo)
     written = write_brain_folder(workspace)
     workspace = Workspace.open()
-    made = workflows.write_workflows(workspace.repo, source, workspace.upstream.branch)
+    made = workflows.write_workflows(
+        workspace.repo,
+        source,
+        workspace.upstream.branch,
+        has_approvers=bool(workspace.policy.approvers),
+    )
     written += made
     findings += ([_WORKFLOW_KEPT] if typed and not made else []) + workflows.unfinished(
         workspace.repo.root

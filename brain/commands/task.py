@@ -64,7 +64,7 @@ def dispatch(workspace: Workspace, given: Dispatch) -> Report:
     wanted = claiming.for_another(workspace, grant.scopes)
     roles = writing if pack.roles and pack.blocks else ROLES
     call = ledger_rules.dispatch.call(grant, wanted, workspace.policy.claim_ttl, roles)
-    outcome = claiming.submit(workspace, call, wanted)
+    outcome = claiming.submit(workspace, lambda: call, wanted)
     return _report(workspace, grant, outcome, [*findings, *warnings])
 
 
@@ -81,7 +81,7 @@ def take(workspace: Workspace, given: Take) -> Report:
         wanted = claiming.for_own(workspace, claiming.from_root(workspace, grant.scopes))
         ttl, tip = workspace.policy.claim_ttl, workspace.repo.head() or ""
         outcome = claiming.submit(
-            workspace, ledger_rules.take.call(grant, wanted, ttl, tip), wanted
+            workspace, lambda: ledger_rules.take.call(grant, wanted, ttl, tip), wanted
         )
     workspace.identity.remember_mission(mission)
     return _report(workspace, grant, outcome, [*findings, *warnings])

@@ -2,7 +2,7 @@
 
 from typing import Protocol, TypeVar
 
-from brain.claims.model import LEADER, SESSIONS, SOLO, Session
+from brain.claims.model import LEADER, SOLO, Session, acting_session
 from brain.commands.support.access import ALWAYS, LEADERS, OPEN
 from brain.core.errors import Unreachable
 from brain.core.findings import WARNING, Finding
@@ -45,7 +45,7 @@ def check_session(workspace: Workspace, tool: Guarded, session: Session) -> list
 
 def offered(workspace: Workspace, every_tool: list[G]) -> list[G]:
     """The tools that this session could use now, by what the clone already knows."""
-    session = workspace.ledger.read()[SESSIONS].get(workspace.identity.session)
+    session = acting_session(workspace.ledger.read(), workspace.identity.session)
     role = (session and session.role) or SOLO
     tools = [tool for tool in every_tool if tool.access != LEADERS or role == LEADER]
     if not (session and session.mission):

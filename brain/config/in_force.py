@@ -21,11 +21,16 @@ def working_policy(repo: Repository) -> Policy:
 
 
 def with_landed_ledger(repo: Repository, own: Policy) -> Policy:
-    """The default branch names the ledger's branch: a checkout that differed would claim alone."""
+    """The default branch names the ledger's branch, and those where work lands.
+
+    A checkout that differed would claim alone, or free other sessions' claims.
+    """
     # Whoever mends a broken policy needs the ledger too, and so does an offline partial clone.
     with contextlib.suppress(BadInput, ObjectMissing):
         if landed := _landed_policy(repo, own, policy_files.policy_in_commit):
-            return own._replace(ledger_branch=landed.ledger_branch)
+            return own._replace(
+                ledger_branch=landed.ledger_branch, landing_branches=landed.landing_branches
+            )
     return own
 
 

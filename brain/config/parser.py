@@ -19,6 +19,9 @@ _TOP_LEVEL = (
     "modes",
     "priority",
     "invariants",
+    "landing_branches",
+    "approvers",
+    "approvals",
     "claims",
     "ledger",
     "context",
@@ -43,6 +46,9 @@ def parse_policy(data: bytes, path: str) -> Policy:
         ("modes", top, "modes", reader.modes),
         ("priority", top, "priority", reader.names),
         ("invariants", top, "invariants", reader.globs),
+        ("landing_branches", top, "landing_branches", reader.branches),
+        ("approvers", top, "approvers", reader.logins),
+        ("approvals", top, "approvals", reader.count),
         ("claim_ttl", claims, "ttl", reader.ttl),
         ("require_claims", claims, "require", reader.boolean),
         ("ask_when_stale", claims, "stale", reader.asks),
@@ -63,6 +69,9 @@ def parse_policy(data: bytes, path: str) -> Policy:
     if policy.ledger_branch == policy.default_branch:
         node = ledger.get("branch") or top["default_branch"]
         raise reader.error(node, "the ledger needs a branch of its own", "Name another branch.")
+    if policy.approvals > max(len(policy.approvers), 1):
+        message = f"`approvals` is {policy.approvals}, but fewer `approvers` are listed"
+        raise reader.error(top["approvals"], message, "List more logins, or ask for fewer.")
     return policy
 
 
@@ -118,6 +127,17 @@ class _Reader:
         if any(".." in path.split("/") for path in paths):
             raise self.error(node, f"`{name}` may not use `..`", "Write paths from the root.")
         return tuple(re.sub(r"^(\.?/)+", "", path) or "." for path in paths)
+
+    def branches(self, node: YamlNode, name: str) -> tuple[str, ...]:
+        return tuple(glob.removeprefix("refs/heads/") for glob in self.globs(node, name))
+
+    def logins(self, node: YamlNode, name: str) -> tuple[str, ...]:
+        logins = dict.fromkeys(login.removeprefix("@") for login in self.names(node, name))
+        for login in logins:
+            if not re.fullmatch(r"[\w.-]+(\[bot\])?", login):
+                hint = "List each person's login on its own. A team's members cannot be looked up."
+                raise self.error(node, f"{login!r} in `{name}` is not a login", hint)
+        return tuple(logins)
 
     def choice(self, node: YamlNode, name: str, options: Collection[str]) -> str:
         value = self.text(node, name).lower()

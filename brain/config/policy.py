@@ -40,6 +40,9 @@ class Policy(NamedTuple):
     """What an edit claims. Unless the policy says, the whole file."""
     free_paths: tuple[str, ...] = ()
     enforces_claims: bool = True
+    landing_branches: tuple[str, ...] = ()
+    approvers: tuple[str, ...] = ()
+    approvals: int = 1
     ledger_branch: str = "brain-ledger"
     ledger_remote: str = ""
     network_timeout: float = 15.0

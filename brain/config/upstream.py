@@ -1,4 +1,4 @@
-"""Where work ends up: the remote, and its default branch as this clone last saw it."""
+"""Where work ends up: the remote, and its branches as this clone last saw them."""
 
 import os
 from functools import cached_property
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from brain.config.policy import POLICY_FILE, Policy
 from brain.core import files
 from brain.core.errors import BadInput
+from brain.core.scopes.scope import Scope
 from brain.core.text import shell_words
 from brain.git import graph
 from brain.git.repository import FETCHED, Repository
@@ -23,6 +24,8 @@ class Upstream:
         self._repo = repo
         self._policy = policy
         self._just_fetched: str | None = None
+        self.heads: dict[str, str] | None = None
+        """Every branch of the remote, once this process has asked it."""
 
     @cached_property
     def remote_name(self) -> str | None:
@@ -104,3 +107,44 @@ class Upstream:
         """The caller holds the clone's lock: parallel fetches into one ref fail."""
         if remote := self.remote():
             self._just_fetched = remote.fetch(self.branch)
+
+    def list_heads(self) -> None:
+        if remote := self.remote():
+            self.heads = remote.heads()
+
+    def is_landing_branch(self, name: str) -> bool:
+        globs = map(Scope.parse, self._policy.landing_branches)
+        is_named = name != self._policy.ledger_branch and any(glob.covers(name) for glob in globs)
+        return is_named or name == self.branch
+
+    def landing_heads(self) -> dict[str, str]:
+        """Those beside the default branch. A commit that the remote has named may not be here."""
+        if not self._policy.landing_branches:
+            return {}
+        heads = self._fetched_heads() if self.heads is None else self.heads
+        return {
+            n: tip for n, tip in heads.items() if n != self.branch and self.is_landing_branch(n)
+        }
+
+    def landing_tips(self) -> list[str]:
+        return sorted(set(filter(self._repo.objects.commit, self.landing_heads().values())))
+
+    def tip_of(self, name: str) -> str | None:
+        """Of a branch of the remote, if this clone has that commit."""
+        if self.heads is None:
+            return self.last_fetched(name)
+        return self._repo.objects.commit(self.heads[name]) if name in self.heads else None
+
+    def last_fetched(self, name: str) -> str | None:
+        return self._repo.objects.commit(f"refs/remotes/{self.remote_name}/{name}")
+
+    def is_tracked_by(self, name: str) -> bool:
+        """Whether the local branch of that name is a checkout of the remote's."""
+        remote, merge = (self._repo.setting(f"branch.{name}.{key}") for key in ("remote", "merge"))
+        return (remote, merge) == (self.remote_name, f"refs/heads/{name}")
+
+    def _fetched_heads(self) -> dict[str, str]:
+        folder = f"refs/remotes/{self.remote_name}/" if self.remote_name else "refs/heads/"
+        listed = self._repo.git("for-each-ref", "--format=%(objectname) %(refname)", folder).text
+        pairs = (line.partition(f" {folder}") for line in listed.split("\n"))
+        return {name: tip for tip, _, name in pairs if name not in ("", "HEAD")}

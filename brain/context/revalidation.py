@@ -3,7 +3,7 @@
 import contextlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -40,10 +40,12 @@ class Revalidation(NamedTuple):
         return self.seal.path
 
 
-def prepare(verifier: EntryVerifier, path: str, tier: int | None = None) -> list[Revalidation]:
+def prepare(
+    verifier: EntryVerifier, path: str, tier: int | None = None, date: str = ""
+) -> list[Revalidation]:
     """Writes nothing, so that one bad file among several leaves them all as they were."""
     if verifier.is_native(path):
-        return [_prepare_native(verifier, path, tier)]
+        return [_prepare_native(verifier, path, tier, date or _today())]
     cover = verifier.cover(path)
     tier = _earlier_tier(verifier, path) if tier is None else tier
     content_hash = seals.foreign_hash(tier, cover.fingerprints)
@@ -59,11 +61,20 @@ def prepare(verifier: EntryVerifier, path: str, tier: int | None = None) -> list
 
 def apply(repo: Repository, verifier: EntryVerifier, prepared: Sequence[Revalidation]) -> list[str]:
     """Returns the files written. One signature covers them all, and is made before any write."""
-    signed: dict[str, Seal] = {}
+    together = []
     if signers := verifier.signers:
         trusted = [each.seal for each in prepared if each.seal.trust_tier == 0]
         together = seals.signed_together(trusted, partial(sign, repo, signers, SEALS))
-        signed = {seal.path: seal for seal in together}
+    return write(repo, verifier, prepared, together)
+
+
+def write(
+    repo: Repository,
+    verifier: EntryVerifier,
+    prepared: Sequence[Revalidation],
+    signed_seals: Iterable[Seal],
+) -> list[str]:
+    signed = {seal.path: seal for seal in signed_seals}
     writes: dict[str, bytes] = {}
     for each in prepared:
         _refuse_if_changed(verifier, each)
@@ -80,17 +91,19 @@ def apply(repo: Repository, verifier: EntryVerifier, prepared: Sequence[Revalida
     return list(writes)
 
 
-def _prepare_native(verifier: EntryVerifier, path: str, tier: int | None) -> Revalidation:
+def _prepare_native(
+    verifier: EntryVerifier, path: str, tier: int | None, date: str
+) -> Revalidation:
     before = verifier.read_native(path)
     document = NativeFile(before, path)
     if tier not in (None, document.trust_tier):
         problem = f"--tier is for other tools' files; this entry says {document.trust_tier} itself"
         raise BadInput("usage", problem, "Edit its `trust_tier`.", path=path)
-    after = document.stamped(_today())
+    after = document.stamped(date)
     if not _verifies(after, path):
         problem = "the hash cannot be written into this front matter"
         raise BadInput("entry-invalid", problem, "Put one `name: value` on each line.", path=path)
-    seal = Seal(seals.FORMAT, path, document.trust_tier, document.content_hash(), _today())
+    seal = Seal(seals.FORMAT, path, document.trust_tier, document.content_hash(), date)
     hidden, warnings = hidden_text_in(before, path), encoding_warnings(before, path)
     return Revalidation(seal, hidden, warnings, before, after)
 

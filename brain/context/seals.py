@@ -11,6 +11,7 @@ from brain.core.errors import BadInput
 from brain.core.records import EMPTY, from_json, to_json
 from brain.git.files import Files
 from brain.signatures import merkle
+from brain.signatures.trust import seal_statement
 
 FORMAT = 1
 
@@ -29,7 +30,7 @@ class Seal(NamedTuple):
 
     @property
     def statement(self) -> bytes:
-        return json.dumps([self.path, self.hash]).encode()
+        return seal_statement(self.path, self.hash)
 
     @property
     def signed_message(self) -> bytes:

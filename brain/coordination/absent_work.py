@@ -4,7 +4,7 @@ One that was never pushed costs a round trip at each asking. It cannot have land
 default branch changed in its scope, so it is asked for again only then.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from brain.claims.model import Claim
 from brain.git import cache, diffs
@@ -14,7 +14,24 @@ _LACKING = "unpushed"
 """For each commit that the remote lacked, where the default branch was."""
 
 
-def fetch_work(workspace: Workspace, claims: Iterable[Claim]) -> None:
+def fetch_work(workspace: Workspace, claims: Sequence[Claim]) -> None:
+    """With the branches that it is on, and those where it may land. The caller holds the lock."""
+    upstream = workspace.upstream
+    upstream.list_heads()
+    if (upstream.heads or {}).get(upstream.branch) != upstream.tip():
+        upstream.fetch()
+    fetch_branches(workspace, claims)
+    _fetch_recorded(workspace, claims)
+
+
+def fetch_branches(workspace: Workspace, claims: Sequence[Claim]) -> None:
+    upstream = workspace.upstream
+    if (remote := upstream.remote()) and (heads := upstream.heads):
+        names = {pushed.branch for claim in claims for pushed in claim.remote_branches}
+        remote.fetch_commits(heads[n] for n in {*names, *upstream.landing_heads()} if n in heads)
+
+
+def _fetch_recorded(workspace: Workspace, claims: Sequence[Claim]) -> None:
     repo, remote, default_tip = (
         workspace.repo,
         workspace.upstream.remote(),
@@ -28,7 +45,12 @@ def fetch_work(workspace: Workspace, claims: Iterable[Claim]) -> None:
         for then in set(lacking.values())
         if repo.objects.commit(then)
     }
-    absent = [(w.tip, c.area) for c in claims for w in c.work if not repo.objects.commit(w.tip)]
+    absent = [
+        (oid, claim.area)
+        for claim in claims
+        for oid in (*(work.tip for work in claim.work), *(each.seen for each in claim.pushed))
+        if oid and not repo.objects.commit(oid)
+    ]
     due = {
         oid
         for oid, scope in absent

@@ -1,11 +1,10 @@
 """Making a claim: gather what the rules need from git, submit, and wait if asked to."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from brain.claims.model import HELD, SESSIONS, SHARED, WAITING, WRITE, Claim, live_claims
+from brain.claims.model import CLAIMS, HELD, SESSIONS, SHARED, WAITING, WRITE, Claim, live_claims
 from brain.claims.rules import acquire, lifecycle, sharing
 from brain.claims.rules.acquire import CONTEST, REFUSE, Wanted
 from brain.claims.rules.rule import Call
@@ -17,6 +16,7 @@ from brain.coordination.landing import LandingTarget
 from brain.coordination.sharing import recording
 from brain.coordination.sharing.requests import spans_of_part, turns_in_the_way
 from brain.coordination.sharing.survey import Survey
+from brain.coordination.stacking import foundations
 from brain.coordination.work import WorkInspector, has_stopped
 from brain.core import clock
 from brain.core.errors import BadInput, Refused, Unreachable
@@ -37,6 +37,7 @@ class ClaimRequest(NamedTuple):
     mode: str = ""
     intent: str = ""
     offline: bool = False
+    automatic: bool = False
 
 
 class RequestStatus(NamedTuple):
@@ -71,11 +72,14 @@ def claim(workspace: Workspace, request: ClaimRequest) -> RequestStatus:
         syncing.sync_if_reachable(workspace)  # lines are compared here, and not by the rules
     may_contest = request.if_taken == CONTEST or request.offline
     wanted = for_own(workspace, request.scopes, may_contest=may_contest)
+
+    def call() -> Call:
+        stacked = _with_foundations(workspace, wanted)
+        return _call(workspace, request, [w._replace(automatic=request.automatic) for w in stacked])
+
     try:
         with tentative_session(workspace, request.intent):
-            outcome = submit(
-                workspace, _call(workspace, request, wanted), wanted, can_wait=request.offline
-            )
+            outcome = submit(workspace, call, wanted, can_wait=request.offline)
     except Unreachable as outage:
         hint = "Retry when it is back, or add --offline for a claim that binds only this clone."
         raise Unreachable(outage.finding.code, outage.finding.message, hint) from None
@@ -119,14 +123,9 @@ def _may_meet_lines(workspace: Workspace, scopes: Sequence[Scope]) -> bool:
 
 def wait_for(workspace: Workspace, standing: RequestStatus, patience: float) -> RequestStatus:
     """Poll until the request is granted. Giving up, or being interrupted, leaves the queue."""
-    deadline = time.monotonic() + patience
     keys, access = {claim.area.key for claim in standing.claims}, standing.claims[0].access
-    pause = 0.2
     try:
-        while (left := deadline - time.monotonic()) > 0:
-            time.sleep(min(pause, left))
-            pause = min(pause * 1.5, 10.0)
-            syncing.sync_if_reachable(workspace)
+        for _ in syncing.polling(workspace, patience):
             now, session = clock.now(), workspace.identity.session
             own = [
                 claim
@@ -165,30 +164,51 @@ def for_own(
     """The same for this worktree, whose branch may have work there already."""
     invariants = invariants_in(workspace, scopes) if may_contest else []
     inspector = WorkInspector(workspace)
-    return [
+    wanted = [
         _wanted(workspace, scope)._replace(
             invariants=tuple(filter(scope.covers, invariants)), work=inspector.work_at_head(scope)
         )
         for scope in _distinct(workspace, scopes)
     ]
+    return _with_foundations(workspace, wanted)
+
+
+def _with_foundations(workspace: Workspace, wanted: Sequence[Wanted]) -> list[Wanted]:
+    repo, session = workspace.repo, workspace.identity.session
+    claims = workspace.ledger.read()[CLAIMS].values()
+    index = ScopeIndex((claim.area, claim) for claim in claims if claim.work)
+    below = (index.overlapping(Scope.parse(item.scope, item.relatives)) for item in wanted)
+    return [
+        item._replace(builds_on=foundations(repo, repo.head(), overlapping, session))
+        for item, overlapping in zip(wanted, below, strict=True)
+    ]
 
 
 def submit(
-    workspace: Workspace, call: Call, wanted: Sequence[Wanted], *, can_wait: bool = False
+    workspace: Workspace,
+    call: Callable[[], Call],
+    wanted: Sequence[Wanted],
+    *,
+    can_wait: bool = False,
 ) -> Outcome:
     """Being blocked fetches the ledger, which may show an obstacle that git can clear."""
 
     def attempt() -> Outcome:
         progress = _observe_obstacles(workspace, [Scope.parse(item.scope) for item in wanted])
-        return workspace.write(call, can_wait=can_wait, progress=progress)
+        return workspace.write(call(), can_wait=can_wait, progress=progress)
+
+    def has_news() -> bool:
+        return syncing.tidy(workspace) or _with_foundations(workspace, wanted) != known
+
+    known = _with_foundations(workspace, wanted)
 
     try:
         outcome = attempt()
     except Refused:
-        if not syncing.tidy(workspace):
+        if not has_news():
             raise
         return attempt()
-    return attempt() if outcome.data.get("blockers") and syncing.tidy(workspace) else outcome
+    return attempt() if outcome.data.get("blockers") and has_news() else outcome
 
 
 def _distinct(workspace: Workspace, scopes: Iterable[Scope]) -> Iterable[Scope]:

@@ -1,6 +1,7 @@
 """Whether a branch's work in a scope has reached another branch, by merge, rebase or squash."""
 
 import posixpath
+from collections.abc import Sequence
 
 from brain.claims.model import Claim
 from brain.core.changes import Change
@@ -17,15 +18,27 @@ _CACHE = "landing"
 class LandingTarget:
     """A commit that work should land in: usually the default branch's tip, if there is one."""
 
-    def __init__(self, repo: Repository, tip: str | None, *, remembers: bool = False) -> None:
-        """With `remembers`, answers last beyond this process: they depend on commits alone."""
+    def __init__(
+        self,
+        repo: Repository,
+        tip: str | None,
+        others: Sequence[str] = (),
+        *,
+        remembers: bool = False,
+    ) -> None:
+        """`others` are the tips of further branches that count as much.
+
+        With `remembers`, answers last beyond this process: they depend on commits alone.
+        """
         self._repo = repo
         self.tip = tip
+        self._tips = (tip, *others)
+        self._others = [LandingTarget(repo, other) for other in others]
         self._branch_changes: dict[str, list[Change]] = {}
         self._remembers = remembers and not repo.is_shallow()
         stored = cache.load(repo, _CACHE) if self._remembers else None
-        then, answers, effects = stored or (tip, {}, {})
-        self._answers: dict[tuple[str, str], bool] = answers if then == tip else {}
+        then, answers, effects = stored or (self._tips, {}, {})
+        self._answers: dict[tuple[str, str], bool] = answers if then == self._tips else {}
         self._merge_effects: dict[tuple[str, str], set[str]] = effects
         self._has_learnt = False
 
@@ -35,7 +48,7 @@ class LandingTarget:
                 dict(list(known.items())[-_MOST_REMEMBERED:])
                 for known in (self._answers, self._merge_effects)
             )
-            cache.store(self._repo, _CACHE, (self.tip, answers, effects))
+            cache.store(self._repo, _CACHE, (self._tips, answers, effects))
             self._has_learnt = False
 
     def has_all_work_of(self, claim: Claim) -> bool:
@@ -44,7 +57,8 @@ class LandingTarget:
 
     def has_squash_of(self, claim: Claim) -> bool:
         squash = self._repo.objects.commit(claim.squashed_in)
-        return bool(squash and self.tip and graph.is_ancestor(self._repo, squash, self.tip))
+        tips = filter(None, self._tips)
+        return bool(squash and any(graph.is_ancestor(self._repo, squash, tip) for tip in tips))
 
     def has(self, work: str, scope: Scope) -> bool:
         """True if merging `work` into some commit of the target changes nothing in the scope.
@@ -52,9 +66,21 @@ class LandingTarget:
         Any commit will do, because the target may have edited the same lines since.
         """
         if (work, scope.text) not in self._answers:
-            self._answers[work, scope.text] = self._has(work, scope)
+            self._answers[work, scope.text] = self._has(work, scope) or self.others_have(
+                work, scope
+            )
             self._has_learnt = True
         return self._answers[work, scope.text]
+
+    def others_have(self, work: str, scope: Scope) -> bool:
+        """Work that merely equals an old release has not landed there."""
+        return any(
+            graph.is_ancestor(self._repo, work, str(other.tip))
+            or (
+                any(scope.covers(c.path) for c in other.changes_of(work)) and other.has(work, scope)
+            )
+            for other in self._others
+        )
 
     def _has(self, work: str, scope: Scope) -> bool:
         changes = self.changes_of(work)

@@ -20,9 +20,10 @@ from brain.workspace.workspace import Workspace
 
 _GATHERING = 0.2
 """Of the time between pushes: how long a first edit waits for others to go with it."""
-_STAGGER = 0.25
-_LONGEST_WAIT = 6
+_LONGEST_WAIT = 5
 """In pushes. Up to there, a clone that has waited longer goes first."""
+_HEAD_START = 0.25
+"""Of the time between pushes, for each one waited: enough to finish before the next looks."""
 _MOST_OUTAGES = 4
 _TIDY_EVERY = MINUTE
 _GLANCE = 0.1
@@ -63,8 +64,8 @@ def _push_when_due(workspace: Workspace, interval: float, waited: float) -> bool
     last = workspace.ledger.read()[MARKS].get(BACKGROUND_PUSH) or Mark(0)
     # However far ahead another machine's clock is, one interval from now is late enough.
     until_free = min(last.at + interval - clock.now(), interval)
-    lead = max(0.0, 1 - waited / interval / _LONGEST_WAIT) + random.uniform(0, 0.15)
-    pause = until_free + lead * _STAGGER * interval if until_free > 0 else 0
+    behind = max(0.0, _LONGEST_WAIT - (waited + until_free) / interval) + random.uniform(0, 0.4)
+    pause = until_free + behind * _HEAD_START * interval if until_free > 0 else 0
     if not _wait(workspace, max(pause, _GATHERING * interval - waited)):
         return False
     recording.record_clone(workspace)

@@ -1,8 +1,10 @@
 """Bringing this clone and the remote's ledger up to date with each other, and with git."""
 
 import contextlib
+import time
+from collections.abc import Iterator
 
-from brain.claims.model import CLAIMS, SESSIONS, SHARED, WAITING, Claim, live_claims
+from brain.claims.model import CLAIMS, HELD, SESSIONS, SHARED, Claim, live_claims
 from brain.claims.rules import reducer
 from brain.claims.teamwork import Progress
 from brain.config import policy_files
@@ -14,7 +16,6 @@ from brain.coordination.work import WorkInspector, has_stopped
 from brain.core import clock, files
 from brain.core.errors import CannotEvaluate, Denied, ReadOnly, Unreachable
 from brain.core.findings import WARNING, Finding
-from brain.core.scopes.scope import ScopeIndex
 from brain.git import partial
 from brain.git.objects import is_object_id
 from brain.ledger.lock import locked
@@ -24,15 +25,18 @@ UNRECORDED = "unrecorded"
 """A file in which hooks list what HEAD said at each commit that the ledger should hear of."""
 
 
-def sync(workspace: Workspace) -> list[Finding]:
-    """Send the outbox, fetch, end the sessions of removed worktrees, and free what has landed."""
+def sync(workspace: Workspace, *, is_letting_go: bool = False) -> list[Finding]:
+    """Send the outbox, fetch, end the sessions of removed worktrees, and free what has landed.
+
+    A session that `is_letting_go` reports on its own claims with its next write.
+    """
     try:
         record_new_work(workspace)
     except CannotEvaluate as error:
         if not workspace.ledger.may_be_mended(error):
             raise
     findings = list(workspace.write(reducer.sync.call()).findings)
-    tidy(workspace)
+    tidy(workspace, is_letting_go=is_letting_go)
     _fetch_what_commits_read(workspace)
     fetch_bases(workspace)
     with contextlib.suppress(OSError):
@@ -71,9 +75,9 @@ def _fetch_what_commits_read(workspace: Workspace) -> None:
         remote.fetch_objects(partial.missing_objects(repo, *{v.oid for v in folders if v}))
 
 
-def sync_if_reachable(workspace: Workspace) -> list[Finding]:
+def sync_if_reachable(workspace: Workspace, *, is_letting_go: bool = False) -> list[Finding]:
     try:
-        return sync(workspace)
+        return sync(workspace, is_letting_go=is_letting_go)
     except (Unreachable, ReadOnly) as error:
         code = error.finding.code if isinstance(error, ReadOnly) else "offline"
         message = f"using this clone's last copy of the ledger, since {error}"
@@ -104,16 +108,17 @@ def record_new_work(workspace: Workspace) -> bool:
     return has_news
 
 
-def tidy(workspace: Workspace) -> bool:
+def tidy(workspace: Workspace, *, is_letting_go: bool = False) -> bool:
     """Record what only git can tell. Returns whether there was anything."""
-    progress, abandoned = observations(workspace)
+    spared = workspace.identity.session if is_letting_go else ""
+    progress, abandoned = observations(workspace, spared)
     if progress or abandoned:
         workspace.write(reducer.sync.call(), can_wait=True, progress=progress, abandoned=abandoned)
     return bool(progress or abandoned)
 
 
-def observations(workspace: Workspace) -> tuple[list[Progress], list[str]]:
-    """What git says of claims that have stopped, and the sessions whose worktree git removed."""
+def observations(workspace: Workspace, spared: str = "") -> tuple[list[Progress], list[str]]:
+    """What git says of the work behind claims, and the sessions whose worktree git removed."""
     state, now = workspace.ledger.read(), clock.now()
     clone, known = workspace.identity.clone, workspace.identity.known_worktrees()
     abandoned = [
@@ -121,24 +126,27 @@ def observations(workspace: Workspace) -> tuple[list[Progress], list[str]]:
         for session in state[SESSIONS].values()
         if clone and session.clone == clone and session.worktree not in known
     ]
-    claims = live_claims(state, now)
-    stopped = [claim for claim in claims if has_stopped(claim, now) or claim.session in abandoned]
-    sharing = [c for c in claims if c.access == SHARED and c.work and c not in stopped]
-    waiting = ScopeIndex((claim.area, claim) for claim in claims if claim.state == WAITING)
-    is_here = workspace.repo.objects.commit
-    # Lines go as their work lands, held or not. Only for a waiter is that worth a download.
-    watched = [
-        c for c in sharing if waiting.overlapping(c.area) or all(is_here(w.tip) for w in c.work)
+    # The sessions that are about to be ended have stopped too.
+    claims = [
+        claim._replace(expires_at=min(claim.expires_at, now))
+        if claim.session in abandoned
+        else claim
+        for claim in live_claims(state, now)
     ]
-    return observe(workspace, stopped + watched), abandoned
+    watched = [
+        claim
+        for claim in claims
+        if has_stopped(claim, now)
+        or (claim.work and claim.state == HELD and (claim.session != spared or claim.footprints))
+    ]
+    return observe(workspace, watched), abandoned
 
 
 def observe(workspace: Workspace, claims: list[Claim]) -> list[Progress]:
     if not claims:
         return []
-    if any(claim.work for claim in claims):
-        workspace.fetch_default_branch()
-        workspace.if_reachable(lambda: fetch_work(workspace, claims))
+    if with_work := [claim for claim in claims if claim.work]:
+        workspace.if_reachable(lambda: fetch_work(workspace, with_work))
     return WorkInspector(workspace).observe(claims)
 
 
@@ -152,4 +160,16 @@ def own_progress(workspace: Workspace) -> list[Progress]:
     ):
         workspace.fetch_default_branch()
         progress = WorkInspector(workspace).report_own(claims)
-    return progress
+    own = (claim for claim in claims if claim.session == session)
+    return progress + WorkInspector(workspace).sightings(own)
+
+
+def polling(workspace: Workspace, patience: float) -> Iterator[None]:
+    """Syncs less and less often, until that many seconds have passed."""
+    deadline, pause = time.monotonic() + patience, 0.2
+    while (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(pause, left))
+        pause = min(pause * 1.5, 10.0)
+        workspace.ledger.outage = None
+        sync_if_reachable(workspace)
+        yield

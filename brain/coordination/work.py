@@ -1,10 +1,25 @@
 """Looking in git for the work behind claims, so that the rules need not."""
 
 from collections.abc import Iterable
+from functools import cache
 
-from brain.claims.model import DETACHED, LANDING, READ, SHARED, STALE, WRITE, Claim, Work
+from brain.claims.model import (
+    DETACHED,
+    LANDING,
+    READ,
+    SESSIONS,
+    SHARED,
+    STALE,
+    WRITE,
+    Claim,
+    Pushed,
+    Work,
+)
 from brain.claims.teamwork import Progress
 from brain.coordination.landing import LandingTarget
+from brain.coordination.remote_branches import RemoteBranches
+from brain.coordination.stacking import contains
+from brain.coordination.uncommitted import UncommittedEdits
 from brain.core import clock
 from brain.core.scopes.scope import Scope
 from brain.git import graph
@@ -22,7 +37,13 @@ class WorkInspector:
         self._repo = workspace.repo
         self._identity = workspace.identity
         self._clone = workspace.identity.clone
-        self._default = LandingTarget(self._repo, workspace.upstream.tip(), remembers=True)
+        upstream = workspace.upstream
+        self._default = LandingTarget(
+            self._repo, upstream.tip(), upstream.landing_tips(), remembers=True
+        )
+        self._remote_branches = RemoteBranches(self._repo, upstream, self._default)
+        self._edits = UncommittedEdits(self._repo)
+        self._read_state = cache(workspace.ledger.read)
         self._remote, self._default_branch = (
             workspace.upstream.remote_name,
             workspace.upstream.branch,
@@ -39,10 +60,27 @@ class WorkInspector:
 
     def observe(self, claims: Iterable[Claim]) -> list[Progress]:
         """As a bystander: only the branches that each claim already names are followed."""
-        return self._worth_telling(
-            self._landed(c) if c.access == SHARED else self._progress(c, (), is_holder=False)
-            for c in claims
-        )
+        return self._worth_telling(map(self._observe, claims))
+
+    def sightings(self, claims: Iterable[Claim]) -> list[Progress]:
+        """Where the remote has their branches. While a claim is held, that is worth no push."""
+        found = (Progress(c.id, pushed=self._remote_branches.sightings(c)) for c in claims)
+        return self._worth_telling(found)
+
+    def pushes(self, claims: Iterable[Claim], branch: str, tip: str) -> list[Progress]:
+        """As the holder, about to push `tip` to that branch of the remote."""
+        session, worktree, now = self._identity.session, self._identity.worktree, clock.now()
+        reports = []
+        for claim in (each for each in claims if each.belongs_to(session, worktree, now)):
+            seen = next((p.seen for p in claim.pushed if p.branch == branch), "")
+            sent = [
+                Pushed(branch, work.branch, tip, seen)
+                for work in claim.work
+                if work.clone == self._clone and contains(self._repo, tip, [work.tip], claim.area)
+            ]
+            if sent and sent[-1] not in claim.pushed:
+                reports.append(Progress(claim.id, pushed=(sent[-1],)))
+        return reports
 
     def report_own(self, claims: Iterable[Claim]) -> list[Progress]:
         """As the holder, acting on what is checked out."""
@@ -66,13 +104,46 @@ class WorkInspector:
             and not all(graph.is_ancestor(self._repo, work.tip, commit) for work in claim.work)
         ]
 
+    def _observe(self, stored: Claim) -> Progress:
+        remote, is_held = self._remote_branches, not has_stopped(stored, clock.now())
+        sightings = remote.sightings(stored)
+        claim = stored._replace(pushed=(*stored.pushed, *sightings))
+        if is_held or claim.access == SHARED:
+            report = self._landed(claim)
+        else:
+            report = self._progress(claim, (), is_holder=False)
+        added_to = tuple(p.branch for p in sightings if remote.was_added_to(stored, p))
+        if added_to or not is_held:
+            report = report._replace(pushed=sightings, added_to=added_to)
+        if is_held:
+            return self._while_held(claim, report)
+        deleted = {work.branch for work in claim.work if remote.was_deleted(claim, work)}
+        if not deleted or self._read_state()[SESSIONS].get(claim.session):
+            return report
+        gone = tuple(w for w in claim.work if w in report.gone or w.branch in deleted)
+        added = tuple(work for work in report.added if work.branch not in deleted)
+        is_abandoned = gone != report.gone or added != report.added
+        return report._replace(gone=gone, added=added, is_abandoned=is_abandoned)
+
+    def _while_held(self, claim: Claim, report: Progress) -> Progress:
+        if claim.access == SHARED or not report.gone:
+            return report
+        has_landed = self._default.has_squash_of(claim) or all(
+            self._repo.objects.commit(work.tip) and self._has_landed(claim, work)
+            for work in report.gone
+        )
+        is_in_use = claim.automatic and claim.clone == self._clone and self._edits.touch(claim)
+        tips = (*(work.tip for work in report.gone), *(p.seen for p in claim.pushed if p.seen))
+        landed = tuple(dict.fromkeys(tips)) if has_landed else ()
+        return report._replace(landed=landed, is_in_use=is_in_use)
+
     def _landed(self, claim: Claim) -> Progress:
-        """What a shared claim's branches have gained, only its holder can turn into lines."""
+        """What a held or a shared claim's branches have gained, only its holder reports."""
         followed = {(work.clone, work.branch): work for work in self._branches_of(claim)}
 
         def is_over(work: Work) -> bool:
             now_at = followed[work.clone, work.branch]
-            return bool(self._repo.objects.commit(now_at.tip)) and self._is_over(now_at, claim.area)
+            return bool(self._repo.objects.commit(now_at.tip)) and self._is_over(claim, now_at)
 
         is_squashed = self._default.has_squash_of(claim)
         gone = tuple(work for work in claim.work if is_squashed or is_over(work))
@@ -80,10 +151,11 @@ class WorkInspector:
 
     def _progress(self, claim: Claim, at_head: tuple[Work, ...], *, is_holder: bool) -> Progress:
         squashed = self._default.has_squash_of(claim)
+        at_head = tuple(work for work in at_head if not self._has_landed(claim, work))
         remaining = list(at_head)
         for work in self._branches_of(claim):
             tip = self._repo.objects.commit(work.tip)
-            landed = (squashed and work in claim.work) or (tip and self._is_over(work, claim.area))
+            landed = (squashed and work in claim.work) or (tip and self._is_over(claim, work))
             superseded = at_head and (
                 (work.clone, work.branch) == (self._clone, self._branch)
                 or (tip and self._head.has(tip, claim.area))
@@ -119,14 +191,18 @@ class WorkInspector:
                 return work if graph.is_ancestor(self._repo, recorded.tip, work.tip) else recorded
         return work
 
-    def _is_over(self, work: Work, scope: Scope) -> bool:
-        if self._default.has(work.tip, scope):
-            return True
-        # Someone may have added to the branch, as a reviewer does, before it was squashed.
-        pushed = self._repo.objects.commit(f"refs/remotes/{self._remote}/{work.branch}")
-        if pushed and graph.is_ancestor(self._repo, work.tip, pushed):
-            return self._default.has(pushed, scope)
-        return self._is_discarded(work, scope)
+    def _is_over(self, claim: Claim, work: Work) -> bool:
+        return self._has_landed(claim, work) or self._is_discarded(work, claim.area)
+
+    def _has_landed(self, claim: Claim, work: Work) -> bool:
+        return (
+            self._default.has(work.tip, claim.area)
+            or self._remote_branches.has_landed(claim, work)
+            or any(
+                contains(self._repo, self._repo.objects.commit(tip), [work.tip], claim.area)
+                for tip in claim.landed
+            )
+        )
 
     def _is_discarded(self, work: Work, scope: Scope) -> bool:
         """Its own clone has deleted the branch, and it lives on in no other, here or pushed."""

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
-from brain.core.text import one_line
+from brain.core.text import listed, one_line
 
 ERROR = "error"
 WARNING = "warning"
 INFO = "info"
 
+_MOST_FOR_ONE_HINT = 5
 _TAKES_A_PATH = r"`brain (?=(claim|release|revalidate|approve|ask --change) [^-`])"
 
 
@@ -41,12 +43,29 @@ def has_error(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == ERROR for finding in findings)
 
 
-def labelled_lines(findings: Iterable[Finding]) -> list[tuple[str, str]]:
-    """(label, text) pairs to print. Neighbours with the same hint share it."""
-    listed = list(findings)
-    lines = []
-    for index, finding in enumerate(listed, start=1):
-        lines.append((finding.severity, finding.headline))
-        if finding.hint and (index == len(listed) or listed[index].hint != finding.hint):
-            lines.append(("  next", one_line(finding.hint)))
-    return lines
+def labelled_lines(findings: Iterable[Finding], most: int | None = None) -> list[tuple[str, str]]:
+    """(label, text) pairs to print. Neighbours with the same hint share it.
+
+    Among those, one line serves all the paths that it is true of. `most` limits the lines.
+    """
+    lines: list[tuple[str, str]] = []
+    left_out = 0
+    for hint, neighbours in groupby(findings, key=lambda finding: finding.hint):
+        merged = _merged(list(neighbours))
+        room = len(merged) if most is None else min(most - len(lines), _MOST_FOR_ONE_HINT)
+        shown = merged[: max(room, 0)]
+        left_out += len(merged) - len(shown)
+        lines += [(finding.severity, finding.headline) for finding in shown]
+        lines += [("  next", one_line(hint))] if hint and shown else []
+    return lines + ([("...", f"and {left_out:,} more")] if left_out else [])
+
+
+def _merged(findings: list[Finding]) -> list[Finding]:
+    alike: dict[Finding, list[Finding]] = {}
+    for finding in findings:
+        key = finding._replace(path="") if finding.path and finding.hint else finding
+        alike.setdefault(key, []).append(finding)
+    return [
+        same[0]._replace(path=listed(str(each.path) for each in same)) if same[0].path else same[0]
+        for same in alike.values()
+    ]

@@ -12,19 +12,29 @@ from brain.decisions.model import (
     NO,
     YES,
     Decision,
+    claims_crossed,
+    seals_in,
 )
 from brain.decisions.rules import Question
 from brain.ledger.state import State
 from brain.signatures.trust import ANSWERS, TrustedKeys
 
 
-def answer_to(state: State, change: Change, signers: TrustedKeys | None) -> str | None:
-    """Steps approved one commit at a time add up to their branch's net change."""
-    answers = {
-        tuple(decision.about["changes"][change.path]): decision.answer
-        for decision in valid_answers(history_of(state, change.path), signers)
-        if change.path in decision.about.get("changes", ())
-    }
+def answer_to(
+    state: State, change: Change, signers: TrustedKeys | None, claim: str = ""
+) -> str | None:
+    """Steps approved one commit at a time add up to their branch's net change.
+
+    With the id of a `claim`, a yes counts only if its question named that claim.
+    """
+    answers, path = {}, change.path
+    for decision in valid_answers(history_of(state, path), signers):
+        is_named = not claim or claim in claims_crossed(decision.about, path)
+        if path in decision.about.get("changes", ()) and (is_named or decision.answer == NO):
+            before, after = decision.about["changes"][path]
+            answers[before, after] = decision.answer
+            if (seal := seals_in(decision.about).get(path)) and seal.blob:
+                answers[before, seal.blob] = answers[after, seal.blob] = decision.answer
     steps = [step for step, answer in answers.items() if answer == YES]
     old, new = change.blobs
     reached: set[str] = set()
@@ -52,13 +62,15 @@ def counts(decision: Decision, signers: TrustedKeys | None) -> bool:
     if decision.state != ANSWERED or signers is None:
         return decision.state == ANSWERED
 
-    text, at = decision.signature
-    statement = signed_statement(decision, decision.answer, decision.answered_by, at)
-    return signers.vouch_for(ANSWERS, statement, text)
+    said = (decision.answer, decision.answered_by, decision.signature.at, decision.note)
+    return signers.vouch_for(ANSWERS, signed_statement(decision, *said), decision.signature.text)
 
 
-def signed_statement(decision: Decision | Question, answer: str, by: str, at: float) -> bytes:
+def signed_statement(
+    decision: Decision | Question, answer: str, by: str, at: float, note: str = ""
+) -> bytes:
     """Of the subject itself, not of the stored digest, which a writer could leave stale."""
     words = [getattr(decision, "id", ""), decision.question, decision.context]
     subject = to_json(decision.about) or words
-    return json.dumps([decision.kind, subject, answer, by, at], sort_keys=True).encode()
+    statement = [decision.kind, subject, answer, by, at, *filter(None, [note])]
+    return json.dumps(statement, sort_keys=True).encode()

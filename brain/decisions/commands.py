@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from brain.core.text import shell_word, shell_words
 
+SEAL_IT = "Run `brain revalidate --approved`, and commit all that it writes with the change."
+
 
 def answer_command(decision_id: str, option: str) -> str:
     if option.startswith("-"):

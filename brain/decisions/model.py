@@ -1,21 +1,24 @@
 """One record serves every question to a human."""
 
+import contextlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from brain.core.records import EMPTY
+from brain.core.records import EMPTY, field, from_json
 from brain.ledger.state import State, Table
 
 YES, NO, DEFER = "yes", "no", "defer"
 OPEN, ANSWERED, EXPIRED, WITHDRAWN = "open", "answered", "expired", "withdrawn"
 
-CHANGE, CARD = "change", "card"
+CHANGE, CARD, RELEASE = "change", "card", "release"
 QUESTION_KINDS = ("question", "architecture", "cost", "third-party", "unknown-pattern")
 
 
 class Signature(NamedTuple):
     text: str = ""
     at: float = 0.0
+    seal: str = ""
+    """Of the seals that the yes allows, for `revalidate --approved` to copy."""
 
 
 class Decision(NamedTuple):
@@ -39,6 +42,17 @@ class Decision(NamedTuple):
     answered_by: str = ""
     closed_at: float = 0.0
     signature: Signature = Signature()
+    note: str = ""
+
+
+class WantedSeal(NamedTuple):
+    """In `about["seals"]`, by the entry's path."""
+
+    hash: str
+    tier: int
+    date: str = ""
+    blob: str = ""
+    """With `date`, for a native entry: what it is once its hash is written in."""
 
 
 class PathHistory(NamedTuple):
@@ -60,3 +74,15 @@ def card_key(mission: str, card: str) -> str:
 def open_decisions(state: State) -> list[Decision]:
     """Oldest first."""
     return sorted(state[OPEN_DECISIONS].values(), key=lambda d: (d.asked_at, d.id))
+
+
+def seals_in(about: Mapping[str, Any]) -> dict[str, WantedSeal]:
+    with contextlib.suppress(ValueError):
+        stored = sorted(field(dict(about), "seals", dict).items())
+        return {path: from_json(WantedSeal, seal) for path, seal in stored}
+    return {}
+
+
+def claims_crossed(about: Mapping[str, Any], path: str) -> list[str]:
+    """The ids that a question about a change has named."""
+    return field(field(dict(about), "crosses", dict), path, list)

@@ -24,12 +24,14 @@ from brain.decisions.model import (
     PathHistory,
     Signature,
     card_key,
+    seals_in,
 )
 from brain.ledger.operations import Transaction
 from brain.ledger.state import State
 
 LIFETIME = DAY
 DEFERRAL = 4 * HOUR
+_PLAIN = (YES, NO, DEFER)
 _SYNONYMS = {"oui": YES, "y": YES, "non": NO, "n": NO}
 
 
@@ -40,11 +42,12 @@ class Question(NamedTuple):
     context: str = ""
     impact: str = ""
     excerpt: str = ""
-    options: tuple[str, ...] = (YES, NO, DEFER)
+    options: tuple[str, ...] = _PLAIN
 
     @property
     def digest(self) -> str:
         subject = [self.kind, to_json(self.about) or [self.question, self.context]]
+        subject += [] if self.about or self.options == _PLAIN else [self.options]
         return hashlib.sha256(json.dumps(subject, sort_keys=True).encode()).hexdigest()
 
 
@@ -67,7 +70,12 @@ def ask(transaction: Transaction, question: Question, asked_by: str) -> Decision
 
 
 def answer(
-    transaction: Transaction, decision_id: str, word: str, answered_by: str, signature: Signature
+    transaction: Transaction,
+    decision_id: str,
+    word: str,
+    answered_by: str,
+    signature: Signature,
+    note: str = "",
 ) -> Decision:
     """The signature is only kept here. Whoever relies on the answer checks it."""
     decision = find_open(transaction.state, decision_id)
@@ -80,9 +88,13 @@ def answer(
             "decision.deferred", f"{answered_by} deferred {decision.id}", id=decision.id
         )
         return decision
-    decision = decision._replace(answer=choice, answered_by=answered_by, signature=signature)
+    decision = decision._replace(
+        answer=choice, answered_by=answered_by, signature=signature, note=note
+    )
     decision = close(transaction, decision, ANSWERED)
-    keys = list(decision.about["changes"]) if decision.kind == CHANGE else []
+    keys = []
+    if decision.kind == CHANGE:
+        keys = list({**decision.about["changes"], **seals_in(decision.about)})
     if decision.kind == CARD:
         mission, card = decision.about["mission"], decision.about["card"]
         keys = [card_key(mission, card)]
@@ -126,7 +138,13 @@ def find_open(state: State, typed: str) -> Decision:
     raise BadInput("unknown-decision", f"there is no decision {decision_id}", guess + hint)
 
 
+def has_own_options(decision: Decision) -> bool:
+    return not set(decision.options) <= set(_PLAIN)
+
+
 def choose(decision: Decision, word: str) -> str:
+    if word in decision.options:
+        return word
     typed = unaccented(word).strip()
     for candidate in (typed, _SYNONYMS.get(typed)):
         for option in decision.options:
@@ -136,5 +154,7 @@ def choose(decision: Decision, word: str) -> str:
     plain, own = _SYNONYMS.get(typed, typed), [o for o in decision.options if o != DEFER]
     if decision.kind == CARD and len(own) == 2 and plain in (YES, NO):
         return own[plain == NO]
+    if has_own_options(decision) and typed in map(str, range(1, len(own) + 1)):
+        return own[int(typed) - 1]
     hint = f"Answer with one of: {', '.join(decision.options)}."
     raise BadInput("unknown-answer", f"{word!r} does not answer {decision.id}", hint)

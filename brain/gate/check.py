@@ -5,6 +5,7 @@ work tree. A change never judges itself, and a path that equals the default bran
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain.config import policy_files
@@ -16,6 +17,7 @@ from brain.core.changes import Change
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.gate.context import CheckContext
+from brain.gate.crossings import Crossing, refusals
 from brain.gate.proposal import Branch, Proposal
 from brain.gate.rules.claims import ClaimRule
 from brain.gate.rules.entries import EntryRule
@@ -37,6 +39,8 @@ class Verdict(NamedTuple):
     """How many were replayed."""
     unenforced: Sequence[Finding] = ()
     """Refusals that `claims.enforce: false` has turned into warnings."""
+    crossings: Sequence[Crossing] = ()
+    """The claims that it goes into, with a human's yes or without."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -53,7 +57,7 @@ def context_for(workspace: Workspace, proposal: Proposal, state: State) -> Check
         workspace.identity.session,
         workspace.identity.worktree,
         workspace.identity.clone,
-        workspace.upstream.tip,
+        workspace.upstream,
         lambda: workspace.current_mode(state),
         lambda: workspace.signers,
     )
@@ -63,10 +67,12 @@ def check(context: CheckContext) -> Verdict:
     proposal = context.proposal
     claims = ClaimRule(context)
     classifier = Classifier(proposal.repo, context.policy, proposal.judge, proposal.default_tips)
-    entries = EntryRule(proposal, classifier, context.policy, context.signers)
+    entries = EntryRule(
+        proposal, classifier, context.policy, context.signers, partial(_with_ways_to_seal, context)
+    )
     findings: list[Finding] = []
     changes = _not_from_default_branch(proposal, proposal.changes)
-    of_claims = _check_claims(context, claims, changes)
+    of_claims, crossings = _check_claims(context, claims, changes)
     unenforced = [
         f for f in of_claims if f.severity == ERROR and not context.policy.enforces_claims
     ]
@@ -87,30 +93,42 @@ def check(context: CheckContext) -> Verdict:
         findings += check_roles(context, classifier.brain_folders[0], changes)
     is_landing = has_pack and proposal.lands and isinstance(proposal, Branch)
     if not (is_landing or context.is_pull_request or any(PACK_FOLDER in c.path for c in changes)):
-        return Verdict(findings, unenforced=unenforced)
+        return Verdict(findings, unenforced=unenforced, crossings=crossings)
 
     from brain.gate.rules import missions, pack  # they load the guardian, with pydantic and YAML
 
     of_pack, scenarios = pack.check_pack(context, changes)
     landing = missions.check_missions(context)
-    return Verdict(findings + of_pack, landing.findings, landing.evaluations, scenarios, unenforced)
+    return Verdict(
+        findings + of_pack, landing.findings, landing.evaluations, scenarios, unenforced, crossings
+    )
 
 
-def _check_claims(context: CheckContext, claims: ClaimRule, changes: list[Change]) -> list[Finding]:
+def _check_claims(
+    context: CheckContext, claims: ClaimRule, changes: list[Change]
+) -> tuple[list[Finding], list[Crossing]]:
     proposal = context.proposal
-    findings: list[Finding] = []
+    found: list[Finding | Crossing] = []
     for change in (*changes, *_not_from_default_branch(proposal, proposal.overruled())):
-        findings += claims.check(change)
+        found += claims.check(change)
     is_shared_edit = proposal.is_edit and context.policy.shares_edits
     shared = [c for c in changes if is_shared_edit or claims.is_shared(c.path)]
     if shared or context.policy.require_claims:
         from brain.gate.rules import lines  # with all of sharing
 
         rule = lines.LinesRule(context)
-        findings += [finding for change in shared for finding in rule.check(change)]
+        found += [each for change in shared for each in rule.check(change)]
         for change in changes if context.policy.require_claims else ():
-            findings += () if rule.is_free(change.path) else claims.check_required(change)
-    return findings
+            found += () if rule.is_free(change.path) else claims.check_required(change)
+    crossings = [each for each in found if isinstance(each, Crossing)]
+    findings = [each for each in found if isinstance(each, Finding)]
+    return refusals(context, crossings) + findings, crossings
+
+
+def _with_ways_to_seal(context: CheckContext, finding: Finding) -> Finding:
+    from brain.gate.consent import with_ways_to_seal  # few commits need a decision
+
+    return with_ways_to_seal(context, finding)
 
 
 def _as_warning(finding: Finding) -> Finding:

@@ -144,11 +144,25 @@ class StagedCommit(Proposal):
 
 class Branch(Proposal):
     def __init__(
-        self, repo: Repository, tip: str, default_tip: str | None, ref: str, *, lands: bool
+        self,
+        repo: Repository,
+        tip: str,
+        default_tip: str | None,
+        ref: str,
+        *,
+        lands: bool,
+        releases: Sequence[str] = (),
     ) -> None:
+        """A hot-fix is measured from the one of `releases`, other branches' tips, that it left."""
         super().__init__(repo)
         self.tip = tip
-        self.base = graph.merge_base(repo, default_tip, tip)
+        start = default_tip
+        if default_tip and releases:
+            others = [each for each in releases if not graph.is_ancestor(repo, tip, each)]
+            start = min(
+                [default_tip, *others], key=lambda each: len(graph.revisions(repo, tip, f"^{each}"))
+            )
+        self.base = graph.merge_base(repo, start, tip)
         if default_tip and self.base is None and repo.is_shallow():
             raise CannotEvaluate(
                 "history-missing",
@@ -156,7 +170,7 @@ class Branch(Proposal):
                 "Run `git fetch --unshallow`, then try again.",
             )
         self.judge = default_tip
-        self.default_tips = [default_tip] if default_tip else []
+        self.default_tips = list(dict.fromkeys(filter(None, [default_tip, start])))
         self.changes = diffs.between(repo, self.base, tip)
         self.ref = ref
         self.lands = lands

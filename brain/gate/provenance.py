@@ -39,6 +39,8 @@ class Provenance:
             return claim.belongs_to(commit.session, self._worktree, self._now)
         if not commit.session:
             return self._precedes_tip(claim, commit)
+        if claim.builds_on and self._precedes_tip(claim, commit):
+            return True  # it may be any reviewer's, of the work below
         # By author date, which a rebase keeps.
         if commit.authored_at <= claim.former.get(commit.session, -1):
             return True

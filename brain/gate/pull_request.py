@@ -1,23 +1,29 @@
 """The gate for a pull request. The head is only data: its code, policy and signers go unused."""
 
-import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from brain.claims.model import CLAIMS
 from brain.config import policy_files
 from brain.config.in_force import trusted_policy
 from brain.config.policy import DEFAULT_MODE, Policy
-from brain.core.errors import Denied, Unreachable
+from brain.coordination.absent_work import fetch_branches
+from brain.core.changes import Change
 from brain.core.findings import Finding, has_error
 from brain.gate import history
 from brain.gate.check import check, context_for
+from brain.gate.context import CheckContext
 from brain.gate.proposal import Branch
 from brain.git.repository import Repository
 from brain.guardian.evaluator import Evaluation
 from brain.ledger.lock import locked
 from brain.signatures.signers import pinned_signers, signers_in_commit
 from brain.workspace.workspace import Workspace
+
+
+class Approval(NamedTuple):
+    changes: frozenset[Change] = frozenset()
+    findings: Sequence[Finding] = ()
 
 
 class PullRequestVerdict(NamedTuple):
@@ -49,24 +55,43 @@ def check_pull_request(
     *,
     name: str = "",
     missions: Sequence[str] = (),
+    reviews: Callable[[Branch, Policy], Approval] = lambda branch, policy: Approval(),
 ) -> PullRequestVerdict:
-    repo, state = workspace.repo, workspace.ledger.read()
+    """`reviews` is only asked where they could change the verdict."""
+    repo = workspace.repo
     history.complete(workspace, base, head)
     tip = history.without_trial_merge(repo, base, head)
     branch = Branch(repo, tip, base, name if name and tip == head else tip, lands=True)
+    context = as_the_check_sees_it(workspace, branch)._replace(
+        is_pull_request=True, missions=missions
+    )
+    verdict, approval = check(context), Approval()
+    if context.policy.approvers and has_error(verdict.findings):
+        approval = reviews(branch, context.policy)
+        verdict = (
+            check(context._replace(reviewed=approval.changes)) if approval.changes else verdict
+        )
+    findings = [*verdict.findings, *approval.findings]
+    return PullRequestVerdict(branch, findings, verdict.evaluations, verdict.scenarios)
+
+
+def as_the_check_sees_it(workspace: Workspace, branch: Branch) -> CheckContext:
+    """As nobody's own session, so that the verdict is the same wherever it is reached."""
     _fetch_holders_work(workspace, branch)
-    # Nobody's own session, so that the verdict is the same wherever it is reached.
-    context = context_for(workspace, branch, state)
-    context = context._replace(session="", worktree="", unlabelled_mode=lambda: DEFAULT_MODE)
-    verdict = check(context._replace(is_pull_request=True, missions=missions))
-    return PullRequestVerdict(branch, verdict.findings, verdict.evaluations, verdict.scenarios)
+    context = context_for(workspace, branch, workspace.ledger.read())
+    return context._replace(session="", worktree="", unlabelled_mode=lambda: DEFAULT_MODE)
 
 
 def _fetch_holders_work(workspace: Workspace, branch: Branch) -> None:
-    """A squash of it can only be recognised with the commits at hand."""
-    repo, claims = workspace.repo, workspace.ledger.read()[CLAIMS].values()
-    absent = [c for c in claims if not all(repo.objects.commit(work.tip) for work in c.work)]
-    crossed = [c for c in absent if any(map(c.area.covers, (x.path for x in branch.changes)))]
+    """Only with those commits at hand is a squash of it recognised, or a reviewer's addition."""
+    claims = (claim for claim in workspace.ledger.read()[CLAIMS].values() if claim.work)
+    crossed = [c for c in claims if any(map(c.area.covers, (x.path for x in branch.changes)))]
     if crossed and (remote := workspace.upstream.remote()):
-        with contextlib.suppress(Unreachable, Denied), locked(repo):
-            remote.fetch_commits(work.tip for claim in crossed for work in claim.work)
+        with locked(workspace.repo):
+            workspace.upstream.list_heads()  # a checkout's own refs could be a fork's
+            fetch_branches(workspace, crossed)
+            remote.fetch_commits(
+                oid
+                for claim in crossed
+                for oid in (*(work.tip for work in claim.work), *(p.tip for p in claim.pushed))
+            )

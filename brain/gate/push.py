@@ -1,6 +1,6 @@
 """The gate at push time: each branch's net change, against fresh claims."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from brain.claims.model import SESSIONS, Claim, live_claims
@@ -9,10 +9,12 @@ from brain.claims.teamwork import Progress
 from brain.config import policy_files
 from brain.config.in_force import trusted_policy
 from brain.coordination import syncing
+from brain.coordination.sharing import notes
 from brain.coordination.work import WorkInspector
 from brain.core import clock
 from brain.core.errors import Denied
 from brain.core.findings import WARNING, Finding, has_error
+from brain.core.records import EMPTY
 from brain.gate.check import Verdict, check, context_for
 from brain.gate.commit import workspace_at_head
 from brain.gate.proposal import Branch
@@ -35,7 +37,8 @@ class PushedRef(NamedTuple):
     remote_name: str
 
 
-def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
+def check_push(repo: Repository, refs: Sequence[PushedRef], remote: str) -> list[Finding]:
+    """`remote` is a name, or a URL."""
     workspace = Workspace(repo, trusted_policy(repo, workspace_at_head(repo).policy))
     ledger_ref = f"refs/heads/{workspace.policy.ledger_branch}"
     pushed = [
@@ -48,25 +51,40 @@ def check_push(repo: Repository, refs: Sequence[PushedRef]) -> list[Finding]:
     findings = [_BY_HAND for ref in refs if ref.remote_name == ledger_ref]
     if not pushed:
         return findings
+    upstream = workspace.upstream
+    urls = (repo.setting(f"remote.{upstream.remote_name}.{key}") for key in ("url", "pushurl"))
+    is_shared_remote = remote in (upstream.remote_name, *filter(None, urls))
+    branches = {
+        name: tip
+        for ref, tip in pushed
+        if is_shared_remote
+        and (name := ref.remote_name.removeprefix("refs/heads/")) != ref.remote_name
+    }
+    if notes.is_any_in(repo.git_dir):
+        syncing.record_new_work(workspace)
+        _note_branches(workspace, branches)  # so that one push of the ledger carries both
     findings += _sync(workspace)
     workspace.fetch_default_branch()
     head = repo.head()
     own = [ref for ref, tip in pushed if head and graph.is_ancestor(repo, tip, head)]
     progress = WorkInspector(workspace).report_own(_claims(workspace))
-    _record(workspace, progress, _new_branch(workspace, own[0]) if own else "")
+    _record(workspace, progress, _new_branch(workspace, own[0]) if own else "", branches)
     for ref, tip in pushed:
         lands = ref.remote_name == f"refs/heads/{workspace.upstream.branch}"
         name = ref.local_name.removeprefix("refs/heads/")
-        proposal = Branch(repo, tip, workspace.upstream.tip(), name, lands=lands)
-        findings += _judge(workspace, proposal, is_branch=ref.remote_name.startswith("refs/heads/"))
+        releases = () if lands else upstream.landing_tips()
+        proposal = Branch(repo, tip, upstream.tip(), name, lands=lands, releases=releases)
+        to = ref.remote_name.removeprefix("refs/heads/")
+        is_branch = to != ref.remote_name
+        findings += _judge(workspace, proposal, to if to in branches else "", is_branch=is_branch)
         if lands and not has_error(findings):
             _record(workspace, WorkInspector(workspace).squashes_in(tip, _claims(workspace)))
     return list(dict.fromkeys(findings))
 
 
-def _judge(workspace: Workspace, branch: Branch, *, is_branch: bool) -> list[Finding]:
+def _judge(workspace: Workspace, branch: Branch, to: str, *, is_branch: bool) -> list[Finding]:
     def judge() -> Verdict:
-        return check(context_for(workspace, branch, workspace.ledger.read()))
+        return check(context_for(workspace, branch, workspace.ledger.read())._replace(pushed_to=to))
 
     verdict, is_governed = judge(), policy_files.pack_tree(workspace.repo, branch.judge)
     log_unenforced(workspace, "push", verdict.unenforced)
@@ -107,7 +125,27 @@ def _new_branch(workspace: Workspace, ref: PushedRef) -> str:
     return "" if branch in (session.branch, workspace.upstream.branch) else branch
 
 
-def _record(workspace: Workspace, progress: list[Progress], branch: str = "") -> None:
-    if progress or branch:
-        workspace.write_later(reducer.sync.call(branch), progress=progress)
+def _record(
+    workspace: Workspace,
+    progress: list[Progress],
+    session_branch: str = "",
+    branches: Mapping[str, str] = EMPTY,
+) -> None:
+    if has_news := bool(progress or session_branch):
+        workspace.write_later(reducer.sync.call(session_branch), progress=progress)
+    if _note_branches(workspace, branches) or has_news:
         _sync(workspace)
+
+
+def _note_branches(workspace: Workspace, branches: Mapping[str, str]) -> bool:
+    """Which of the remote's branches the work goes to. Returns whether that is news."""
+    inspector, claims = WorkInspector(workspace), _claims(workspace)
+    progress = [
+        report
+        for name, tip in branches.items()
+        if not workspace.upstream.is_landing_branch(name)
+        for report in inspector.pushes(claims, name, tip)
+    ]
+    if progress:
+        workspace.write_later(reducer.sync.call(), progress=progress)
+    return bool(progress)

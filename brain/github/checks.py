@@ -39,6 +39,10 @@ def check_github(workspace: Workspace) -> Iterator[Finding]:
         message = "no workflow checks pull requests, so skipping a hook goes unnoticed"
         hint = f"`brain init` writes {workflows.CHECK_WORKFLOW}, if there is no such file."
         yield Finding("no-check-workflow", WARNING, message, hint)
+    if workspace.policy.approvers and not files.exists(workflows.REVIEW_WORKFLOW):
+        message = "a review turns the check green only at the supervisor's next scheduled pass"
+        hint = f"`brain init` writes {workflows.REVIEW_WORKFLOW}, which wakes it at once."
+        yield Finding("no-review-workflow", INFO, message, hint)
     yield from _check_owners(CodeOwners(files), [workflow.path for workflow in found])
     yield from _check_rules(workspace)
 

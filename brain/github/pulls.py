@@ -8,7 +8,7 @@ from typing import NamedTuple
 from brain.core.records import Json, field
 from brain.github.api import GitHub, GitHubError
 
-_NEEDS = "pull-requests: read"
+NEEDS = "pull-requests: read"
 
 
 class PullRequest(NamedTuple):
@@ -16,10 +16,11 @@ class PullRequest(NamedTuple):
     base: str
     head: str
     is_from_fork: bool
+    author: str = ""
 
 
 def open_pull_requests(github: GitHub, **query: str) -> list[PullRequest]:
-    listed = github.listing("pulls", needs=_NEEDS, state="open", **query)
+    listed = github.listing("pulls", needs=NEEDS, state="open", **query)
     return [pull for item in listed if (pull := _read(github, item))]
 
 
@@ -29,10 +30,14 @@ def base_to_judge(pull: PullRequest, others: Iterable[PullRequest], default_bran
     return default_branch if lands else pull.base
 
 
-def present_base(github: GitHub, number: int, default_branch: str) -> str:
-    if not (pull := _read(github, github.get(f"pulls/{number}", needs=_NEEDS))):
+def read_pull_request(github: GitHub, number: int) -> PullRequest:
+    if not (pull := _read(github, github.get(f"pulls/{number}", needs=NEEDS))):
         raise GitHubError.strange_answer(f"pulls/{number}")
-    others = []
+    return pull
+
+
+def present_base(github: GitHub, number: int, default_branch: str) -> str:
+    pull, others = read_pull_request(github, number), []
     if pull.base != default_branch:
         # A token may be able to read one and not to list. The supervisor lists them anyway.
         with contextlib.suppress(GitHubError):
@@ -46,4 +51,5 @@ def _read(github: GitHub, pull: Json) -> PullRequest | None:
         return None
     home = field(field(head, "repo", dict), "full_name", str)
     is_from_fork = home.lower() != github.repository.lower()
-    return PullRequest(field(pull, "number", int), base, head["sha"], is_from_fork)
+    author = field(field(pull, "user", dict), "login", str)
+    return PullRequest(field(pull, "number", int), base, head["sha"], is_from_fork, author)

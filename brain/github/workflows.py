@@ -15,6 +15,7 @@ from brain.version import __version__
 
 SUPERVISOR_WORKFLOW = ".github/workflows/brain-supervisor.yml"
 CHECK_WORKFLOW = ".github/workflows/brain-check.yml"
+REVIEW_WORKFLOW = ".github/workflows/brain-review.yml"
 CHECK_JOB = "brain-check"
 PULL_REQUEST_TYPES = "[opened, synchronize, reopened, edited]"
 
@@ -74,13 +75,41 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
-      pull-requests: read # to ask for the base as it is now
+      pull-requests: read # to ask for the base as it is now, and for reviews
     steps:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: true # to read the ledger's branch
       - uses: <repository>/actions/check@<ref>
+"""
+_REVIEW = """\
+# Written by `brain init`. Edit it freely: it is never overwritten.
+# A check that this event ran itself would stand beside the red one, and not replace it.
+# So this only wakes the supervisor, which starts the pull request's own check again.
+name: brain review
+
+on:
+  pull_request_review:
+    types: [submitted, dismissed]
+
+permissions: {}
+
+jobs:
+  wake-the-supervisor:
+    # A fork's pull request gets a token that cannot, and waits for the next scheduled pass.
+    if: >-
+      github.event.review.state != 'commented' &&
+      github.event.pull_request.head.repo.full_name == github.repository
+    runs-on: ubuntu-latest
+    timeout-minutes: 2
+    permissions:
+      actions: write # to start a workflow
+    steps:
+      - run: gh workflow run brain-supervisor.yml --repo "$GITHUB_REPOSITORY" --ref "$BRANCH"
+        env:
+          GH_TOKEN: ${{ github.token }}
+          BRANCH: ${{ github.event.repository.default_branch }}
 """
 _TEMPLATES = {SUPERVISOR_WORKFLOW: _SUPERVISOR, CHECK_WORKFLOW: _CHECK}
 
@@ -104,7 +133,7 @@ def installed_source() -> ActionSource | None:
 
 
 def write_workflows(
-    repo: Repository, source: ActionSource | None, default_branch: str
+    repo: Repository, source: ActionSource | None, default_branch: str, *, has_approvers: bool
 ) -> list[str]:
     """The paths written. In one that exists, only our own placeholder is ever replaced."""
     fields = {
@@ -116,7 +145,9 @@ def write_workflows(
         **(source or _UNKNOWN)._asdict(),
     }
     written = []
-    for path, template in _TEMPLATES.items():
+    for path, template in (
+        _TEMPLATES | ({REVIEW_WORKFLOW: _REVIEW} if has_approvers else {})
+    ).items():
         file = os.path.join(repo.root, path)
         if not (os.path.lexists(file) or repo.is_left_out(path)):
             text = re.sub(r"<(\w+)>", lambda match: fields[match[1]], template).encode()

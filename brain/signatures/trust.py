@@ -1,5 +1,6 @@
 """What the rules need to know of signatures, without the means to make or check one."""
 
+import json
 from typing import Protocol
 
 SEALS, ANSWERS = "git-brain-seal", "git-brain-answer"
@@ -8,3 +9,7 @@ SEALS, ANSWERS = "git-brain-seal", "git-brain-answer"
 
 class TrustedKeys(Protocol):
     def vouch_for(self, namespace: str, message: bytes, signature: str) -> bool: ...
+
+
+def seal_statement(path: str, content_hash: str) -> bytes:
+    return json.dumps([path, content_hash]).encode()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain.claims.model import SESSIONS, STALE, live_claims
+from brain.claims.model import SESSIONS, STALE, last_activity, live_claims
 from brain.config.policy import MAX_TTL
 from brain.core.events import Event
 from brain.core.text import without_controls
@@ -16,6 +16,7 @@ from brain.supervisor.state_page import session_rows
 from brain.supervisor.wording import flat, word_answer, word_decision, word_event
 
 ESCALATION, REPLY, UPDATE = "escalation", "reply", "update"
+_TAPPABLE = r"/[a-z0-9]+_d_\w+"
 _MOST_UPDATES = 20
 _MOST_STATUS_LINES = 25
 _MOST_BUTTON_ROWS = 8
@@ -27,6 +28,10 @@ class Message(NamedTuple):
     subject: str = ""
     """The decision that it asks, or the request that it answers."""
     reply_to: int = 0
+
+    def addressed(self, mention: str) -> str:
+        """With the bot's name after each command that can be tapped."""
+        return re.sub(rf"(?m)^{_TAPPABLE}", lambda command: command[0] + mention, self.text)
 
 
 def due_messages(
@@ -56,12 +61,12 @@ def update_lines(events: Sequence[Event], language: str) -> list[str]:
     return [line for event in events if (line := word_event(event, language))]
 
 
-def buttons(state: State) -> list[list[str]]:
+def buttons(state: State, mention: str = "") -> list[list[str]]:
     """For a reply keyboard. A chat has only one, so it lists every open question.
 
     Its taps arrive as messages, kept for a day. Those of inline buttons are kept for 150 seconds.
     """
-    return [_commands(decision) for decision in open_decisions(state)[-_MOST_BUTTON_ROWS:]]
+    return [_labels(d, mention) for d in open_decisions(state)[-_MOST_BUTTON_ROWS:]]
 
 
 def decision_asked_by(text: str) -> str:
@@ -78,27 +83,39 @@ def _needs_asking(state: State, decision: Decision, now: float, chat: str) -> bo
 
 def _active_sessions(state: State, now: float) -> int:
     claiming = {c.session for c in live_claims(state, now) if c.state_at(now) != STALE}
-    return sum(s.id in claiming or now - s.started_at < MAX_TTL for s in state[SESSIONS].values())
+    return sum(
+        s.id in claiming or now - last_activity(s, ()) < MAX_TTL for s in state[SESSIONS].values()
+    )
 
 
-def _commands(decision: Decision) -> list[str]:
+def _labels(decision: Decision, mention: str) -> list[str]:
     return [
-        f"/{option} {decision.id}"
+        f"/{option}{mention} {decision.id}"
         if option in (YES, NO, DEFER)
-        else f"/answer {decision.id} {option}"
+        else f"/answer{mention} {decision.id} {option}"
         for option in decision.options
+    ]
+
+
+def _taps(decision: Decision) -> list[str]:
+    """A tap sends a command without the words after it, so each has the id inside."""
+    name = decision.id.replace("-", "_")
+    return [
+        f"/{option}_{name}" if option in (YES, NO, DEFER) else f"/option{n}_{name} — {flat(option)}"
+        for n, option in enumerate(decision.options, start=1)
     ]
 
 
 def _escalation(decision: Decision, language: str) -> Message:
     worded = word_decision(decision, language)
-    options = " / ".join(word_answer(option, language) for option in decision.options)
+    options = " / ".join(flat(word_answer(option, language)) for option in decision.options)
     lines = [
         f"{phrase(language, 'escalation')} — {decision.id}",
         *(phrase(language, part, text=text) for part, text in worded._asdict().items()),
         *(f"│ {without_controls(line)}" for line in decision.excerpt.splitlines()),
         phrase(language, "reply", options=options),
-        " · ".join(_commands(decision)),
+        *_taps(decision),
+        phrase(language, "with-a-note"),
     ]
     return Message(ESCALATION, "\n".join(lines), decision.id)
 

@@ -20,6 +20,10 @@ RECHECKED = "rechecked/"
 ANSWER, STATUS, HELP = "answer", "status", "help"
 UNSIGNABLE = "cannot-sign"
 """An answer that the supervisor has no listed key for."""
+NEEDS_TERMINAL = "needs-terminal"
+"""A yes that would have to sign a seal, which the supervisor never does."""
+REPLACED = "replaced"
+"""An answer with a later one to the same question before the pass."""
 
 
 class Conflict(NamedTuple):
@@ -46,6 +50,7 @@ class ChatRequest(NamedTuple):
     decision: str = ""
     word: str = ""
     signature: Signature = Signature()
+    note: str = ""
 
 
 class Receipt(NamedTuple):

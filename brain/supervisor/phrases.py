@@ -9,6 +9,10 @@ _PHRASES = {
     "question": ("Decision required: {text}", "Décision requise : {text}"),
     "impact": ("Impact: {text}", "Impact : {text}"),
     "reply": ("→ Reply {options}", "→ Réponds {options}"),
+    "with-a-note": (
+        "To add a note, reply with your answer, a comma and your words.",
+        "Pour ajouter une note, réponds avec ton choix, une virgule et ton texte.",
+    ),
     "yes": ("YES", "OUI"),
     "no": ("NO", "NON"),
     "defer": ("DEFER", "DEFER"),
@@ -30,6 +34,11 @@ _PHRASES = {
         "{id} is still open: the supervisor has no listed key to sign your answer with.",
         "{id} reste ouverte : le superviseur n'a pas de clé autorisée pour signer ta réponse.",
     ),
+    "needs-terminal": (
+        "{id} is still open: a yes signs a seal, so it needs a terminal: brain answer {id} yes",
+        "{id} reste ouverte : un oui signe un sceau, dans un terminal : brain answer {id} yes",
+    ),
+    "replaced": ("{id}: a later answer replaces this.", "{id} : une réponse plus récente prévaut."),
     "no-such-question": (
         "This repository has no question {id}.",
         "Ce dépôt n'a pas de question {id}.",
@@ -105,12 +114,12 @@ _PHRASES = {
 FRENCH_QUESTIONS = {
     "tie": (
         "{waiter} conteste {held}, détenu par {holders}. Leurs modes ont la même priorité.",
-        "Donner {wanted} à {waiter} ?",
+        "Donner {wanted} à {waiter}{taking} ?",
         "OUI : {holders} attend à son tour. NON : {waiter} continue d'attendre.",
     ),
     "invariant": (
         "{waiter} conteste {held}, détenu par {holders}. Un Invariant est concerné.",
-        "Donner {wanted} à {waiter} ?",
+        "Donner {wanted} à {waiter}{taking} ?",
         "OUI : {holders} attend à son tour. NON : {waiter} continue d'attendre.",
     ),
     "deadlock": (
@@ -126,7 +135,12 @@ FRENCH_QUESTIONS = {
     "change": (
         "{context}",
         "Autoriser la modification de {changes} ?",
-        "OUI autorise ce contenu exact, au commit comme au push.",
+        "OUI autorise ce contenu exact, au commit comme au push.{crossing}{sealing}",
+    ),
+    "release": (
+        "Un agent le demande.",
+        "Libérer {held}, détenu par {holders} ?",
+        "OUI : d'autres peuvent le modifier, même si ce travail n'est pas intégré.",
     ),
     "unknown-pattern": (
         "Pattern inconnu. {context}",
@@ -134,6 +148,12 @@ FRENCH_QUESTIONS = {
         "OUI : la prochaine passe le supprime. NON : il reste tel quel.",
     ),
 }
+FRENCH_CLAUSES = {
+    "taking": ", et retirer tout {held} à {holders}",
+    "crossing": " Il entre dans {held}, que {holders} garde.",
+    "sealing": " Les agents se fieront ensuite à {seals}. S'il faut signer, c'est en terminal.",
+}
+"""Each is there only if a yes does that too."""
 
 
 def has_phrase(name: str) -> bool:

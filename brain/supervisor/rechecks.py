@@ -1,5 +1,6 @@
 """A check's verdict holds as of its run. Once it would differ, the run is started again."""
 
+from functools import partial
 from typing import NamedTuple
 
 from brain.claims.teamwork import MARKS
@@ -11,6 +12,7 @@ from brain.gate.pull_request import check_pull_request
 from brain.git.files import CommitFiles
 from brain.github.api import Cause, GitHub, GitHubError
 from brain.github.pulls import PullRequest, base_to_judge, open_pull_requests
+from brain.github.reviews import find_approval
 from brain.github.workflow_checks import check_workflows
 from brain.ledger.lock import locked
 from brain.supervisor import rules
@@ -124,4 +126,5 @@ class Rechecker:
                 self._bases[pull.base] = remote.fetch(pull.base) if remote else None
         base = history.find_commit(workspace, self._bases[pull.base] or pull.base)
         head = history.find_commit(workspace, pull.head)
-        return check_pull_request(workspace, base, head).passes
+        reviews = partial(find_approval, self._github, workspace, pull.number)
+        return check_pull_request(workspace, base, head, reviews=reviews).passes

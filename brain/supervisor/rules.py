@@ -64,12 +64,12 @@ def _apply_request(edit: LedgerEdit, request: ChatRequest) -> None:
     if edit.state[RECEIPTS].get(request.key):
         return
     result, detail = _answer(edit, request) if request.kind == ANSWER else (request.kind, "")
-    receipt = Receipt(request._replace(signature=Signature()), result, edit.now, detail)
+    receipt = Receipt(request._replace(signature=Signature(), note=""), result, edit.now, detail)
     edit.state[RECEIPTS].put(request.key, receipt)
 
 
 def _answer(edit: LedgerEdit, request: ChatRequest) -> tuple[str, str]:
-    said = (request.decision, request.word, request.by, request.signature)
+    said = (request.decision, request.word, request.by, request.signature, request.note)
     try:
         decision = questions.answer(edit, *said)["decision"]
     except (Refused, BadInput):

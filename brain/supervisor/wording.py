@@ -8,7 +8,7 @@ from brain.claims.rules.edit import SYSTEM
 from brain.core.events import Event
 from brain.core.text import listed, without_controls
 from brain.decisions.model import DEFER, NO, YES, Decision
-from brain.supervisor.phrases import FRENCH_QUESTIONS, has_phrase, phrase
+from brain.supervisor.phrases import FRENCH_CLAUSES, FRENCH_QUESTIONS, has_phrase, phrase
 
 
 class Worded(NamedTuple):
@@ -26,7 +26,15 @@ def word_decision(decision: Decision, language: str) -> Worded:
     context, question, impact = decision.context, decision.question, decision.impact
     if language == "fr" and decision.about and decision.kind in FRENCH_QUESTIONS:
         fields = _fields(decision.about) | {"context": context}
+        applies = {
+            "taking": fields.get("held") != fields.get("wanted"),
+            "crossing": "crosses" in fields,
+            "sealing": "seals" in fields,
+        }
         with contextlib.suppress(KeyError):
+            fields |= {
+                n: t.format(**fields) if applies[n] else "" for n, t in FRENCH_CLAUSES.items()
+            }
             context, question, impact = (
                 t.format(**fields) for t in FRENCH_QUESTIONS[decision.kind]
             )

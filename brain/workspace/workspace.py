@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from brain.claims.model import SESSIONS, Caller
+from brain.claims.model import Caller, acting_session
 from brain.config import policy_files
 from brain.config.in_force import working_policy
 from brain.config.policy import (
@@ -105,7 +105,7 @@ class Workspace:
         return self.policy.known_mode(self.local.mode) if self.local.mode else DEFAULT_MODE
 
     def current_mode(self, state: State) -> str:
-        session = state[SESSIONS].get(self.identity.session)
+        session = acting_session(state, self.identity.session)
         return session.mode if session else self.default_mode
 
     def claims_unasked(self, path: str) -> bool:

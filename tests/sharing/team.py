@@ -63,5 +63,4 @@ def lines(agent, *options):
 
 def check(agent, code):
     """As the required check would judge its branch."""
-    codes = agent.brain("check", "--base", "origin/main", "--json", code=code).codes
-    return [each for each in codes if each != "no-pack"]
+    return agent.brain("check", "--base", "origin/main", "--json", code=code).codes

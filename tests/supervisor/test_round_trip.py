@@ -16,8 +16,9 @@ def tap(telegram, question, decision):
         lambda telegram, question, decision: telegram.type("OUI", reply_to=question),
         lambda telegram, question, decision: telegram.type(f"/Yes@brain_bot  {decision.upper()}"),
         tap,
+        lambda telegram, question, decision: telegram.tap(question, "yes"),
     ],
-    ids=["reply", "command", "button"],
+    ids=["reply", "command", "button", "tap"],
 )
 def test_a_tie_rings_once_and_the_answer_moves_the_claim(b, tie, telegram, supervise, answer):
     supervise()
@@ -71,10 +72,10 @@ def test_each_message_gets_its_own_acknowledgement(a, b, tie, telegram, supervis
         telegram.type(f"/{word} {tie}")
     supervise()
     expected = ["/yes ID", "/yes ID", "no question d-nothing", "one of: yes, no, defer", b.session]
-    expected += ["deferred", "NO is recorded", "already answered: NO"]
+    expected += ["a later answer replaces", "a later answer replaces", "YES is recorded"]
     replies = [message["text"] for message in telegram.sent if "reply_parameters" in message]
     assert [words in reply for words, reply in zip(expected, replies, strict=True)] == [True] * 8
-    assert a.holder("src/auth/") == a.session
+    assert a.holder("src/auth/") == b.session
 
 
 def test_an_answer_behind_a_flood_or_with_a_lower_update_id_is_read(a, tie, telegram, supervise):

@@ -3,22 +3,17 @@
 act opens a socket towards a public address when it starts, so it never runs outside one.
 """
 
-import fcntl
 import json
 import os
-import socket
-import struct
 import subprocess
 import sys
 
 from tests.bot_api import BotApi
+from tests.forge.gitea import bring_up_loopback
 from tests.github_api import TOKEN, GitHubApi
 
-SET_INTERFACE_FLAGS, UP = 0x8914, 0x1
-
 if __name__ == "__main__":
-    with socket.socket() as any_socket:
-        fcntl.ioctl(any_socket, SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", UP))
+    bring_up_loopback()
     telegram = BotApi()
     github = GitHubApi()
     github.pulls = json.loads(os.environ["OPEN_PULLS"])

@@ -23,8 +23,14 @@ from brain.git.repository import Repository
 _DENY = 2
 _CONTEXT_LIMIT = 9_900
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-# What a human can put right after the edit: an approval is of content that exists.
-_UP_TO_A_HUMAN = ("invariant-unapproved", "change-unapproved", "entry-tampered", "agent-settings")
+# Put to the user at the prompt. Nobody could approve an edit before its content exists.
+_UP_TO_A_HUMAN = (
+    "invariant-unapproved",
+    "change-unapproved",
+    "entry-tampered",
+    "agent-settings",
+    "frees-another",
+)
 
 
 def main() -> int:
@@ -116,7 +122,7 @@ def _decide(findings: list[Finding]) -> int:
         return _DENY
     answer = {"additionalContext": _worded("git-brain:", findings)}
     if errors:
-        reason = _worded("git-brain: this edit is for a human to allow", errors)
+        reason = _worded("git-brain: this is for a human to allow", errors)
         answer |= {"permissionDecision": "ask", "permissionDecisionReason": reason}
     if findings:
         _say(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}))
@@ -125,7 +131,7 @@ def _decide(findings: list[Finding]) -> int:
 
 def _worded(heading: str, findings: list[Finding]) -> str:
     return "\n".join(
-        [heading, *(f"  {label}: {text}" for label, text in labelled_lines(findings[:10]))]
+        [heading, *(f"  {label}: {text}" for label, text in labelled_lines(findings, 15))]
     )
 
 

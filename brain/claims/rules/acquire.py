@@ -3,6 +3,7 @@
 - A request is granted whole, queued whole, or refused without a trace.
 - It is blocked by any overlapping claim of another session that is held or landing, unless one of
   them is for reading, or both are shared. `Claim.hinders` has the details.
+- A landing claim does not block a session whose branch has all of its work.
 - A session whose mode is `read_only` gets read claims, which block nobody.
 - One that was acknowledged offline cannot be refused any more, and becomes a contest.
 - Live claims are limited in number.
@@ -42,6 +43,8 @@ class Wanted(NamedTuple):
     work: tuple[Work, ...] = ()
     spans: Mapping[str, tuple[Lines, ...]] = EMPTY
     behind: tuple[int, ...] = ()
+    builds_on: Mapping[str, tuple[str, ...]] = EMPTY
+    automatic: bool = False
 
 
 class Terms(NamedTuple):
@@ -122,6 +125,8 @@ def draft(edit: LedgerEdit, session: Session, wanted: Wanted, terms: Terms) -> C
         invariants=wanted.invariants,
         behind=wanted.behind,
         spans=wanted.spans,
+        builds_on=wanted.builds_on,
+        automatic=wanted.automatic,
     )
 
 
@@ -197,5 +202,5 @@ def _refusal(edit: LedgerEdit, request: list[Claim], blocker: Claim) -> Finding:
         "lines-conflict" if wanted.access == blocker.access == SHARED else "scope-taken",
         ERROR,
         f"cannot claim {wanted.scope}: {describe_obstacle(blocker, edit.now)}",
-        next_step_hint(blocker, wanted.scope, edit.now, shared=wanted.access == SHARED),
+        next_step_hint(blocker, [wanted.scope], edit.now, shared=wanted.access == SHARED),
     )

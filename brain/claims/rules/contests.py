@@ -7,12 +7,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from brain.claims.model import HELD, STALE, Claim
+from brain.claims.model import HELD, SHARED, STALE, Claim
 from brain.claims.rules import lifecycle
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.granting import preempt
 from brain.claims.wording import holders_of, scopes_of
 from brain.core.records import Json
+from brain.core.text import listed
 from brain.decisions.model import YES, Decision
 from brain.decisions.rules import Question
 
@@ -84,12 +85,18 @@ def _contest_question(edit: LedgerEdit, request: list[Claim], blockers: list[Cla
     kind = verdict_on(edit, request, blockers)
     challenger, holders = request[0].session, holders_of(blockers)
     reason = "It covers an Invariant." if kind == INVARIANT else "Their modes rank the same."
+    question = f"Give {scopes_of(request)} to {challenger}"
+    if {claim.area.key for claim in blockers} - {claim.area.key for claim in request}:
+        question += f", and take all of {listed((c.scope for c in blockers), 20)} from {holders}"
+    impact = f"Yes: {holders} waits instead, and its work there is no longer protected."
+    if {claim.access for claim in (*request, *blockers)} == {SHARED}:
+        impact = f"Yes: {holders} waits wherever their lines meet, in all of that file."
     return Question(
         kind,
-        f"Give {scopes_of(request)} to {challenger}?",
+        f"{question}?",
         _about(request, blockers),
         f"{challenger} contests {scopes_of(blockers)}, held by {holders}. {reason}",
-        f"Yes: {holders} waits instead. No: {challenger} keeps waiting.",
+        f"{impact} No: {challenger} keeps waiting.",
     )
 
 

@@ -101,7 +101,7 @@ class LedgerEdit:
         session = find_session(self.state, name)
         return session.instance if session and session.ended_at and session.instance else name
 
-    def tell_of_loss(self, claims: list[Claim], sentence: str) -> None:
+    def tell_holders(self, claims: list[Claim], sentence: str) -> None:
         """`sentence` has the fields {session} and {scopes}."""
         for session, own in _by_session(claims).items():
             message = sentence.format(session=session, scopes=scopes_of(own))

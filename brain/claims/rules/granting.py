@@ -13,7 +13,13 @@ def grant(edit: LedgerEdit, request: list[Claim], start: float, since: float = 0
     for claim in request:
         if claim.access != READ:
             _clear_the_way(edit, claim)
+        below = [
+            c for c in map(edit.claim, claim.builds_on) if c and claim.is_stacked_on(c, edit.now)
+        ]
+        earlier = {name: edit.now for c in below for name in (c.session, *c.former)}
         held = claim._replace(
+            builds_on={c.id: claim.builds_on[c.id] for c in below},
+            former={**earlier, **claim.former},
             state=HELD,
             since=since or edit.now,
             expires_at=start + claim.ttl,
@@ -85,6 +91,8 @@ def _clear_the_way(edit: LedgerEdit, claim: Claim) -> None:
         state = other.state_at(edit.now)
         if other.session == claim.session or other.access == READ:
             continue
+        if claim.is_stacked_on(other, edit.now):
+            continue
         if other.access == SHARED:
             if state == HELD and claim.session in other.after and claim.hinders(other, edit.now):
                 give_way(edit, [other], [claim], "it had queued before you came")
@@ -131,6 +139,10 @@ def _absorb_twins(edit: LedgerEdit, claim: Claim) -> Claim:
                 intent=claim.intent or twin.intent,
                 work=tuple(branches.values()),
                 superseded=twin.superseded,
+                pushed=twin.pushed,
+                builds_on={**twin.builds_on, **claim.builds_on},
+                automatic=claim.automatic and twin.automatic,
+                landed=twin.landed,
                 former={**twin.former, **claim.former},
                 provisional=claim.provisional and (twin.provisional or twin.state != HELD),
             )
@@ -140,7 +152,7 @@ def _absorb_twins(edit: LedgerEdit, claim: Claim) -> Claim:
 def _with_lines_of(twin: Claim, claim: Claim) -> Claim:
     if claim.access == WRITE:
         branches = {(work.clone, work.branch): work for work in (*twin.work, *claim.work)}
-        return claim._replace(work=tuple(branches.values()))
+        return claim._replace(work=tuple(branches.values()), pushed=twin.pushed)
     return claim.with_footprints((*twin.footprints, *claim.footprints))._replace(
         automatic=claim.automatic and twin.automatic,
         after=claim.after if twin.state == WAITING else twin.after,

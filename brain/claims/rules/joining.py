@@ -111,7 +111,7 @@ def _admit(edit: LedgerEdit, claim: Claim) -> None:
             )
             edit.signal("BLOCKED_ON", claim.session, message, about=claim.scope)
         else:
-            edit.tell_of_loss([claim], "Your stale claim on {scopes} gave way to another.")
+            edit.tell_holders([claim], "Your stale claim on {scopes} gave way to another.")
     else:
         # Renewing a stale claim revives it, so no two may overlap.
         stale = [c for c in edit.overlapping(claim) if c.state_at(edit.now) == model.STALE]
@@ -119,5 +119,5 @@ def _admit(edit: LedgerEdit, claim: Claim) -> None:
             if other.session != claim.session:
                 edit.remove(other)
                 edit.log_claims("taken_over", "The stale {scopes} of {session} gave way", [other])
-                edit.tell_of_loss([other], "Your stale claim on {scopes} gave way to another.")
+                edit.tell_holders([other], "Your stale claim on {scopes} gave way to another.")
         edit.put(claim)

@@ -1,66 +1,25 @@
-"""Keeping a claim alive, following its work, and letting it go."""
+"""Keeping a claim alive, and letting it go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from brain.claims.footprints import Footprint
 from brain.claims.model import (
     HELD,
     LANDING,
     LANDING_LIMIT,
     LAPSED,
     READ,
-    SHARED,
     WAITING,
     Claim,
-    Work,
     find_session,
 )
 from brain.claims.rules import leading
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.rule import rule
-from brain.claims.teamwork import LAST_LANDING, MARKS, Mark, Progress
 from brain.claims.wording import holders_of, scopes_of
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json
 from brain.core.scopes.scope import Scope
 from brain.core.text import did_you_mean
-
-MOST_SUPERSEDED = 8
-
-
-def record_progress(edit: LedgerEdit, reports: Sequence[Progress]) -> None:
-    landed = []
-    for report in reports:
-        if (claim := edit.claim(report.claim)) is None:
-            continue
-        replaced = {(work.clone, work.branch) for work in report.added}
-        kept = [
-            w for w in claim.work if w not in report.gone and (w.clone, w.branch) not in replaced
-        ]
-        updated = claim._replace(
-            work=(*kept, *report.added),
-            tip=report.tip or claim.tip,
-            superseded=(*claim.superseded, *report.superseded)[-MOST_SUPERSEDED:],
-            squashed_in=report.squashed_in or ("" if report.added else claim.squashed_in),
-        )
-        if claim.access == SHARED:
-            updated = updated.with_footprints(_unlanded(claim, report.gone))
-        if report.landed_at and updated != claim:
-            edit.state[MARKS].put(LAST_LANDING, Mark(edit.now, report.landed_at))
-        is_spent = claim.automatic and not updated.footprints
-        if is_spent or (claim.state_at(edit.now) == LANDING and not updated.work):
-            landed.append(claim)
-            if is_spent or claim.state == LANDING:
-                edit.remove(claim)
-                continue
-        edit.put(updated)
-    edit.log_claims("landed", "{session} has nothing left to land in {scopes}", landed)
-
-
-def _unlanded(claim: Claim, gone: Sequence[Work]) -> Iterator[Footprint]:
-    for each in claim.footprints:
-        has_landed = each.commits and Work(each.clone, each.branch, each.commits[0]) in gone
-        yield each.keeping(lambda lines: not lines.commit) if has_landed else each
 
 
 @rule("renew")
@@ -89,7 +48,7 @@ def release(
 ) -> Json:
     caller = edit.caller
     if session and session != caller.session:
-        claims = _select(edit, _claims_of_other(edit, session), scopes, session)
+        claims = claims_of_other(edit, session, scopes)
         if not scopes:
             leading.step_down(edit, session, f"{caller.name} released your claims")
         return evict(edit, claims, caller.name, now=now)
@@ -130,13 +89,13 @@ def release_claims(edit: LedgerEdit, claims: list[Claim], *, now: bool = False) 
     return {"freed": freed, "landing": [c for c in map(edit.claim, (c.id for c in claims)) if c]}
 
 
-def _claims_of_other(edit: LedgerEdit, session: str) -> list[Claim]:
+def claims_of_other(edit: LedgerEdit, session: str, scopes: Sequence[str]) -> list[Claim]:
     claims = edit.claims_of(session)
     if not claims and not find_session(edit.state, session):
         guess = did_you_mean(session, {claim.session for claim in edit.claims()})
         hint = f"{guess}`brain status` lists the sessions."
         raise BadInput("unknown-session", f"there is no session {session}", hint)
-    return claims
+    return _select(edit, claims, scopes, session)
 
 
 def _select(

@@ -2,8 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from brain.claims.rules import acquire, joining, lifecycle, questions, sessions, sharing, signals
+from brain.claims.rules import (
+    acquire,
+    joining,
+    lifecycle,
+    liveness,
+    questions,
+    sessions,
+    sharing,
+    signals,
+)
 from brain.claims.rules.edit import LedgerEdit
+from brain.claims.rules.progress import record_progress
 from brain.claims.rules.rule import Rule, rule
 from brain.claims.rules.settling import settle
 from brain.claims.teamwork import Progress
@@ -50,6 +60,7 @@ _COMMON: tuple[Rule[...], ...] = (
     lifecycle.renew,
     lifecycle.release,
     lifecycle.withdraw,
+    questions.ask_to_release,
     signals.send,
     signals.deliver,
     questions.ask,
@@ -69,10 +80,13 @@ def reduce(transaction: Transaction, own_rules: Mapping[str, Rule[...]] = EMPTY)
         message = f"a newer release left a write ({kind}) in this clone's outbox"
         raise CannotEvaluate("outbox-too-new", message, "Upgrade git-brain.")
     edit = LedgerEdit(transaction)
-    lifecycle.record_progress(edit, [from_json(Progress, p) for p in arguments.pop("progress", ())])
+    record_progress(edit, [from_json(Progress, p) for p in arguments.pop("progress", ())])
     for session_id in arguments.pop("abandoned", ()):
         sessions.abandon(edit, session_id)
+    observed = len(transaction.events)
     result = found.replay(edit, arguments)
     if not (found.is_frequent and transaction.preview):
+        liveness.note_activity(edit, has_acted=len(transaction.events) > observed)
         settle(edit)
+        liveness.end_the_silent(edit)
     return result

@@ -32,8 +32,13 @@ def open_session(
         earlier = find_session(edit.state, caller.session)
         session = Session(caller.session, caller.default_mode, edit.now)
         if earlier:
+            kept = earlier if earlier.fell_silent else session
             session = earlier._replace(
-                mode=session.mode, started_at=edit.now, intent="", ended_at=0.0
+                mode=kept.mode,
+                intent=kept.intent,
+                started_at=edit.now,
+                ended_at=0.0,
+                fell_silent=False,
             )
             edit.state[ENDED_SESSIONS].delete(earlier.id)
         edit.log("session.started", f"{session.id} started", session=session.id)
@@ -69,13 +74,15 @@ def end(edit: LedgerEdit, session_id: str = "") -> Json:
         edit.sessions.delete(session_id)
         edit.state[ENDED_SESSIONS].put(session_id, session._replace(ended_at=edit.now))
         edit.log("session.ended", f"{session_id} ended", session=session_id)
+    elif ended := edit.state[ENDED_SESSIONS].get(session_id):
+        edit.state[ENDED_SESSIONS].put(session_id, ended._replace(fell_silent=False))
     return released
 
 
 def abandon(edit: LedgerEdit, session_id: str) -> None:
     """Its worktree is gone, so whoever works in the clone is told."""
     freed = end(edit, session_id)["freed"]
-    edit.tell_of_loss(freed, "The worktree of {session} was removed, which freed {scopes}.")
+    edit.tell_holders(freed, "The worktree of {session} was removed, which freed {scopes}.")
 
 
 @rule("handoff")

@@ -8,7 +8,7 @@ from brain.claims.teamwork import SIGNALS
 from brain.core.text import counted, quoted
 from brain.core.times import DAY
 from brain.decisions import rules as decision_rules
-from brain.decisions.model import OPEN_DECISIONS, WITHDRAWN
+from brain.decisions.model import OPEN_DECISIONS, RELEASE, WITHDRAWN
 
 _KEPT_AFTER_DELIVERY = DAY
 _KEPT_UNREAD = 7 * DAY
@@ -29,8 +29,8 @@ def _remove_lapsed_claims(edit: LedgerEdit) -> None:
         edit.remove(claim)
     edit.log_claims("expired", "The claim of {session} on {scopes} expired", lapsed)
     waiting = [claim for claim in lapsed if claim.state == WAITING]
-    edit.tell_of_loss(waiting, "Your place in the queue for {scopes} expired.")
-    edit.tell_of_loss(
+    edit.tell_holders(waiting, "Your place in the queue for {scopes} expired.")
+    edit.tell_holders(
         [claim for claim in lapsed if claim.work and claim not in waiting],
         "The claim of {session} on {scopes} expired before its work was seen to land.",
     )
@@ -71,7 +71,8 @@ def _update_decisions(edit: LedgerEdit) -> None:
     questions = contests.open_questions(edit)
     wanted = {question.digest for question in questions}
     for decision in edit.state[OPEN_DECISIONS].values():
-        if decision.kind in contests.KINDS and decision.digest not in wanted:
+        is_freed = decision.kind == RELEASE and not any(map(edit.claim, decision.about["claims"]))
+        if is_freed or (decision.kind in contests.KINDS and decision.digest not in wanted):
             decision_rules.close(edit.transaction, decision, WITHDRAWN)
     for question in questions:
         decision_rules.ask(edit.transaction, question, SYSTEM)

@@ -4,7 +4,7 @@ An edit has been let through long before the ledger hears of it, so nothing here
 meet earlier ones get a later turn, and a file that someone holds exclusively is waited for.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,14 +14,14 @@ from brain.claims.rules import acquire
 from brain.claims.rules.acquire import QUEUE, REFUSE, Terms, Wanted
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.granting import grant
-from brain.claims.rules.lifecycle import MOST_SUPERSEDED
+from brain.claims.rules.progress import MOST_SUPERSEDED
 from brain.claims.rules.rule import rule
 from brain.claims.rules.sessions import open_session
 from brain.claims.teamwork import BACKGROUND_PUSH, LAST_TURN, MARKS, Mark
 from brain.claims.wording import describe_lateness, holders_of
 from brain.core.errors import Refused
 from brain.core.lines import Hunk
-from brain.core.records import Json
+from brain.core.records import EMPTY, Json
 from brain.core.scopes.scope import Scope
 
 
@@ -42,6 +42,7 @@ class Share(NamedTuple):
     moves: tuple[Move, ...] = ()
     is_new_work: bool = False
     """Only that makes or renews a claim: a late report must not undo a release."""
+    builds_on: Mapping[str, tuple[str, ...]] = EMPTY
 
     def followed_by(self, later: "Share") -> "Share":
         footprints = {each.key: each for each in (*self.footprints, *later.footprints)}
@@ -49,6 +50,7 @@ class Share(NamedTuple):
             footprints=tuple(footprints.values()),
             moves=self.moves + later.moves,
             is_new_work=self.is_new_work or later.is_new_work,
+            builds_on={**self.builds_on, **later.builds_on},
         )
 
 
@@ -130,7 +132,7 @@ def _draft(edit: LedgerEdit, given: Share, terms: Terms) -> Claim | None:
     drafted = acquire.draft(
         edit, session, Wanted(given.path, Scope.of_path(given.path).relatives), terms
     )
-    return drafted._replace(id=given.claim, automatic=True)
+    return drafted._replace(id=given.claim, automatic=True, builds_on=given.builds_on)
 
 
 def _hold(edit: LedgerEdit, claim: Claim) -> Claim:

@@ -9,6 +9,7 @@ from brain.commands.support.report import TextTable
 from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.markdown import escape, table
 from brain.core.text import one_line
+from brain.guardian.evaluator import PASS
 
 _MOST_PER_LEVEL = 10  # GitHub shows no more
 _MOST_ROWS = 100
@@ -51,9 +52,10 @@ def summary(
     if left := len(findings) - len(waiting) - len(others):
         blocks.append(f"The log has {left:,} more.")
     for standing in missions:
+        gates = gates_table(standing, findings)
         blocks += [
             f"### Mission {escape(standing['mission'])} is in {escape(standing['mode'])}",
-            table(*gates_table(standing)[1:]),
+            *([table(*gates[1:])] if gates.rows else []),
             f"```mermaid\n{flowmap.mermaid(standing)}\n```",
         ]
     for title, columns, rows in tables:
@@ -63,18 +65,16 @@ def summary(
     return "\n\n".join(blocks) + "\n"
 
 
-def gates_table(standing: MissionStatus) -> TextTable:
+def gates_table(standing: MissionStatus, findings: Sequence[Finding]) -> TextTable:
+    """Only those that bear on the verdict. The others are for later modes, or for other work."""
+    objects = any(finding.code.startswith("gate-") for finding in findings)
     rows = [
-        (
-            gate["state"],
-            gate["id"],
-            "yes" if gate["id"] in standing["merge"] else "",
-            "; ".join(gate["evidence"]),
-        )
+        (gate["state"], gate["id"], "; ".join(gate["evidence"]))
         for gate in standing["gates"]
+        if gate["id"] in standing["merge"] and (objects or gate["state"] == PASS)
     ]
     title = one_line(f"Mission {standing['mission']} is in {standing['mode']}")
-    return TextTable(title, ("State", "Gate", "Needed to land", "Evidence"), rows)
+    return TextTable(title, ("State", "Gate needed to land", "Evidence"), rows)
 
 
 def _prose(text: str) -> str:

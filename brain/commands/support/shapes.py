@@ -1,14 +1,14 @@
 """Records as `--json` and tables show them. The JSON keys are a promise to programs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
 from brain.claims.footprints import Footprint
-from brain.claims.model import SHARED, WRITE, Claim, Session
+from brain.claims.model import SHARED, WRITE, Claim, Session, last_activity
 from brain.claims.teamwork import Signal
-from brain.claims.wording import describe_access
+from brain.claims.wording import describe_access, purpose_of
 from brain.commands.support.report import TextTable
 from brain.core import clock, times
 from brain.core.events import Event
@@ -36,6 +36,8 @@ class ClaimJson(TypedDict):
     since: str
     expires_at: str
     branches: list[str]
+    automatic: bool
+    branch: str
     lines: NotRequired[list[tuple[int, int]]]
     footprints: NotRequired[list[FootprintJson]]
 
@@ -49,6 +51,7 @@ class SessionJson(TypedDict):
     instance: str
     branch: str
     started_at: str
+    last_active_at: str
 
 
 class DecisionJson(TypedDict):
@@ -68,6 +71,7 @@ class DecisionJson(TypedDict):
     deferred_until: str | None
     answer: str | None
     answered_by: str | None
+    note: str | None
 
 
 SignalJson = TypedDict(
@@ -104,6 +108,8 @@ def claim_json(claim: Claim, now: float) -> ClaimJson:
         "since": times.iso(claim.since),
         "expires_at": times.iso(claim.deadline_at(now)),
         "branches": sorted({work.branch for work in claim.work}),
+        "automatic": claim.automatic,
+        "branch": claim.branch,
     }
     if claim.access == SHARED:
         footprints = list(map(_footprint_json, claim.footprints_at(now)))
@@ -133,7 +139,7 @@ def claims_json(claims: Sequence[Claim]) -> list[ClaimJson]:
     return [claim_json(claim, now) for claim in claims]
 
 
-def session_json(session: Session) -> SessionJson:
+def session_json(session: Session, claims: Iterable[Claim] = ()) -> SessionJson:
     return {
         "id": session.id,
         "mode": session.mode,
@@ -143,6 +149,7 @@ def session_json(session: Session) -> SessionJson:
         "instance": session.instance,
         "branch": session.branch,
         "started_at": times.iso(session.started_at),
+        "last_active_at": times.iso(last_activity(session, claims)),
     }
 
 
@@ -164,6 +171,7 @@ def decision_json(decision: Decision) -> DecisionJson:
         "deferred_until": times.iso(decision.deferred_until) if decision.deferred_until else None,
         "answer": decision.answer or None,
         "answered_by": decision.answered_by or None,
+        "note": decision.note or None,
     }
 
 
@@ -192,10 +200,11 @@ def claims_table(title: str, claims: Sequence[Claim], own_session: str) -> TextT
             claim.scope,
             claim.state_at(now)
             + ("" if claim.access == WRITE else f" ({describe_access(claim, now)})")
-            + (" (provisional)" if claim.provisional else ""),
+            + (" (provisional)" if claim.provisional else "")
+            + (" (landed)" if claim.is_held_after_landing else ""),
             claim.session + (" (you)" if claim.session == own_session else ""),
             times.relative(claim.deadline_at(now), now),
-            quoted(claim.intent, 80) if claim.intent else "",
+            purpose_of(claim),
         )
         for claim in claims
     ]

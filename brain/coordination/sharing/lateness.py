@@ -25,7 +25,7 @@ def late_collisions(workspace: Workspace) -> Iterator[tuple[str, Finding]]:
                 shown = [lines.after(change.hunks_of(change.result)) for lines in late]
                 message, hint = (
                     describe_lateness(clash.rival, shown),
-                    ways_past_lines(clash.rival, path),
+                    ways_past_lines(clash.rival, [path]),
                 )
                 yield (
                     f"{clash.rival.id} {path}",

@@ -7,15 +7,17 @@ from functools import cache
 from itertools import pairwise, takewhile
 
 from brain.claims.footprints import RESERVATION, UNRECORDED, Footprint, Lines
-from brain.claims.model import DETACHED, LAPSED, SHARED, Claim
+from brain.claims.model import DETACHED, LAPSED, SHARED, WRITE, Claim
 from brain.claims.rules.sharing import Move, Share
+from brain.coordination.landing import LandingTarget
 from brain.coordination.lookup import ClaimLookup
 from brain.coordination.sharing.changes import Baseline, FileChange, is_free
 from brain.coordination.sharing.collisions import find_clashes, footprints_on, sharers
+from brain.coordination.stacking import foundations
 from brain.core import clock, files
 from brain.core.changes import LINK, REGULAR, Version
 from brain.core.lines import WHOLE, Hunk, joined, meet
-from brain.core.scopes.scope import path_key
+from brain.core.scopes.scope import Scope, path_key
 from brain.git import graph
 from brain.git.line_diffs import as_stored, lines_in
 from brain.ledger.state import State
@@ -35,6 +37,7 @@ class Survey:
         self.claims = ClaimLookup(repo, state)
         self.branch, self.head = repo.branch() or DETACHED, repo.head()
         self.default_tip = workspace.upstream.tip()
+        self._landed = LandingTarget(repo, self.default_tip, workspace.upstream.landing_tips())
         self.baseline = cache(lambda tip: Baseline(repo, self.default_tip, [tip] if tip else []))
         self.own = {
             path_key(claim.scope): claim
@@ -97,7 +100,9 @@ class Survey:
         if not (footprints or is_due):
             return None
         claim_id = claim.id if claim else f"c-{os.urandom(5).hex()}"
-        return Share(claim_id, path, tuple(footprints), tuple(sorted(moves)), is_new_work)
+        exclusive = [] if claim else [c for c in self.claims.covering(path) if c.access == WRITE]
+        below = foundations(self._repo, self.head, exclusive, self._session)
+        return Share(claim_id, path, tuple(footprints), tuple(sorted(moves)), is_new_work, below)
 
     def _footprint(
         self, path: str, branch: str, old: Footprint | None, reserving: Version | None
@@ -140,6 +145,8 @@ class Survey:
         if not (tip and self.default_tip and change.hunks):
             return []
         if change.upstream_hunks and change.has_landed(tip):
+            return []
+        if self._landed.others_have(tip, Scope.of_path(change.path)):
             return []
         selection = (f"--max-count={_MOST_COMMITS}", tip, f"^{self.default_tip}")
         return graph.revisions(self._repo, *selection, paths=[change.path]) or [tip]

@@ -1,7 +1,6 @@
 """Definitions in source code, named as in `Login.check`. The `symbols` extra has the grammars."""
 
 import importlib
-import os
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -67,7 +66,7 @@ def name_key(name: str) -> str:
 
 def find_definitions(lines: list[str], path: str) -> list[Part]:
     """Each with its decorators, and the comment directly above it."""
-    grammar = _BY_SUFFIX[os.path.splitext(f"x{path}")[1].lower()]
+    grammar = _BY_SUFFIX[path[path.rindex(".") :].lower()]
     try:
         from tree_sitter import Language, Parser  # an optional extra
 

@@ -3,9 +3,10 @@
 import contextlib
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from brain.claims.model import LANDING, LAPSED, SHARED, WAITING, Claim
-from brain.claims.wording import describe_obstacle, next_step_hint
+from brain.claims.model import HELD, LAPSED, SHARED, WAITING, Claim
+from brain.claims.wording import STILL_HELD, describe_obstacle
 from brain.coordination.landing import LandingTarget
 from brain.core.changes import Change
 from brain.core.errors import ObjectMissing
@@ -13,9 +14,13 @@ from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.scopes.kinds import kind_of
 from brain.core.text import shell_words
 from brain.gate.context import CheckContext
+from brain.gate.crossings import Crossing
 from brain.gate.proposal import STAGED
 from brain.gate.provenance import Provenance
 from brain.git.graph import Commit
+
+if TYPE_CHECKING:
+    from brain.gate.review import Review
 
 
 class ClaimRule:
@@ -24,14 +29,15 @@ class ClaimRule:
         self._proposal = context.proposal
         self._landed: dict[str, bool] = {}
 
-    def check(self, change: Change) -> Iterator[Finding]:
+    def check(self, change: Change) -> Iterator[Finding | Crossing]:
         for claim in self._covering(change.path):
             if claim.access == SHARED:
                 continue
             if self._is_callers_commit(claim):
                 yield from self._lost_heading(claim, change)
             elif self._blocks(claim) and (culprits := self._trespassers(claim, change)):
-                yield self._trespass(claim, change, culprits)
+                steps = [commit.changes[change.path] for commit in culprits]
+                yield Crossing(claim, change, steps, self._trespass(claim, change, culprits))
 
     def check_required(self, change: Change) -> Iterator[Finding]:
         """With `claims.require`. Whose claim it is, `check` has already settled."""
@@ -84,9 +90,36 @@ class ClaimRule:
         ]
         if not suspects or provenance.integrates(claim, path, proposal.base, change.new):
             return []
-        if claim.state_at(self._context.now) == LANDING and self._has_landed(claim):
-            return []  # and the ledger does not know yet
-        return [commit for commit in suspects if self._edits(claim, commit, path)]
+        if claim.work and self._has_let_go(claim):
+            return []
+        return [
+            commit
+            for commit in suspects
+            if not self._is_in_review(claim, commit, path) and self._edits(claim, commit, path)
+        ]
+
+    def _has_let_go(self, claim: Claim) -> bool:
+        """Before the ledger knows that its work has landed, or that an edit builds on it."""
+        from brain.coordination.stacking import is_built_on  # few changes cross a claim
+        from brain.coordination.uncommitted import UncommittedEdits
+
+        context, repo = self._context, self._proposal.repo
+        if claim.is_landing(context.now):
+            is_stacking = self._proposal.is_edit and is_built_on(repo, self._proposal.base, claim)
+            return is_stacking or self._has_landed(claim)
+        if not (claim.automatic and self._has_landed(claim)):
+            return False
+        if claim.clone != context.clone or context.is_pull_request:
+            return True
+        tips = (repo.objects.commit(f"refs/heads/{work.branch}") for work in claim.work)
+        has_gone_on = any(tip and not self._default.has(tip, claim.area) for tip in tips)
+        return not (has_gone_on or UncommittedEdits(repo).touch(claim))
+
+    def _is_in_review(self, claim: Claim, commit: Commit, path: str) -> bool:
+        review = self._review
+        return review.is_part_of_work(claim, commit, path) or review.is_of_the_same_stack(
+            claim, commit, path
+        )
 
     def _has_landed(self, claim: Claim) -> bool:
         if claim.id not in self._landed:
@@ -115,8 +148,9 @@ class ClaimRule:
 
     def _trespass(self, claim: Claim, change: Change, culprits: list[Commit]) -> Finding:
         now = self._context.now
-        obstacle = describe_obstacle(claim, now)
-        hint = next_step_hint(claim, claim.scope if claim.area.part else change.path, now)
+        obstacle, hint = describe_obstacle(claim, now), ""
+        if claim.work and claim.state_at(now) == HELD and self._has_landed(claim):
+            obstacle += STILL_HELD
         if claim.area.part and (problem := self._provenance.problem_with_parts(change)):
             obstacle += f". The claim counts for all of the file, since {problem}"
         for commit in culprits:
@@ -175,5 +209,12 @@ class ClaimRule:
         return Provenance(self._context)
 
     @cached_property
+    def _review(self) -> "Review":
+        from brain.gate.review import Review  # few changes cross a claim
+
+        return Review(self._context, self._provenance)
+
+    @cached_property
     def _default(self) -> LandingTarget:
-        return LandingTarget(self._proposal.repo, self._context.default_tip(), remembers=True)
+        repo, upstream = self._proposal.repo, self._context.upstream
+        return LandingTarget(repo, upstream.tip(), upstream.landing_tips(), remembers=True)

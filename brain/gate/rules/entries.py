@@ -26,12 +26,14 @@ class EntryRule:
         classifier: Classifier,
         policy: Policy,
         signers: "Callable[[], Signers | None]",
+        advise: Callable[[Finding], Finding] = lambda finding: finding,
     ) -> None:
         self._proposal = proposal
         self._folder = proposal.brain_folder
         self._classifier = classifier
         self._policy = policy
         self._signers = signers
+        self._advise = advise
         self._exists = cache(lambda path: proposal.outcome(path) is not None)
         self._checked: set[str] = set()
 
@@ -68,7 +70,7 @@ class EntryRule:
         self._checked.add(path)
         entry = (self.verifier.inspect_native if as_native else self.verifier.inspect)(path)
         if not entry.is_verified and (entry.is_enforced or self._policy.require_seal):
-            yield entry.finding(ERROR)
+            yield self._advise(entry.finding(ERROR))
         yield from entry.notes_on_text
 
     def _others_touched(self, change: Change) -> list[str]:

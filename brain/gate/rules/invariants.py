@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from brain.config.policy import BRAIN_FOLDERS, SIGNERS_FILE
 from brain.core.changes import Change
 from brain.core.findings import ERROR, Finding
-from brain.core.text import shell_words
 from brain.gate.context import CheckContext
 
 if TYPE_CHECKING:
@@ -20,26 +18,25 @@ def check_invariant(context: CheckContext, change: Change, reason: str) -> Itera
 def require_yes(context: CheckContext, change: Change, code: str, why: str) -> Iterator[Finding]:
     from brain.decisions.approvals import answer_to  # few commits need a decision
     from brain.decisions.model import NO, YES, open_decisions
+    from brain.gate import consent
 
-    signers, needed = context.signers(), "a listed key"
-    if signers and change.path in (folder + SIGNERS_FILE for folder in BRAIN_FOLDERS):
-        signers, needed = signers.sealers(), "a listed key that may also seal"
-    if (answer := answer_to(context.state, change, signers)) == YES:
+    if (answer := consent.answer_for(context, change)) == YES:
         return
-    message, hint = (
-        f"{why}, and no human has approved this exact change",
-        _ask(context, change, open_decisions(context.state)),
+    message = f"{why}, and no human has approved this exact change"
+    hint = _ask(
+        context, change, consent.target_of(context, [change.path]), open_decisions(context.state)
     )
+    hint += "" if context.signers() else consent.by_review(context)
     if answer is None and answer_to(context.state, change, None) == YES:
-        message = f"{why}, and the yes in the ledger is not signed by {needed}"
+        needed = " that may also seal" if consent.is_list_of_signers(change) else ""
+        message = f"{why}, and the yes in the ledger is not signed by a listed key{needed}"
     elif answer == NO:
         message, hint = f"{why}, and a human said no to this change", "Undo the change."
     yield Finding(code, ERROR, message, hint, change.path)
 
 
-def _ask(context: CheckContext, change: Change, asked: "list[Decision]") -> str:
+def _ask(context: CheckContext, change: Change, target: str, asked: "list[Decision]") -> str:
     ref = context.proposal.ref
-    target = shell_words(change.path) + (f" --ref {shell_words(ref)}" if ref else "")
     step = f"{'Run' if ref else 'Stage it and run'} `brain ask --change {target}`, then"
     for decision in asked:
         is_asked = decision.about.get("changes", {}).get(change.path) == list(change.blobs)

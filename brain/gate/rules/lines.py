@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from brain.claims.footprints import UNRECORDED, Collision, Lines, goes_first
 from brain.claims.model import SHARED, WRITE, Claim
@@ -11,7 +12,6 @@ from brain.claims.wording import (
     describe_collision,
     describe_lateness,
     describe_lines,
-    ways_past_lines,
 )
 from brain.coordination.sharing.changes import Baseline, FileChange, is_free, lines_of_part
 from brain.coordination.sharing.collisions import Clash, find_clashes, sharers
@@ -22,8 +22,13 @@ from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.lines import Hunk, line_numbers
 from brain.core.text import quoted, shell_words
 from brain.gate.context import CheckContext
+from brain.gate.crossings import Crossing
 from brain.gate.proposal import STAGED, Branch
 from brain.gate.provenance import Provenance
+from brain.git.graph import Commit
+
+if TYPE_CHECKING:
+    from brain.gate.review import Review
 
 
 class LinesRule:
@@ -32,7 +37,7 @@ class LinesRule:
         self._proposal = context.proposal
         self._repo = context.proposal.repo
 
-    def check(self, proposed: Change) -> Iterator[Finding]:
+    def check(self, proposed: Change) -> Iterator[Finding | Crossing]:
         context, path = self._context, proposed.path
         claims = context.claims.covering(path)
         mine = [claim for claim in claims if self._is_mine(claim, path, wholly=False)]
@@ -54,7 +59,7 @@ class LinesRule:
             own = [claim for claim in mine if claim.access == SHARED and claim != rival]
             for clash in find_clashes(change, fresh, own, [rival], context.now):
                 if lost := _outside_parts(clash.lost, exclusive, change):
-                    yield from self._collision(change, clash, lost, shown)
+                    yield from self._collision(proposed, change, clash, lost, shown)
         if warns and (outdated := change.changed_upstream(fresh)):
             yield self._outdated(change, outdated, shown)
 
@@ -74,13 +79,27 @@ class LinesRule:
         ):
             return True
         if wholly:
-            made = [self._provenance.is_as_the_holder_made_it(claim, c) for c in commits]
-            return bool(made) and all(made)
+            return bool(commits) and all(self._is_its_work(claim, c, path) for c in commits)
         return any(self._provenance.is_holders(claim, commit) for commit in commits)
 
+    def _is_its_work(self, claim: Claim, commit: Commit, path: str) -> bool:
+        """Until it is pushed, a reviewer's change meets the holder's newer lines like any other."""
+        if self._provenance.is_as_the_holder_made_it(claim, commit):
+            return True
+        if not isinstance(self._proposal, Branch):
+            return False
+        if self._provenance.is_holders(claim, commit):  # the forge has rebased its branch
+            return self._review.is_on_its_branch(claim, commit)
+        return self._review.is_part_of_work(claim, commit, path)
+
     def _collision(
-        self, change: FileChange, clash: Clash, lost: list[Collision], shown: Version | None
-    ) -> Iterator[Finding]:
+        self,
+        proposed: Change,
+        change: FileChange,
+        clash: Clash,
+        lost: list[Collision],
+        shown: Version | None,
+    ) -> Iterator[Crossing]:
         if not (severity := self._severity(change.path, clash, lost)):
             return
         lines = [each.theirs.after(change.hunks_of(shown)) for each in lost]
@@ -91,12 +110,18 @@ class LinesRule:
             message += ". Your commits are older, but land only after that work"
         elif made := what_they_made(self._repo, clash):
             message += QUOTING + quoted(made, 300)
-        hint = ways_past_lines(clash.rival, change.path, self._building_on(clash, lost))
+        hint = ""
         if clash.footprint.base and not self._repo.objects.has(clash.footprint.base):
             hint = "Run `brain sync` and try again: this clone lacks the version that they changed."
         places = (each.place.after(change.hunks_of(shown)) for each in lost)
         first = line_numbers((place.start, place.end) for place in places)[0][0]
-        yield Finding("lines-conflict", severity, message, hint, change.path, first)
+        finding = Finding("lines-conflict", severity, message, hint, change.path, first)
+        steps = [
+            commit.changes[change.path]
+            for commit in self._proposal.commits_changing(change.path)
+            if not self._provenance.is_as_the_holder_made_it(clash.rival, commit)
+        ]
+        yield Crossing(clash.rival, proposed, steps, finding, self._building_on(clash, lost))
 
     def _severity(self, path: str, clash: Clash, lost: list[Collision]) -> str:
         """What was made in good faith is never undone, but it lands second."""
@@ -131,12 +156,18 @@ class LinesRule:
     @cached_property
     def _baseline(self) -> Baseline:
         proposal = self._proposal
-        tip = proposal.judge if isinstance(proposal, Branch) else self._context.default_tip()
+        tip = proposal.judge if isinstance(proposal, Branch) else self._context.upstream.tip()
         return Baseline(self._repo, tip, proposal.heads)
 
     @cached_property
     def _provenance(self) -> Provenance:
         return Provenance(self._context)
+
+    @cached_property
+    def _review(self) -> "Review":
+        from brain.gate.review import Review  # an edit never needs it
+
+        return Review(self._context, self._provenance)
 
 
 def _outside_parts(

@@ -9,6 +9,7 @@ from brain.decisions.approvals import history_of, valid_answers
 from brain.decisions.commands import how_to_answer
 from brain.decisions.model import CARD, YES, card_key, open_decisions
 from brain.gate import mission_views
+from brain.gate.consent import by_review
 from brain.gate.context import CheckContext
 from brain.gate.proposal import Branch
 from brain.guardian.catalogues import LEDGER_EVENTS
@@ -16,7 +17,7 @@ from brain.guardian.evaluator import PASS, Evaluation
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.layout import mission_folder
 from brain.guardian.pack.model import Binding
-from brain.guardian.packs import NO_PACK, pack_in_commit
+from brain.guardian.packs import pack_in_commit
 from brain.guardian.reactions import subject_of
 
 NO_MISSION = "mission-missing"
@@ -34,10 +35,10 @@ def check_missions(context: CheckContext) -> Landing:
         return Landing([], [])
     found = pack_in_commit(branch.repo, branch.judge)
     if (valid_pack := found.valid_pack()) is None:
-        return Landing([], [NO_PACK] if context.is_pull_request and not found.loaded else [])
+        return Landing([], [])
     view = mission_views.view_of(branch)
     inspector = MissionInspector(branch.repo, valid_pack, view, context.state, context.signers)
-    evaluations, findings = _judge(inspector, branch.ref, context.missions)
+    evaluations, findings = _judge(inspector, context)
     if not context.is_pull_request:
         # Work outside any mission is a person's as often as not. The required check decides on it.
         findings = [
@@ -47,14 +48,14 @@ def check_missions(context: CheckContext) -> Landing:
     return Landing(evaluations, findings)
 
 
-def _judge(inspector: MissionInspector, ref: str, missions: Sequence[str]) -> Landing:
-    missions = missions or inspector.named_missions
+def _judge(inspector: MissionInspector, context: CheckContext) -> Landing:
+    missions = context.missions or inspector.named_missions
     evaluations = [inspector.evaluate(m) for m in missions if _is_under_way(inspector, m)]
     findings = [f for evaluation in evaluations for f in _closed_gates(inspector, evaluation)]
     is_approved = False
     if inspector.work.paths and not evaluations:
-        is_approved = _has_yes(inspector)
-        findings += [] if is_approved else [_needs_yes(inspector, ref, missions)]
+        is_approved = _has_yes(inspector, context)
+        findings += [] if is_approved else [_needs_yes(inspector, context, missions)]
     for mission in [evaluation.facts.mission for evaluation in evaluations] or [""]:
         findings += _blocking_cards(inspector, mission, is_approved)
     if not inspector.pack.blocks:
@@ -85,9 +86,10 @@ def _closed_gates(inspector: MissionInspector, evaluation: Evaluation) -> Iterat
             yield Finding(f"gate-{verdict.state}", ERROR, message, verdict.next, path)
 
 
-def _has_yes(inspector: MissionInspector) -> bool:
+def _has_yes(inspector: MissionInspector, context: CheckContext) -> bool:
     """For each governed path, given while the whole change was as it is now."""
     digest = inspector.work.digest
+    reviewed = set() if inspector.signers() else {change.path for change in context.reviewed}
     for path in inspector.work.paths:
         about_it = [
             decision
@@ -95,13 +97,13 @@ def _has_yes(inspector: MissionInspector) -> bool:
             if decision.about.get("digest") == digest and path in decision.about.get("changes", ())
         ]
         answers = valid_answers(about_it, inspector.signers())
-        if not answers or answers[-1].answer != YES:
+        if not (answers[-1].answer == YES if answers else path in reviewed):
             return False
     return True
 
 
-def _needs_yes(inspector: MissionInspector, ref: str, named: Sequence[str]) -> Finding:
-    paths = inspector.work.paths
+def _needs_yes(inspector: MissionInspector, context: CheckContext, named: Sequence[str]) -> Finding:
+    paths, ref = inspector.work.paths, context.proposal.ref
     lack = (
         f"its mission {listed(named)} is over, or does not exist,"
         if named
@@ -112,7 +114,8 @@ def _needs_yes(inspector: MissionInspector, ref: str, named: Sequence[str]) -> F
         ERROR,
         f"the pack governs {listed(paths)}, but {lack} and no human has approved this exact change",
         f"A maintainer reviews it and runs `brain approve . --ref {shell_words(ref)}`; or do it "
-        "under a mission (`brain mission new`).",
+        "under a mission (`brain mission new`)."
+        + ("" if inspector.signers() else by_review(context)),
         paths[0],
     )
 

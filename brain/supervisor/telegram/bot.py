@@ -12,6 +12,7 @@ from brain.core.records import Json, field
 from brain.supervisor.telegram.settings import CHAT, TOKEN, Settings
 
 CONNECT_TIMEOUT, READ_TIMEOUT = 4.0, 10.0
+UPDATE_KINDS = ("message", "edited_message")
 _LONGEST_TEXT = 4096
 _TRIES = 3
 _RATE_LIMITED_TRIES = 6
@@ -48,13 +49,18 @@ class Bot:
     def updates(self, after: int | None = None) -> list[Json]:
         """Asking for what comes `after` an update confirms it, and all before it, for good."""
         offset = {} if after is None else {"offset": after + 1}
-        result = self.call("getUpdates", {"timeout": 0, "allowed_updates": ["message"], **offset})
+        result = self.call("getUpdates", {"timeout": 0, "allowed_updates": UPDATE_KINDS, **offset})
         listed = result if isinstance(result, list) else []
         return [u for u in listed if isinstance(u, dict) and isinstance(u.get("update_id"), int)]
 
     @cached_property
     def name(self) -> str:
         return field(self.call("getMe", {}), "username", str)
+
+    @property
+    def mention(self) -> str:
+        """To end a command with. In a group, a bot may not be handed one without its name."""
+        return f"@{self.name}" if self.chat.startswith("-") else ""
 
     def send(
         self,

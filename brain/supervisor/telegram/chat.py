@@ -7,11 +7,11 @@ from brain.core.events import Event
 from brain.core.findings import WARNING, Finding
 from brain.core.records import Json
 from brain.decisions import rules as decision_rules
-from brain.decisions.model import OPEN_DECISIONS
-from brain.decisions.signatures import sign_answer
+from brain.decisions.model import OPEN_DECISIONS, YES
+from brain.decisions.signatures import seal_statements, sign_answer
 from brain.ledger.state import State
 from brain.supervisor.messages import Message, due_messages
-from brain.supervisor.model import ANSWER, RECEIPTS, UNSIGNABLE, ChatRequest
+from brain.supervisor.model import ANSWER, NEEDS_TERMINAL, RECEIPTS, UNSIGNABLE, ChatRequest
 from brain.supervisor.telegram.bot import Bot, TelegramError
 from brain.supervisor.telegram.notifier import (
     Notifier,
@@ -119,7 +119,9 @@ class Chat:
             return request
         try:
             repo, signers = self._workspace.repo, self._workspace.fresh_signers()
-            signature = sign_answer(repo, signers, decision, choice, request.by)
+            if signers and choice == YES and seal_statements(decision.about):
+                return request._replace(kind=NEEDS_TERMINAL)
+            signature = sign_answer(repo, signers, decision, choice, request.by, request.note)
         except BrainError as error:
             self._fail(error)
             return request._replace(kind=UNSIGNABLE)

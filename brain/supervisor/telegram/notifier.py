@@ -110,9 +110,9 @@ class Notifier:
 
     def _send(self, message: Message, state: State) -> None:
         message_ids = self._bot.send(
-            message.text,
+            message.addressed(self._bot.mention),
             silent=message.kind != ESCALATION,
-            buttons=None if message.kind == UPDATE else buttons(state),
+            buttons=None if message.kind == UPDATE else buttons(state, self._bot.mention),
             reply_to=message.reply_to,
             before_each_try=self._keep_lease,
         )

@@ -5,14 +5,25 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from brain.core.records import Json, field
-from brain.core.text import unaccented
+from brain.core.text import unaccented, without_controls
 from brain.decisions.model import OPEN_DECISIONS
 from brain.ledger.state import State
 from brain.supervisor.messages import decision_asked_by
 from brain.supervisor.model import ANSWER, ESCALATIONS, HELP, STATUS, ChatRequest, escalation_key
+from brain.supervisor.telegram.answers import last_of_each, split_answer
+from brain.supervisor.telegram.bot import UPDATE_KINDS
 from brain.supervisor.wording import flat
 
 _ANSWER_WORDS = ("yes", "no", "defer", "oui", "non")
+_ID = r"[dD]-\w+"
+_LONGEST_NOTE = 4096
+
+
+class _Said(NamedTuple):
+    kind: str
+    decision: str = ""
+    word: str = ""
+    note: str = ""
 
 
 class Audience(NamedTuple):
@@ -23,14 +34,24 @@ class Audience(NamedTuple):
 
 
 def read_requests(updates: Sequence[Json], audience: Audience, state: State) -> list[ChatRequest]:
-    messages = (field(update, "message", dict) for update in updates)
-    requests = (_request(m, audience, state) for m in messages if _counts(m, audience))
-    return [request for request in requests if request]
+    """An edit replaces its message, as of when it was made."""
+    messages: dict[object, Json] = {}
+    for message in (each for each in _messages(updates) if _counts(each, audience)):
+        messages.pop(key := (_chat(message), field(message, "message_id", int)), None)
+        messages[key] = message
+    requests = (_request(message, audience, state) for message in messages.values())
+    return last_of_each([request for request in requests if request], state)
+
+
+def _messages(updates: Sequence[Json]) -> list[Json]:
+    return [
+        field(update, kind, dict) for update in updates for kind in UPDATE_KINDS if kind in update
+    ]
 
 
 def strangers(updates: Sequence[Json], audience: Audience) -> list[int]:
     """Those who gave a command in our chat without being allowed to."""
-    messages = (field(update, "message", dict) for update in updates)
+    messages = _messages(updates)
     return sorted(
         {
             _sender(message)
@@ -70,36 +91,60 @@ def _counts(message: Json, audience: Audience) -> bool:
 
 
 def _request(message: Json, audience: Audience, state: State) -> ChatRequest | None:
-    text = unaccented(field(message, "text", str)[:200]).strip().rstrip(".! ")
-    addressee = re.match(r"/\w+@(\w+)", text)
-    if addressee and addressee[1] != audience.bot_name().lower():
+    text, replied_to = field(message, "text", str).strip(), _question_replied_to(message, state)
+    command = re.fullmatch(r"(?s)/(\w+)(?:@(\w+))?(.*)", text)
+    if command and command[2] and command[2].lower() != audience.bot_name().lower():
         return None
-    command = re.fullmatch(r"(?s)/(\w+)(?:@\w+)?\s*(.*)", text)
-    replied_to = _question_replied_to(message, state)
-    if command and command[1] == STATUS:
-        kind, decision, word = STATUS, "", ""
-    elif command and command[1] in _ANSWER_WORDS:
-        kind, decision, word = ANSWER, next(iter(command[2].split()), replied_to), command[1]
-    elif command and command[1] == ANSWER and len(parts := command[2].split(None, 1)) == 2:
-        kind, decision, word = ANSWER, parts[0], parts[1]
-    elif text in _ANSWER_WORDS or (
-        replied_to and not command and state[OPEN_DECISIONS].get(replied_to)
-    ):
-        # A bare word that replies to nothing could be meant for any question.
-        kind, decision, word = ANSWER, replied_to, text
-    elif command and command[1] in ("start", HELP, ANSWER):
-        kind, decision, word = HELP, "", ""
+    if command:
+        said = _read_command(command[1].lower(), command[3].strip(), replied_to, state)
     else:
+        said = _read_words(text, replied_to, state)
+    if said is None:
         return None
-    if kind == ANSWER and (not decision or len(re.findall(r"\bd-\w+", text)) > 1):
-        kind, decision, word = HELP, "", ""
+    if said.kind == ANSWER and (not said.decision or re.match(_ID, said.note)):
+        said = _Said(HELP)  # it could be meant for any question, or for several
     sender = field(message, "from", dict)
     name = flat(field(sender, "username", str) or field(sender, "first_name", str))[:64]
-    message_id, sent_at = field(message, "message_id", int), field(message, "date", int)
-    by = f"{name or _sender(message)} (Telegram)"
+    message_id = field(message, "message_id", int)
+    sent_at = field(message, "edit_date", int) or field(message, "date", int)
     return ChatRequest(
-        f"{sent_at}-{message_id}", kind, message_id, by, flat(decision)[:40], flat(word)
+        f"{sent_at}-{message_id}" + ("-edited" if "edit_date" in message else ""),
+        said.kind,
+        message_id,
+        f"{name or _sender(message)} (Telegram)",
+        flat(said.decision)[:40].lower(),
+        flat(said.word)[:200],
+        note=without_controls(said.note)[:_LONGEST_NOTE],
     )
+
+
+def _read_command(name: str, rest: str, replied_to: str, state: State) -> _Said | None:
+    word, _, tapped = name.partition("_")
+    word = word.removeprefix("option") if re.fullmatch(r"option\d\d?", word) and tapped else word
+    if name == STATUS:
+        return _Said(STATUS)
+    if not (word in (*_ANSWER_WORDS, ANSWER) or (tapped and len(word) < 3 and word.isdecimal())):
+        return _Said(HELP) if name in ("start", HELP) else None
+    decision = tapped.replace("_", "-")
+    if not decision and (typed := re.match(rf"(?s)({_ID})[.!,:]*(.*)", rest)):
+        decision, rest = typed[1].lower(), typed[2].strip()
+    decision = decision or replied_to
+    asked = state[OPEN_DECISIONS].get(decision)
+    if asked and word.isdecimal() and 0 < int(word) <= len(asked.options):
+        word = asked.options[int(word) - 1]
+    elif word == ANSWER:
+        word, note = split_answer(asked, rest) if asked else (rest, "")
+        return _Said(ANSWER, decision, word, note) if rest else _Said(HELP)
+    return _Said(ANSWER, decision, word, rest if re.search(r"\w", rest) else "")
+
+
+def _read_words(text: str, replied_to: str, state: State) -> _Said | None:
+    if asked := state[OPEN_DECISIONS].get(replied_to):
+        word, note = split_answer(asked, text)
+        # Words that choose nothing may still go with an answer that was tapped.
+        return _Said(ANSWER, replied_to, word, note if word in asked.options else text)
+    word = unaccented(text).rstrip(".! ")
+    return _Said(ANSWER, replied_to, word) if word in _ANSWER_WORDS else None
 
 
 def _question_replied_to(message: Json, state: State) -> str:

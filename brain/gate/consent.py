@@ -1,0 +1,80 @@
+"""Whether a human has said yes to a change, in the ledger or by a review, and how to get that."""
+
+from collections.abc import Sequence
+
+from brain.claims.model import Claim
+from brain.config.policy import BRAIN_FOLDERS, SIGNERS_FILE
+from brain.context.layout import folder_of, is_skill
+from brain.core.changes import Change
+from brain.core.findings import Finding
+from brain.core.text import listed, shell_words
+from brain.decisions.approvals import answer_to, history_of, valid_answers
+from brain.decisions.commands import SEAL_IT
+from brain.decisions.model import YES, seals_in
+from brain.gate.context import CheckContext
+from brain.signatures.signers import Signers
+
+
+def answer_for(context: CheckContext, change: Change, claim: Claim | None = None) -> str | None:
+    """With `claim`, only a yes to crossing that one counts."""
+    signers = signers_for(context, change)
+    answer = answer_to(context.state, change, signers, claim.id if claim else "")
+    # Agents often hold a person's token, so a review stands in for no signature.
+    is_reviewed = change in context.reviewed and (claim is not None or signers is None)
+    return answer or (YES if is_reviewed else None)
+
+
+def signers_for(context: CheckContext, change: Change) -> Signers | None:
+    signers = context.signers()
+    return signers.sealers() if signers and is_list_of_signers(change) else signers
+
+
+def is_list_of_signers(change: Change) -> bool:
+    return change.path in (folder + SIGNERS_FILE for folder in BRAIN_FOLDERS)
+
+
+def target_of(context: CheckContext, paths: Sequence[str]) -> str:
+    """As `ask --change` and `approve` take it."""
+    ref = context.proposal.ref
+    return shell_words(*dict.fromkeys(paths)) + (f" --ref {shell_words(ref)}" if ref else "")
+
+
+def ways_to_a_yes(context: CheckContext, paths: Sequence[str]) -> str:
+    asking = f"If it cannot wait, ask a human: `brain ask --change {target_of(context, paths)}`."
+    return asking + by_review(context)
+
+
+def by_review(context: CheckContext) -> str:
+    """A sentence to append, where a review would do."""
+    policy = context.policy
+    if not (context.is_pull_request and policy.approvers):
+        return ""
+    return (
+        f" Or {policy.approvals} of {listed(policy.approvers)} can approve this commit in a review."
+    )
+
+
+def with_ways_to_seal(context: CheckContext, finding: Finding) -> Finding:
+    if finding.code != "entry-tampered" or context.proposal.is_edit:
+        return finding
+    path, proposal = str(finding.path), context.proposal
+    answers = [
+        decision.answer
+        for decision in valid_answers(history_of(context.state, path), context.signers())
+        if path in seals_in(decision.about)
+        and all(
+            Change(each, None, proposal.outcome(each)).blobs[1] == new
+            for each, (_, new) in decision.about["changes"].items()
+        )
+    ]
+    if answers[-1:] == [YES]:
+        return finding._replace(hint=f"A human has said yes to it. {SEAL_IT}")
+    if answers:
+        message = f"{finding.message}, and a human said no to this change"
+        return finding._replace(message=message, hint="Undo the change.")
+    target = target_of(context, [(folder_of(path) or ".") if is_skill(path) else path])
+    return finding._replace(
+        hint=f"Run `brain ask --change {target}`, and after a yes `brain revalidate --approved`. "
+        f"A human can also run `brain revalidate {shell_words(path)}`. Then stage all that was "
+        "written, seals too; or undo the change."
+    )
