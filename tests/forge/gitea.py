@@ -46,8 +46,8 @@ def bring_up_loopback():
 class Gitea:
     def __init__(self, world, users):
         self._world, folder = world, world.root / "gitea"
-        home = Checkout(world, folder, {"HOME": str(folder), "USER": "git"})
-        home.write({"app.ini": "RUN_USER = git\n" + SETTINGS.format(folder=folder)})
+        home = Checkout(world, folder, {"HOME": str(folder)})
+        home.write({"app.ini": SETTINGS.format(folder=folder)})
         gitea = (GITEA, "--config", folder / "app.ini")
         home.run(*gitea, "migrate")
         self.tokens = {}

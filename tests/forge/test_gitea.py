@@ -7,7 +7,7 @@ from tests.forge.gitea import GITEA
 from tests.world import PROJECT
 
 # No route out, and not root, which Gitea refuses.
-ISOLATED = ("unshare", "--net", "--map-user=1000", "--map-group=1000", "--keep-caps")
+ISOLATED = ("unshare", "--net", "--map-user=65534", "--map-group=65534", "--keep-caps")
 
 
 def test_a_team_s_day(tmp_path):

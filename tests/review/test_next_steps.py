@@ -87,8 +87,8 @@ def test_another_s_commit_in_one_s_own_claim(holder, b):
     b.brain("start")
     b.commit({"src/auth/login.py": "mine\n"}, "--no-verify")
     holder.git("fetch", "-q", b.path, "main")
-    holder.git("merge", "-q", "--no-edit", "--no-verify", "FETCH_HEAD")
-    follow(holder, holder.refused("push"), "brain release")
+    holder.git("cherry-pick", "FETCH_HEAD")
+    follow(holder, holder.refused("push", "origin", "HEAD:main"), "brain release")
     gets_through(holder)
 
 
