@@ -113,8 +113,11 @@ def _is_denied(verdict: Verdict) -> bool:
 
 
 def _denial(context: CheckContext, verdict: Verdict) -> list[Finding]:
+    """An ignored file is nobody's work, unless someone has lines in it: they added it by force."""
     proposal = context.proposal
-    return [] if proposal.repo.is_ignored(proposal.changes[0].path) else _worth_saying(verdict)
+    has_lines = any(finding.code == "lines-conflict" for finding in verdict.findings)
+    is_ignored = not has_lines and proposal.repo.is_ignored(proposal.changes[0].path)
+    return [] if is_ignored else _worth_saying(verdict)
 
 
 def _worth_saying(verdict: Verdict) -> list[Finding]:

@@ -74,11 +74,14 @@ def describe_collision(rival: Claim, footprint: Footprint, lost: Sequence[Lines]
 
 def ways_past_lines(rival: Claim, paths: Sequence[str], building_on: str = "") -> str:
     holder, need = shell_words(rival.session), shell_words(f"I need your lines of {listed(paths)}")
-    return (
+    waiting = (
         f"Do other work first: `brain claim {shell_words(*paths)} --shared --queue` signals you "
-        f"when the lines are free. Or {building_on}write to the holder: "
-        f"`brain signal BLOCKED_ON {need} --to {holder}`."
+        "when the lines are free."
     )
+    ways = [building_on] if building_on else []
+    if rival.state != LANDING:
+        ways.append(f"write to the holder: `brain signal BLOCKED_ON {need} --to {holder}`")
+    return f"{waiting} Or {', or '.join(ways)}." if ways else waiting
 
 
 def describe_lateness(rival: Claim, lost: Iterable[Span]) -> str:

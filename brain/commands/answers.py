@@ -68,8 +68,7 @@ def approve(given: Approve) -> Report:
     signature = sign_answer(workspace.repo, workspace.signers, question, YES, by)
     outcome = workspace.write(questions.approve.call(question, by, signature))
     what = f"change to {listed(question.about['changes'])}"
-    if holders := question.about.get("holders"):
-        what += f" in the claim of {listed(holders)}"
+    what += questions.whose_claim(question.about)
     source = f"on {given.ref}" if given.ref else "as staged"
     said = one_line(f"Approved the {what}, {source}. Any further edit needs a new yes.")
     warnings = (not_lifted(finding)._replace(severity=WARNING) for finding in obstacles)

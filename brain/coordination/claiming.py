@@ -112,7 +112,9 @@ def _call(workspace: Workspace, request: ClaimRequest, wanted: list[Wanted]) -> 
     behind = {
         path: turns_in_the_way(workspace, survey, path, of_denied_edit=waits) for path in files_only
     }
-    wanted = [item._replace(behind=behind.get(item.scope, ())) for item in wanted]
+    # A wait for lines is for an edit, and so ends with that edit's lines.
+    waits_for = ((item, behind.get(item.scope, ())) for item in wanted)
+    wanted = [item._replace(behind=turns, automatic=bool(turns)) for item, turns in waits_for]
     shares = list(filter(None, (survey.share(path, is_new_work=True) for path in files_only)))
     return sharing.claim_shared.call(wanted, shares, request.ttl, *terms)
 

@@ -76,6 +76,9 @@ class RemoteBranches:
         repo, upstream = self._repo, self._upstream
         is_listed = pushed.branch in (upstream.heads or ())
         tip = (upstream.tip_of if is_listed else upstream.last_fetched)(pushed.branch)
+        if tip is None and not pushed.seen and pushed in claim.pushed:
+            # `git push -u` sets that only on success, and a prune leaves it.
+            tip = repo.objects.commit(pushed.tip) if upstream.is_tracked_by(pushed.branch) else None
         if tip is None or tip == pushed.seen:
             return None
         is_later = repo.objects.commit(pushed.seen) and graph.is_ancestor(repo, pushed.seen, tip)

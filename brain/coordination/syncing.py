@@ -139,7 +139,8 @@ def observations(workspace: Workspace, spared: str = "") -> tuple[list[Progress]
         if has_stopped(claim, now)
         or (claim.work and claim.state == HELD and (claim.session != spared or claim.footprints))
     ]
-    return observe(workspace, watched), abandoned
+    own = {c.id for c in watched if c.session == spared and not has_stopped(c, now)}
+    return [r for r in observe(workspace, watched) if r.gone or r.claim not in own], abandoned
 
 
 def observe(workspace: Workspace, claims: list[Claim]) -> list[Progress]:

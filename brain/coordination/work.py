@@ -63,7 +63,7 @@ class WorkInspector:
         return self._worth_telling(map(self._observe, claims))
 
     def sightings(self, claims: Iterable[Claim]) -> list[Progress]:
-        """Where the remote has their branches. While a claim is held, that is worth no push."""
+        """Where the remote has their branches. For a write that is made anyway."""
         found = (Progress(c.id, pushed=self._remote_branches.sightings(c)) for c in claims)
         return self._worth_telling(found)
 
@@ -113,7 +113,8 @@ class WorkInspector:
         else:
             report = self._progress(claim, (), is_holder=False)
         added_to = tuple(p.branch for p in sightings if remote.was_added_to(stored, p))
-        if added_to or not is_held:
+        was_seen = {each.branch for each in stored.pushed if each.seen}
+        if added_to or not (is_held and was_seen.issuperset(p.branch for p in sightings)):
             report = report._replace(pushed=sightings, added_to=added_to)
         if is_held:
             return self._while_held(claim, report)

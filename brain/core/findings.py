@@ -11,7 +11,7 @@ ERROR = "error"
 WARNING = "warning"
 INFO = "info"
 
-_MOST_FOR_ONE_HINT = 5
+_MOST_OF_A_SWEEP = 5
 _TAKES_A_PATH = r"`brain (?=(claim|release|revalidate|approve|ask --change) [^-`])"
 
 
@@ -52,7 +52,9 @@ def labelled_lines(findings: Iterable[Finding], most: int | None = None) -> list
     left_out = 0
     for hint, neighbours in groupby(findings, key=lambda finding: finding.hint):
         merged = _merged(list(neighbours))
-        room = len(merged) if most is None else min(most - len(lines), _MOST_FOR_ONE_HINT)
+        is_sweep = hint and len({finding.path for finding in merged}) > _MOST_OF_A_SWEEP
+        room = _MOST_OF_A_SWEEP if most and is_sweep else len(merged)
+        room = min(room, most - len(lines)) if most else room
         shown = merged[: max(room, 0)]
         left_out += len(merged) - len(shown)
         lines += [(finding.severity, finding.headline) for finding in shown]
@@ -66,6 +68,8 @@ def _merged(findings: list[Finding]) -> list[Finding]:
         key = finding._replace(path="") if finding.path and finding.hint else finding
         alike.setdefault(key, []).append(finding)
     return [
-        same[0]._replace(path=listed(str(each.path) for each in same)) if same[0].path else same[0]
-        for same in alike.values()
+        first._replace(path=paths, line=None) if first.path and paths != first.path else first
+        for first, paths in (
+            (same[0], listed(str(f.path) for f in same)) for same in alike.values()
+        )
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from brain.core.text import shell_word, shell_words
 
-SEAL_IT = "Run `brain revalidate --approved`, and commit all that it writes with the change."
+SEAL_IT = "Run `brain revalidate --approved`, then stage all that it wrote, the seals too."
 
 
 def answer_command(decision_id: str, option: str) -> str:

@@ -10,7 +10,7 @@ from brain.core.findings import Finding
 from brain.core.text import listed, shell_words
 from brain.decisions.approvals import answer_to, history_of, valid_answers
 from brain.decisions.commands import SEAL_IT
-from brain.decisions.model import YES, seals_in
+from brain.decisions.model import YES, open_decisions, seals_in
 from brain.gate.context import CheckContext
 from brain.signatures.signers import Signers
 
@@ -33,15 +33,25 @@ def is_list_of_signers(change: Change) -> bool:
     return change.path in (folder + SIGNERS_FILE for folder in BRAIN_FOLDERS)
 
 
-def target_of(context: CheckContext, paths: Sequence[str]) -> str:
+def _shell_words_for(context: CheckContext, paths: Sequence[str]) -> str:
     """As `ask --change` and `approve` take it."""
     ref = context.proposal.ref
     return shell_words(*dict.fromkeys(paths)) + (f" --ref {shell_words(ref)}" if ref else "")
 
 
-def ways_to_a_yes(context: CheckContext, paths: Sequence[str]) -> str:
-    asking = f"If it cannot wait, ask a human: `brain ask --change {target_of(context, paths)}`."
-    return asking + by_review(context)
+def how_to_ask(context: CheckContext, paths: Sequence[str], change: Change) -> str:
+    """`change` is one of those in `paths`."""
+    target = _shell_words_for(context, paths)
+    run = "Run" if context.proposal.ref else "Stage it and run"
+    step = f"{run} `brain ask --change {target}`, then"
+    for decision in open_decisions(context.state):
+        is_asked = decision.about.get("changes", {}).get(change.path) == list(change.blobs)
+        if is_asked and decision.expires_at > context.now:
+            step = f"{decision.id} asks about it:"
+    return (
+        f"{step} wait for the answer (`brain sync` fetches it). "
+        f"A human can also run `brain approve {target}`."
+    )
 
 
 def by_review(context: CheckContext) -> str:
@@ -72,7 +82,7 @@ def with_ways_to_seal(context: CheckContext, finding: Finding) -> Finding:
     if answers:
         message = f"{finding.message}, and a human said no to this change"
         return finding._replace(message=message, hint="Undo the change.")
-    target = target_of(context, [(folder_of(path) or ".") if is_skill(path) else path])
+    target = _shell_words_for(context, [(folder_of(path) or ".") if is_skill(path) else path])
     return finding._replace(
         hint=f"Run `brain ask --change {target}`, and after a yes `brain revalidate --approved`. "
         f"A human can also run `brain revalidate {shell_words(path)}`. Then stage all that was "

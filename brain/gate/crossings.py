@@ -56,7 +56,7 @@ def _without_a_yes(context: CheckContext, crossings: Sequence[Crossing]) -> Iter
 
 def _hint(context: CheckContext, group: Sequence[Crossing]) -> str:
     from brain.coordination.stacking import is_built_on
-    from brain.gate.consent import ways_to_a_yes
+    from brain.gate.consent import by_review, how_to_ask
 
     first, proposal, wanted = group[0], context.proposal, _named(group)
     claim = first.claim
@@ -76,7 +76,8 @@ def _hint(context: CheckContext, group: Sequence[Crossing]) -> str:
     if proposal.is_edit:  # nobody can approve content that was never written
         return ways
     files = {each.claim.scope: each.change.path for each in group if each.claim.area.part}
-    return f"{ways} {ways_to_a_yes(context, [files.get(name, name) for name in wanted])}"
+    asking = how_to_ask(context, [files.get(name, name) for name in wanted], first.change)
+    return f"{ways} If it cannot wait, a yes lets it in. {asking}{by_review(context)}"
 
 
 def _named(group: Sequence[Crossing]) -> list[str]:

@@ -156,12 +156,8 @@ class Branch(Proposal):
         """A hot-fix is measured from the one of `releases`, other branches' tips, that it left."""
         super().__init__(repo)
         self.tip = tip
-        start = default_tip
-        if default_tip and releases:
-            others = [each for each in releases if not graph.is_ancestor(repo, tip, each)]
-            start = min(
-                [default_tip, *others], key=lambda each: len(graph.revisions(repo, tip, f"^{each}"))
-            )
+        others = [each for each in releases if not graph.is_ancestor(repo, tip, each)]
+        start = nearest(repo, tip, [default_tip, *others])
         self.base = graph.merge_base(repo, start, tip)
         if default_tip and self.base is None and repo.is_shallow():
             raise CannotEvaluate(
@@ -181,6 +177,13 @@ class Branch(Proposal):
 
     def _commits(self) -> list[Commit]:
         return self._history([self.tip], self.default_tips)
+
+
+def nearest(repo: Repository, tip: str, starts: Sequence[str | None]) -> str | None:
+    """The branch that lacks the fewest of its commits; among equals, the first."""
+    if len(starts) == 1 or starts[0] is None:
+        return starts[0]
+    return min(starts, key=lambda start: len(graph.revisions(repo, tip, f"^{start}")))
 
 
 class Arrival(Proposal):

@@ -1,5 +1,6 @@
 """The gate at push time: each branch's net change, against fresh claims."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from brain.coordination import syncing
 from brain.coordination.sharing import notes
 from brain.coordination.work import WorkInspector
 from brain.core import clock
-from brain.core.errors import Denied
+from brain.core.errors import BrainError, Denied
 from brain.core.findings import WARNING, Finding, has_error
 from brain.core.records import EMPTY
 from brain.gate.check import Verdict, check, context_for
@@ -50,6 +51,12 @@ def check_push(repo: Repository, refs: Sequence[PushedRef], remote: str) -> list
     ]
     findings = [_BY_HAND for ref in refs if ref.remote_name == ledger_ref]
     if not pushed:
+        # The ledger must have seen a branch on the remote to know later that it was deleted.
+        deleted = {ref.remote_name.removeprefix("refs/heads/") for ref in refs}
+        with contextlib.suppress(BrainError):
+            unseen = (p for c in _claims(workspace) for p in c.remote_branches if not p.seen)
+            if any(each.branch in deleted for each in unseen):
+                _sync(workspace)
         return findings
     upstream = workspace.upstream
     urls = (repo.setting(f"remote.{upstream.remote_name}.{key}") for key in ("url", "pushurl"))

@@ -35,8 +35,8 @@ _PHRASES = {
         "{id} reste ouverte : le superviseur n'a pas de clé autorisée pour signer ta réponse.",
     ),
     "needs-terminal": (
-        "{id} is still open: a yes signs a seal, so it needs a terminal: brain answer {id} yes",
-        "{id} reste ouverte : un oui signe un sceau, dans un terminal : brain answer {id} yes",
+        "{id} is still open: a yes signs a seal, so it needs a terminal and your key.",
+        "{id} reste ouverte : un oui signe un sceau, il faut un terminal et ta clé.",
     ),
     "replaced": ("{id}: a later answer replaces this.", "{id} : une réponse plus récente prévaut."),
     "no-such-question": (

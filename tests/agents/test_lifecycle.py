@@ -85,7 +85,10 @@ def test_resuming_takes_up_the_same_session_and_what_is_still_free(a, b):
     b.brain("claim", "README.md")
     assert "cannot claim README.md" in a.agent_hook("SessionStart", source="resume").out
     after = next(session for session in a.status()["sessions"] if session["id"] == a.session)
-    assert after | {"started_at": ""} == before | {"started_at": ""}
+    assert after | {"started_at": "", "last_active_at": ""} == before | {
+        "started_at": "",
+        "last_active_at": "",
+    }
     assert a.holder(TOKEN) == before["id"]
 
 

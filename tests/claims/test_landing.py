@@ -71,12 +71,12 @@ def test_unpushed_work_is_asked_for_again_only_once_its_scope_changes(world, b, 
     host = world.clone("host", install=False)
     host.commit({"README.md": "moved on\n"})
     host.git("push", "-q")
-    assert fetches() == 2
+    assert [fetches(), fetches()] == [3, 2]  # the one more is for main
     feature.git("push", "-q")
     host.git("fetch", "-q")
     squash(host, "origin/feature")
     host.git("push", "-q")
-    assert (fetches(), b.claims("--no-sync")) == (3, [])
+    assert (fetches(), b.claims("--no-sync")) == (4, [])
 
 
 def test_a_partly_landed_branch_keeps_its_claim(a, b, feature):

@@ -35,6 +35,15 @@ def test_a_long_silent_session_with_no_claim_ends_and_comes_back_as_it_was():
     assert (back.mode, back.role, back.ended_at) == ("review", "team_qa", 0)
 
 
+def test_a_claim_that_is_taken_away_leaves_its_session_s_last_activity():
+    ledger = Simulator()
+    ledger.do("a", "start")
+    ledger.pass_time(2 * DAY)
+    ledger.claim("a", "src/")
+    ledger.do("lead", "release", session="a")
+    assert seconds_quiet(ledger, "a") == 0
+
+
 def test_status_shows_it(a):
     a.brain("claim", "src/")
     status = a.status()

@@ -25,9 +25,7 @@ def test_an_edit_is_refused_until_it_is_revalidated(a):
     assert statuses(a) == {MEMORY: "trusted"}
     a.stage(a.replace(MEMORY, "main", "anywhere"))
     assert statuses(a, code=1) == {MEMORY: "tampered"}
-    assert f"Ask a human to review it and run `brain revalidate {MEMORY}`" in a.refused(
-        "commit", "-m", "x"
-    )
+    assert f"A human can also run `brain revalidate {MEMORY}`" in a.refused("commit", "-m", "x")
     a.inside(".brain").brain("revalidate", "Memory/deploys.md")
     a.refused("commit", "-m", "The index is judged, not the work tree")
     a.commit({})

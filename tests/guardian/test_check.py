@@ -143,7 +143,7 @@ def test_an_author_s_text_forges_no_command_and_breaks_no_summary(world, tasking
         2,
         2,
     )
-    assert html.split("</table>")[0].count("<tr>") == 10
+    assert html.split("</table>")[0].count("<tr>") == 3
     for expected in (
         "Waiting for a human",
         "flowchart LR",

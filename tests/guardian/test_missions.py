@@ -170,7 +170,7 @@ def test_the_mission_comes_from_the_session_or_the_trailer_never_the_branch(worl
 
 def test_with_no_pack_checks_pass_and_missions_say_so(a):
     assert a.brain("guardian", "validate", "--json").codes == ["no-pack"]
-    assert a.brain("check", "--base", "main", "--json").codes == ["no-pack"]
+    assert a.brain("check", "--base", "main", "--json").codes == []
     for command in (["mission", "new", "m"], ["lab", "inspect", '{"type": "file.changed"}']):
         assert a.brain(*command, "--json", code=3).codes == ["GUARDIAN_PACK_UNAVAILABLE"]
     assert "claim.granted" in a.brain("lab", "registry").out

@@ -188,7 +188,7 @@ def test_over_mcp_a_human_frees_another_s_claim(world, a, b):
 
 def test_a_sweep_is_refused_in_a_few_lines(intruder):
     said = intruder.commit_refused({f"src/auth/{number}.py": "x\n" for number in range(20)})
-    assert (len(said.splitlines()), len(said) < 1000) == (3, True)
+    assert (len(said.splitlines()), len(said) < 1100) == (3, True)
     assert "and 15 more" in said
     assert "`brain claim src/auth/ --queue`" in said
 

@@ -5,7 +5,7 @@ import pytest
 from tests.guardian.missions import land
 from tests.pull_requests import errors, verdict
 from tests.review.steps import edit, follow, news, squash
-from tests.sharing.team import change
+from tests.sharing.team import SHARED, change
 from tests.world import POLICY, TOKEN
 
 CROSSES = ["claim-conflict"]
@@ -228,3 +228,61 @@ def test_a_refusal_says_that_an_explicit_claim_s_work_has_landed(holder, web, b)
     assert "Its work has landed" in b.commit_refused({"src/auth/login.py": "mine\n"})
     assert "`brain release`" in news(holder)
     assert news(holder) == ""
+
+
+@pytest.mark.parametrize("way", ["deleted by the holder", "pruned"])
+def test_a_branch_that_went_before_any_sync_saw_it(world, holder, way):
+    if way == "pruned":
+        world.remote.git("branch", "-qD", "feature")
+        holder.git("fetch", "-qp")
+    else:
+        holder.git("branch", "--unset-upstream")
+        holder.git("push", "-q", "origin", ":feature")
+    holder.brain("end")
+    assert holder.claims() == []
+
+
+@pytest.fixture
+def sharer(world):
+    """It has pushed a change to line 2, on `feature`."""
+    a = world.project(policy=SHARED)
+    a.git("switch", "-qc", "feature")
+    change(a, 2, TOKEN)
+    a.commit({})
+    a.git("push", "-qu", "origin", "feature")
+    return a
+
+
+def test_shared_lines_on_top_do_not_stop_the_review_below(world, sharer):
+    b = world.clone("b")
+    change(b, 10, TOKEN)
+    b.commit({})
+    b.git("merge", "-q", "--no-edit", "origin/feature")
+    change(b, 2, TOKEN)
+    b.commit({})
+    b.git("push", "-q", "origin", "HEAD:stacked")
+    assert news(b) == ""
+    web = world.clone("web", "-b", "feature", install=False)
+    web.commit(edit(web, 2))
+    web.git("push", "-q")
+    assert verdict(world, web) == []
+
+
+def test_a_wait_for_lines_leaves_no_claim_once_they_have_landed(world, sharer):
+    b, web = world.clone("b"), world.clone("web", install=False)
+    follow(b, change(b, 2, TOKEN, code=2).text, "brain claim", code=1)
+    squash(web)
+    b.git("pull", "-q")
+    change(b, 2, TOKEN)
+    b.commit({})
+    b.git("push", "-q")
+    assert b.claims() == []
+
+
+def test_an_agent_that_stays_on_its_merged_branch_takes_no_lines_back(world, sharer):
+    squash(web := world.clone("web", install=False))
+    land(web, edit(web, 2))
+    sharer.brain("sync")
+    change(sharer, 10, TOKEN)
+    sharer.commit({})
+    assert [claim["lines"] for claim in sharer.status()["claims"]] == [[[10, 10]]]

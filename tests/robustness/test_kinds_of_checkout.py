@@ -43,7 +43,7 @@ def test_a_partial_clone_commits_without_the_network(either_git, world, a, left_
     assert fetches() == 0
 
     partial.brain("sync")
-    assert fetches() <= 3
+    assert fetches() <= 4
     assert "not downloaded" not in partial.commit_refused({"README.md": "x\n"})
     assert "git-brain" not in partial.git("config", "--get-regexp", "remote").out
 

@@ -228,7 +228,9 @@ def test_init_shares_edits_and_frees_what_the_history_keeps_changing(world):
 def test_doctor_tells_an_older_repository_how_to_switch(world):
     (finding,) = [
         f
-        for f in world.project().brain("doctor", "--json").json["findings"]
+        for f in world.project(policy="claims: {ttl: 2h}\n")
+        .brain("doctor", "--json")
+        .json["findings"]
         if "claims" in f["code"]
     ]
     assert finding["hint"].index("upgrade") < finding["hint"].index("auto: shared")
@@ -240,3 +242,14 @@ def test_an_agent_that_resumes_shares_its_lines_again(a, near):
     assert lines(a) == {}
     a.agent_hook("SessionStart", source="resume")
     denied(near, 10)
+
+
+def test_an_ignored_file_that_another_session_has_added_by_force_is_taken(world):
+    a = world.project({".gitignore": "local/\n"}, policy="claims: {auto: shared}\n")
+    b = a.worktree("b")
+    a.write({"local/notes.md": "mine\n"})
+    ask(a, "README.md", content="Started.\n").expecting(0)
+    a.git("add", "--force", "local/notes.md")
+    commit(a)
+    ask(b, "local/notes.md", content="mine too\n").expecting(2)
+    ask(b, "local/other.md", content="free\n").expecting(0)

@@ -6,6 +6,7 @@ from typing import Any
 
 from brain.claims.model import (
     CLAIMS,
+    HELD,
     LANDING,
     READ,
     SESSIONS,
@@ -14,11 +15,13 @@ from brain.claims.model import (
     Caller,
     Claim,
     find_session,
+    last_activity,
 )
 from brain.claims.teamwork import SIGNALS, Signal
 from brain.claims.wording import scopes_of
 from brain.core.records import EMPTY, from_json
 from brain.core.scopes.scope import Scope, ScopeIndex
+from brain.core.times import MINUTE
 from brain.ledger.operations import Transaction
 
 SYSTEM = "git-brain"
@@ -58,6 +61,13 @@ class LedgerEdit:
 
     def remove(self, claim: Claim) -> None:
         self._claims.delete(claim.id)
+        # It may have been the only sign that its session is alive.
+        session = self.sessions.get(claim.session) if claim.state == HELD else None
+        if (
+            session
+            and (at := last_activity(session, [claim])) > last_activity(session, ()) + MINUTE
+        ):
+            self.sessions.put(session.id, session._replace(active_at=at))
 
     def overlapping(self, claim: Claim) -> list[Claim]:
         ids = self._overlaps.get(area := claim.area) or self._index.overlapping(area)

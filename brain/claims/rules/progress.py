@@ -6,7 +6,6 @@ from brain.claims.footprints import Footprint
 from brain.claims.model import LANDING, SHARED, Claim, Work
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.teamwork import LAST_LANDING, MARKS, Mark, Progress
-from brain.core.text import shell_words
 
 MOST_SUPERSEDED = 8
 
@@ -44,8 +43,7 @@ def record_progress(edit: LedgerEdit, reports: Sequence[Progress]) -> None:
     edit.tell_holders(freed, "Your work in {scopes} has landed. Your next edit claims it again.")
     edit.tell_holders(still_held, "Your work in {scopes} has landed. If done, `brain release`.")
     for session, branch in added_to:
-        pull = f"Run `git pull` on {shell_words(branch)} before you go on."
-        message = f"Someone has added to your work on the remote's branch. {pull}"
+        message = f"Someone has added to your work on {branch}. Pull it, if you have not yet."
         edit.signal("INFO", edit.address_of(session), message, details={"branch": branch})
 
 

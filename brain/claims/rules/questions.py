@@ -1,6 +1,7 @@
 """Sessions' questions, and answers that take effect in the same write."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from brain.claims.rules import contests, lifecycle
 from brain.claims.rules.edit import LedgerEdit
@@ -102,8 +103,15 @@ def change_question(about: Json, context: str, excerpt: str, *, is_signed: bool)
     if is_signed and any(seal.tier == 0 for seal in seals.values()):
         impact += " A yes signs that seal with your own key, so it needs a terminal."
     question = f"Allow the change to {listed(about['changes'])}"
-    question += f", in the claim of {listed(about['holders'])}?" if held else "?"
-    return Question(CHANGE, question, about, context, impact, excerpt)
+    return Question(CHANGE, f"{question}{whose_claim(about)}?", about, context, impact, excerpt)
+
+
+def whose_claim(about: Mapping[str, Any]) -> str:
+    """A clause, if the change crosses any."""
+    if not about.get("crosses"):
+        return ""
+    partly = "partly " if len(about["crosses"]) < len(about["changes"]) else ""
+    return f", {partly}in the claim of {listed(about['holders'])}"
 
 
 def announcements(decision: Decision) -> tuple[str, str]:

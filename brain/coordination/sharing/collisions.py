@@ -36,13 +36,20 @@ def find_clashes(
     mine: Sequence[Claim],
     rivals: Iterable[Claim],
     now: float,
+    *,
+    is_in_review: bool = False,
 ) -> Iterator[Clash]:
-    """Those in which the rival came first somewhere. `hunks` are some or all of the change's."""
+    """Those in which the rival came first somewhere. `hunks` are some or all of the change's.
+
+    A commit that a rival has built on gives no precedence over what it made of that, unless the
+    change `is_in_review`: a stack must not stop the review of the work below it.
+    """
     for rival in rivals if hunks else ():
         if any(claim.session in rival.yields_to for claim in mine):
             continue
         for footprint in footprints_on(change.path, rival, now):
-            own = list(_own_lines(change, mine, rival, footprint, now))
+            built_on = () if is_in_review else footprint.commits
+            own = list(_own_lines(change, mine, rival, built_on, now))
             clash = Clash(rival, footprint, _collisions(change, hunks, own, footprint))
             if clash.lost:
                 yield clash
@@ -73,12 +80,11 @@ def _beyond(change: FileChange, hunks: Sequence[Hunk], commit: str) -> list[Hunk
 
 
 def _own_lines(
-    change: FileChange, mine: Sequence[Claim], rival: Claim, theirs: Footprint, now: float
+    change: FileChange, mine: Sequence[Claim], rival: Claim, built_on: Sequence[str], now: float
 ) -> Iterator[Lines]:
-    """A commit that they have built on gives no precedence over what they made of it."""
     for claim in mine:
         for footprint in footprints_on(change.path, claim, now):
             for lines in change.on_own_base(footprint):
-                if lines.commit not in theirs.commits:
+                if lines.commit not in built_on:
                     yields = rival.session in claim.yields_to
                     yield lines._replace(turn=_LAST_TURN) if yields else lines

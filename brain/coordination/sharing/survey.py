@@ -164,7 +164,9 @@ class Survey:
         recorded = [lines for footprint in footprints for lines in change.on_own_base(footprint)]
         made_by = _makers(change, hunks, commits)
         result = []
-        for hunk in hunks:
+        # Where the default branch has since changed what landed, the two no longer look alike.
+        landed = [h for h in change.changed_upstream(made_by) if change.has_landed(made_by[h])]
+        for hunk in (each for each in hunks if each not in landed):
             lines = Lines(hunk.start, hunk.end, commit=made_by.get(hunk, ""))
             if any(meet(hunk, each) for each in taken):
                 result += [lines.within(each) for each in recorded if meet(each, hunk)]

@@ -1,14 +1,10 @@
 """A change to an Invariant needs a human's yes, and so does one that a mode must confirm."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from brain.core.changes import Change
 from brain.core.findings import ERROR, Finding
 from brain.gate.context import CheckContext
-
-if TYPE_CHECKING:
-    from brain.decisions.model import Decision
 
 
 def check_invariant(context: CheckContext, change: Change, reason: str) -> Iterator[Finding]:
@@ -17,15 +13,13 @@ def check_invariant(context: CheckContext, change: Change, reason: str) -> Itera
 
 def require_yes(context: CheckContext, change: Change, code: str, why: str) -> Iterator[Finding]:
     from brain.decisions.approvals import answer_to  # few commits need a decision
-    from brain.decisions.model import NO, YES, open_decisions
+    from brain.decisions.model import NO, YES
     from brain.gate import consent
 
     if (answer := consent.answer_for(context, change)) == YES:
         return
     message = f"{why}, and no human has approved this exact change"
-    hint = _ask(
-        context, change, consent.target_of(context, [change.path]), open_decisions(context.state)
-    )
+    hint = consent.how_to_ask(context, [change.path], change)
     hint += "" if context.signers() else consent.by_review(context)
     if answer is None and answer_to(context.state, change, None) == YES:
         needed = " that may also seal" if consent.is_list_of_signers(change) else ""
@@ -33,16 +27,3 @@ def require_yes(context: CheckContext, change: Change, code: str, why: str) -> I
     elif answer == NO:
         message, hint = f"{why}, and a human said no to this change", "Undo the change."
     yield Finding(code, ERROR, message, hint, change.path)
-
-
-def _ask(context: CheckContext, change: Change, target: str, asked: "list[Decision]") -> str:
-    ref = context.proposal.ref
-    step = f"{'Run' if ref else 'Stage it and run'} `brain ask --change {target}`, then"
-    for decision in asked:
-        is_asked = decision.about.get("changes", {}).get(change.path) == list(change.blobs)
-        if is_asked and decision.expires_at > context.now:
-            step = f"{decision.id} asks about it:"
-    return (
-        f"{step} wait for the answer (`brain sync` fetches it). "
-        f"A human can also run `brain approve {target}`."
-    )

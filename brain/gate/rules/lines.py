@@ -23,7 +23,7 @@ from brain.core.lines import Hunk, line_numbers
 from brain.core.text import quoted, shell_words
 from brain.gate.context import CheckContext
 from brain.gate.crossings import Crossing
-from brain.gate.proposal import STAGED, Branch
+from brain.gate.proposal import STAGED, Branch, nearest
 from brain.gate.provenance import Provenance
 from brain.git.graph import Commit
 
@@ -57,10 +57,13 @@ class LinesRule:
         shown = stored.old if self._proposal.is_edit else stored.new
         for rival in rivals:
             own = [claim for claim in mine if claim.access == SHARED and claim != rival]
-            for clash in find_clashes(change, fresh, own, [rival], context.now):
+            is_in_review = any(self._has_a_reviewer_s_commit(claim, path) for claim in own)
+            for clash in find_clashes(
+                change, fresh, own, [rival], context.now, is_in_review=is_in_review
+            ):
                 if lost := _outside_parts(clash.lost, exclusive, change):
                     yield from self._collision(proposed, change, clash, lost, shown)
-        if warns and (outdated := change.changed_upstream(fresh)):
+        if warns and (outdated := change.changed_upstream(fresh)) and not self._is_a_hot_fix():
             yield self._outdated(change, outdated, shown)
 
     def is_free(self, path: str) -> bool:
@@ -70,6 +73,11 @@ class LinesRule:
         file, baseline = self._repo.objects.file, self._baseline
         landed = file(baseline.default_tip, path)
         return landed != file(self._proposal.base, path) and landed != file(baseline.fork, path)
+
+    def _is_a_hot_fix(self) -> bool:
+        upstream, head = self._context.upstream, self._proposal.base
+        starts = [upstream.tip(), *upstream.landing_tips()]
+        return bool(head) and nearest(self._repo, str(head), starts) != starts[0]
 
     def _is_mine(self, claim: Claim, path: str, *, wholly: bool) -> bool:
         """A branch that builds on the holder's commits has their turns, but is not the holder's."""
@@ -91,6 +99,13 @@ class LinesRule:
         if self._provenance.is_holders(claim, commit):  # the forge has rebased its branch
             return self._review.is_on_its_branch(claim, commit)
         return self._review.is_part_of_work(claim, commit, path)
+
+    def _has_a_reviewer_s_commit(self, claim: Claim, path: str) -> bool:
+        return isinstance(self._proposal, Branch) and any(
+            not self._provenance.is_holders(claim, commit)
+            and self._review.is_part_of_work(claim, commit, path)
+            for commit in self._proposal.commits_changing(path)
+        )
 
     def _collision(
         self,
@@ -142,8 +157,8 @@ class LinesRule:
             return ""
         tip, branch = clash.footprint.commits[0], clash.footprint.branch
         if self._repo.objects.commit(tip) == tip:
-            return f"build on its branch with `git merge {shell_words(tip[:12])}`, or "
-        return f"build on its branch {branch} once that is pushed, or "
+            return f"commit your own work and build on its branch with `git merge {shell_words(tip[:12])}`"
+        return f"build on its branch {branch} once that is pushed"
 
     def _outdated(self, change: FileChange, hunks: list[Hunk], shown: Version | None) -> Finding:
         lines = [Lines(hunk.start, hunk.end).after(change.hunks_of(shown)) for hunk in hunks]
