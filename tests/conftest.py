@@ -7,9 +7,16 @@ import pytest
 from tests.bot_api import BotApi
 from tests.github_api import GitHubApi
 from tests.keys import Key, enrol
+from tests.slow import is_slow
 from tests.world import PROJECT, World
 
 SHIPPED = ("actions", "brain", "hooks", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if is_slow(item.path):
+            item.add_marker("slow")
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from brain.claims.footprints import Lines
 from brain.claims.model import SHARED, WAITING, WRITE
 from brain.claims.wording import warn_of_queue
 from brain.coordination import background
-from brain.coordination.sharing import notes, recording
+from brain.coordination.sharing import ignored, notes, recording
 from brain.coordination.sharing.changes import Baseline, FileChange
 from brain.coordination.sharing.lateness import late_collisions
 from brain.coordination.sharing.requests import Denial, remember_denial
@@ -34,9 +34,10 @@ def reserve(workspace: Workspace, context: CheckContext, agent: str) -> list[Fin
     is_known = any(
         (c.session, c.access) == (context.session, SHARED) for c in context.claims.covering(path)
     )
-    if not (wanted and recording.may_share(workspace, context.claims, path)) or (
-        not is_known and repo.is_ignored(path)
-    ):
+    may_share = recording.may_share(workspace, context.claims, path)
+    if is_ignored := may_share and not is_known and repo.is_ignored(path):
+        ignored.remember(repo, path)
+    if is_ignored or not (wanted and may_share):
         end_reservation(workspace)
         return []
     findings = [] if is_known else _queue_warnings(context, path)

@@ -8,6 +8,6 @@ from brain.git.repository import Repository
 
 def run(repo: Repository) -> list[Finding]:
     workspace = workspace_at_head(repo)
-    findings = check_commit(workspace)
-    watch_list.refresh(repo, workspace)
+    findings, context = check_commit(workspace)
+    watch_list.refresh(repo, workspace, context)
     return findings

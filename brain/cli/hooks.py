@@ -44,6 +44,7 @@ def _run(hook: str, arguments: list[str]) -> list[Finding]:
         repo = Repository(offline=True)
         repo.begin_reading_config()  # git works while Python imports
         diffs.begin_reading_staged(repo)
+        repo.objects.hold_still()
 
         from brain.cli import commit_hook
 

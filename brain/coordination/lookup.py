@@ -27,9 +27,15 @@ class ClaimLookup:
         self._shards = _load_indexes(repo, self._claims)
         self._claims.refuse_a_loss(sum(count for *_, count in self._shards))
         self._unsent = self._claims.edited_keys()
+        self._covering: dict[str, list[Claim]] = {}
 
     def covering(self, path: str) -> list[Claim]:
         """Without read claims."""
+        if path not in self._covering:
+            self._covering[path] = self._find(path)
+        return self._covering[path]
+
+    def _find(self, path: str) -> list[Claim]:
         anchors = anchors_of(path) + anchors_of(split_part(path)[0])[:1]
         listed = (found[a] for found, *_ in self._shards for a in anchors if a in found)
         # The first release stored a file such as `a.py#b` without saying that it is one.

@@ -35,7 +35,8 @@ def workspace_at_head(repo: Repository) -> Workspace:
     return Workspace(repo, with_landed_ledger(repo, workspace.policy))
 
 
-def check_commit(workspace: Workspace) -> list[Finding]:
+def check_commit(workspace: Workspace) -> tuple[list[Finding], CheckContext | None]:
+    """With what it has read of the ledger, unless it had to look a second time."""
     repo, upstream, branch = workspace.repo, workspace.upstream, workspace.repo.branch()
     proposal = StagedCommit(
         repo,
@@ -45,16 +46,20 @@ def check_commit(workspace: Workspace) -> list[Finding]:
     )
     context = context_for(workspace, proposal, workspace.ledger.read())
     verdict = check(context)
-    if verdict.unenforced or any(f.code == "lines-conflict" for f in verdict.findings):
+    is_settled = not verdict.unenforced and all(
+        f.code != "lines-conflict" for f in verdict.findings
+    )
+    if not is_settled:
         from brain.gate import second_look  # with the rules that write the ledger
 
+        repo.objects.look_again()
         context, verdict = second_look.at_commit(workspace, context, verdict)
     findings = verdict.findings
     if workspace.ledger.refs.is_behind_a_partial_fetch():
         findings.append(_CLAIMS_NOT_FETCHED)
     if not has_error(findings) and (follow_up := _follow_up(workspace, proposal, context)):
         files.write_atomically(repo.worktree_file(FOLLOW_UP), follow_up)
-    return findings
+    return findings, context if is_settled else None
 
 
 def awaits_work(claim: Claim, branch: str) -> bool:

@@ -33,15 +33,13 @@ def is_list_of_signers(change: Change) -> bool:
     return change.path in (folder + SIGNERS_FILE for folder in BRAIN_FOLDERS)
 
 
-def _shell_words_for(context: CheckContext, paths: Sequence[str]) -> str:
-    """As `ask --change` and `approve` take it."""
-    ref = context.proposal.ref
-    return shell_words(*dict.fromkeys(paths)) + (f" --ref {shell_words(ref)}" if ref else "")
+def _ref_option(context: CheckContext) -> str:
+    return f" --ref {shell_words(context.proposal.ref)}" if context.proposal.ref else ""
 
 
 def how_to_ask(context: CheckContext, paths: Sequence[str], change: Change) -> str:
     """`change` is one of those in `paths`."""
-    target = _shell_words_for(context, paths)
+    target = shell_words(*dict.fromkeys(paths)) + _ref_option(context)
     run = "Run" if context.proposal.ref else "Stage it and run"
     step = f"{run} `brain ask --change {target}`, then"
     for decision in open_decisions(context.state):
@@ -82,7 +80,9 @@ def with_ways_to_seal(context: CheckContext, finding: Finding) -> Finding:
     if answers:
         message = f"{finding.message}, and a human said no to this change"
         return finding._replace(message=message, hint="Undo the change.")
-    target = _shell_words_for(context, [(folder_of(path) or ".") if is_skill(path) else path])
+    target = shell_words((folder_of(path) or ".") if is_skill(path) else path) + _ref_option(
+        context
+    )
     return finding._replace(
         hint=f"Run `brain ask --change {target}`, and after a yes `brain revalidate --approved`. "
         f"A human can also run `brain revalidate {shell_words(path)}`. Then stage all that was "

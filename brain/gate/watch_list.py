@@ -28,6 +28,7 @@ from brain.core.records import from_json, to_json
 from brain.core.scopes.scope import Scope
 from brain.core.times import DAY
 from brain.gate.commit import awaits_work, unlanded_branch, workspace_at_head
+from brain.gate.context import CheckContext
 from brain.git import cache
 from brain.git.repository import FETCHED, Repository
 from brain.guardian.summary import summary_in
@@ -59,8 +60,13 @@ class _Checkout(NamedTuple):
     remote_may_come: bool
 
 
-def refresh(repo: Repository, at_head: Workspace | None = None) -> None:
-    """After the ledger has moved, for every worktree of the clone: they all share it."""
+def refresh(
+    repo: Repository, at_head: Workspace | None = None, seen: CheckContext | None = None
+) -> None:
+    """After the ledger has moved, for every worktree of the clone: they all share it.
+
+    `seen` saves reading the ledger again, for a process whose refs hold still.
+    """
     if repo.is_bare or not os.path.isdir(repo.clone_file("hooks")):
         return
     # Without a new list the key of the old one no longer fits, and the gate reports the trouble.
@@ -72,8 +78,8 @@ def refresh(repo: Repository, at_head: Workspace | None = None) -> None:
         tips = [_resolve(repo, name) for name in (own.tracked_ledger, CONFIRMED, UNPUBLISHED)]
         if workspace.ledger.outbox_size() or workspace.ledger.refs.is_behind_a_partial_fetch():
             return
-        state = workspace.ledger.read()
-        claims = ClaimLookup(repo, state)
+        state = seen.state if seen else workspace.ledger.read()
+        claims = seen.claims if seen else ClaimLookup(repo, state)
         for git_dir in repo.git_dirs():
             stored = cache.load(repo, f"watch-{os.path.basename(git_dir)}")
             checkout = from_json(_Checkout, stored) if stored else None

@@ -15,13 +15,13 @@ def between(repo: Repository, old: str | None, new: str) -> list[Change]:
 
 
 def staged(repo: Repository, base: str | None) -> list[Change]:
-    raw = repo.git(*_DIFF_INDEX, base or repo.empty_tree, "--", env=repo.index_environment)
+    name = "HEAD" if base and base == repo.head() else base or repo.empty_tree
+    raw = repo.git(*_DIFF_INDEX, name, "--", env=repo.index_environment)
     return _parse_raw(raw.text.split("\0"))
 
 
 def begin_reading_staged(repo: Repository) -> None:
-    if head := repo.head():
-        repo.git.begin(*_DIFF_INDEX, head, "--", env=repo.index_environment)
+    repo.git.begin(*_DIFF_INDEX, "HEAD", "--", env=repo.index_environment)
 
 
 def files_of(repo: Repository, commit: str) -> dict[str, Version]:

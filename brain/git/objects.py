@@ -18,14 +18,28 @@ class Objects:
         self._trees: dict[str, dict[str, Version]] = {}
         self.in_memory: dict[str, bytes] = {}
         """Blobs that git need not be asked for."""
+        self._still: dict[str, str | None] | None = None
 
     def __del__(self) -> None:
         self._close()
 
     def commit(self, name: str) -> str | None:
         """The commit that a ref or id names, if this clone has it."""
+        if self._still is not None and name in self._still:
+            return self._still[name]
         header = self._ask("info", f"{name}^{{commit}}") if name else None
-        return header[0] if header else None
+        oid = header[0] if header else None
+        if self._still is not None:
+            self._still[name] = oid
+        return oid
+
+    def hold_still(self) -> None:
+        """For a short process that moves no ref: git is started now, and asked each thing once."""
+        self._still = {}
+        self._pipes()
+
+    def look_again(self) -> None:
+        self._still = None
 
     def has(self, oid: str) -> bool:
         with contextlib.suppress(ObjectMissing):
@@ -44,7 +58,10 @@ class Objects:
         header = self._ask("contents", oid)
         if header is None:
             raise _missing(oid)
-        return self._body(header)
+        data = self._body(header)
+        if self._still is not None and len(data) <= limits.KIB:  # the policy, and manifests
+            self.in_memory[oid] = data
+        return data
 
     def content(self, version: Version) -> bytes:
         """A submodule has none but its commit id."""

@@ -6,7 +6,6 @@ ended, and no process has it open.
 """
 
 import contextlib
-import glob
 import os
 import time
 from collections.abc import Iterator
@@ -69,8 +68,10 @@ def _stays(lock: str) -> bool:
 
 def _is_open(file: str) -> bool:
     """As far as the system shows."""
-    for descriptor in glob.iglob("/proc/[0-9]*/fd/*"):
-        with contextlib.suppress(OSError):
-            if os.readlink(descriptor) == file:
-                return True
+    processes = filter(str.isdecimal, files.list_folder("/proc"))
+    for folder, _, descriptors in (each for p in processes for each in os.walk(f"/proc/{p}/fd")):
+        for descriptor in descriptors:
+            with contextlib.suppress(OSError):
+                if os.readlink(f"{folder}/{descriptor}") == file:
+                    return True
     return False

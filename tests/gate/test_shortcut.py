@@ -44,7 +44,7 @@ POLICIES = [
 GATE = """
 from brain.gate.commit import check_commit, workspace_at_head
 from brain.git.repository import Repository
-print([finding.code for finding in check_commit(workspace_at_head(Repository(offline=True)))])
+print([finding.code for finding in check_commit(workspace_at_head(Repository(offline=True)))[0]])
 """
 
 

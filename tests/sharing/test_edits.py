@@ -247,9 +247,11 @@ def test_an_agent_that_resumes_shares_its_lines_again(a, near):
 def test_an_ignored_file_that_another_session_has_added_by_force_is_taken(world):
     a = world.project({".gitignore": "local/\n"}, policy="claims: {auto: shared}\n")
     b = a.worktree("b")
+    ask(a, "local/notes.md", content="mine\n").expecting(0)
     a.write({"local/notes.md": "mine\n"})
     ask(a, "README.md", content="Started.\n").expecting(0)
+    ask(b, "local/notes.md", content="mine too\n").expecting(0)
     a.git("add", "--force", "local/notes.md")
-    commit(a)
+    next_step(a)
     ask(b, "local/notes.md", content="mine too\n").expecting(2)
     ask(b, "local/other.md", content="free\n").expecting(0)

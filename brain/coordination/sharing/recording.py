@@ -9,7 +9,7 @@ from brain.claims.model import HELD, LANDING, SHARED, WRITE
 from brain.claims.rules import sharing
 from brain.claims.rules.sharing import Share
 from brain.coordination.lookup import ClaimLookup
-from brain.coordination.sharing import notes
+from brain.coordination.sharing import ignored, notes
 from brain.coordination.sharing.changes import is_free
 from brain.coordination.sharing.survey import Survey
 from brain.core import clock, files
@@ -59,6 +59,7 @@ def record(
         t for t in (survey.head, *(repo.objects.commit(f"refs/heads/{b}") for b in branches)) if t
     ]
     worked_on = _newly_committed(workspace, survey, tips, note.seen) | set(taking_up)
+    worked_on |= ignored.added_since(repo)
     path, wanted = editing or ("", None)
     worked_on |= {path} - {""}
     paths = sorted((due & shared) | worked_on)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from brain.claims.model import HELD, LAPSED, SHARED, WAITING, Claim
 from brain.claims.wording import STILL_HELD, describe_obstacle
-from brain.coordination.landing import LandingTarget
 from brain.core.changes import Change
 from brain.core.errors import ObjectMissing
 from brain.core.findings import ERROR, WARNING, Finding
@@ -16,10 +15,11 @@ from brain.core.text import shell_words
 from brain.gate.context import CheckContext
 from brain.gate.crossings import Crossing
 from brain.gate.proposal import STAGED
-from brain.gate.provenance import Provenance
 from brain.git.graph import Commit
 
 if TYPE_CHECKING:
+    from brain.coordination.landing import LandingTarget
+    from brain.gate.provenance import Provenance
     from brain.gate.review import Review
 
 
@@ -205,7 +205,9 @@ class ClaimRule:
         return before.differs_only_in(after, sections)
 
     @cached_property
-    def _provenance(self) -> Provenance:
+    def _provenance(self) -> "Provenance":
+        from brain.gate.provenance import Provenance  # few changes cross a claim
+
         return Provenance(self._context)
 
     @cached_property
@@ -215,6 +217,8 @@ class ClaimRule:
         return Review(self._context, self._provenance)
 
     @cached_property
-    def _default(self) -> LandingTarget:
+    def _default(self) -> "LandingTarget":
+        from brain.coordination.landing import LandingTarget  # few changes cross a claim
+
         repo, upstream = self._proposal.repo, self._context.upstream
         return LandingTarget(repo, upstream.tip(), upstream.landing_tips(), remembers=True)

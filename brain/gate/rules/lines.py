@@ -157,7 +157,7 @@ class LinesRule:
             return ""
         tip, branch = clash.footprint.commits[0], clash.footprint.branch
         if self._repo.objects.commit(tip) == tip:
-            return f"commit your own work and build on its branch with `git merge {shell_words(tip[:12])}`"
+            return f"commit, and build on its branch with `git merge {shell_words(tip[:12])}`"
         return f"build on its branch {branch} once that is pushed"
 
     def _outdated(self, change: FileChange, hunks: list[Hunk], shown: Version | None) -> Finding:

@@ -1,0 +1,24 @@
+"""The test files that `scripts/test` leaves to `scripts/test -m slow`, so that it takes minutes."""
+
+SLOW = {
+    "agents": "edit_hook",
+    "claims": "claiming identity landing properties signals ways_in",
+    "cli": "printed_commands",
+    "commands": "registry",
+    "context": "encodings foreign revalidation signatures",
+    "docs": "manual",
+    "forge": "gitea",
+    "gate": "integration rewrites sections shortcut",
+    "guardian": "authority events missions pack_fuzz",
+    "ledger": "damage hosts moving races remote soak",
+    "review": "next_steps reviewers",
+    "robustness": "kinds_of_checkout kinds_of_repository limits",
+    "setup": "distribution installation origins other_tools upgrade",
+    "sharing": "landing property with_other_claims",
+    "supervisor": "failures passes rechecks round_trip workflow",
+    "web": "page",
+}
+
+
+def is_slow(file):
+    return file.stem.removeprefix("test_") in SLOW.get(file.parent.name, "").split()
