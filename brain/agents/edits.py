@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 
 from brain.claims.model import HELD, SHARED, WRITE
+from brain.coordination import background
 from brain.coordination.sharing import notes
 from brain.core import files
 from brain.core.findings import ERROR, Finding
@@ -88,7 +89,7 @@ def _with_whole_file(
     workspace: Workspace, context: CheckContext, look: Callable[[], CheckContext], agent: str
 ) -> list[Finding]:
     verdict = check(context)
-    if any(finding.code == "claim-conflict" for finding in verdict.findings):
+    if any(f.code == "claim-conflict" for f in verdict.findings) or _may_have_landed(context):
         from brain.agents import claiming  # with all that writes the ledger
 
         claiming.refresh(workspace)
@@ -106,6 +107,13 @@ def _with_whole_file(
 
         log_unenforced(workspace, "edit", verdict.unenforced)
     return _worth_saying(verdict) + remarks
+
+
+def _may_have_landed(context: CheckContext) -> bool:
+    """Another machine frees an automatic claim once its pull request is merged."""
+    claims = context.claims.covering(context.proposal.changes[0].path)
+    is_in_review = any(c.session == context.session and c.automatic and c.pushed for c in claims)
+    return is_in_review and background.is_time_to_fetch(context.proposal.repo)
 
 
 def _is_denied(verdict: Verdict) -> bool:

@@ -144,10 +144,12 @@ class WorkInspector:
 
         def is_over(work: Work) -> bool:
             now_at = followed[work.clone, work.branch]
+            if is_squashed and (claim.access == SHARED or now_at == work):
+                return True
             return bool(self._repo.objects.commit(now_at.tip)) and self._is_over(claim, now_at)
 
         is_squashed = self._default.has_squash_of(claim)
-        gone = tuple(work for work in claim.work if is_squashed or is_over(work))
+        gone = tuple(filter(is_over, claim.work))
         return Progress(claim.id, gone=gone, landed_at=(self._default.tip or "") if gone else "")
 
     def _progress(self, claim: Claim, at_head: tuple[Work, ...], *, is_holder: bool) -> Progress:

@@ -221,6 +221,18 @@ def test_a_merge_frees_an_automatic_claim_unless_the_file_is_being_edited(world,
     assert "has landed" in news(a)
 
 
+def test_the_next_edit_claims_again_what_another_machine_has_freed(world, a, b):
+    a.git("switch", "-qc", "feature")
+    change(a, 2, TOKEN)
+    a.commit({})
+    a.git("push", "-q", "origin", "feature")
+    squash(world.clone("web", install=False))
+    assert b.claims() == []
+    a.write({".git/brain/last-fetch": None})  # as if 15 seconds had passed
+    change(a, 15, TOKEN)
+    assert b.claims() == [(TOKEN, "held")]
+
+
 def test_a_refusal_says_that_an_explicit_claim_s_work_has_landed(holder, web, b):
     squash(web)
     b.git("fetch", "-q")
