@@ -165,12 +165,13 @@ def main() -> int:
     parser.add_argument("--agents", type=int, default=50)
     parser.add_argument("--clones", type=int, default=5)
     parser.add_argument("--minutes", type=float, default=5)
+    parser.add_argument("--only-crowd", action="store_true")
     args = parser.parse_args()
     with sandbox() as box, git_server(box) as server:
         print(box.describe_machine())
         results = [
-            one_task(box, server),
-            slow_remote(box, server),
+            args.only_crowd or one_task(box, server),
+            args.only_crowd or slow_remote(box, server),
             crowd(box, server, args.clones, args.agents, args.minutes),
         ]
     return int(not all(results))

@@ -5,7 +5,6 @@ the remote has it, so killing it loses nothing. All clones share `ledger.rate` t
 the ledger, which each background push moves.
 """
 
-import contextlib
 import random
 import time
 
@@ -16,6 +15,7 @@ from brain.coordination.sharing import recording
 from brain.core import clock, files
 from brain.core.errors import Denied, Refused, Unreachable
 from brain.core.times import MINUTE
+from brain.ledger.operations import RACE_LOST
 from brain.workspace.workspace import Workspace
 
 _GATHERING = 0.2
@@ -24,7 +24,7 @@ _LONGEST_WAIT = 5
 """In pushes. Up to there, a clone that has waited longer goes first."""
 _HEAD_START = 0.25
 """Of the time between pushes, for each one waited: enough to finish before the next looks."""
-_MOST_OUTAGES = 4
+_MOST_OUTAGES, _MOST_WASTED = 4, 4
 _TIDY_EVERY = MINUTE
 _GLANCE = 0.1
 
@@ -41,14 +41,19 @@ def send(workspace: Workspace) -> None:
 
 def _empty_the_outbox(workspace: Workspace) -> bool:
     interval, since, outages = MINUTE / workspace.policy.ledger_rate, time.monotonic(), 0
+    wasted = 0
     while outages < _MOST_OUTAGES:
         try:
             if background.is_time_to_fetch(workspace.repo):
                 _catch_up(workspace)
             if not workspace.ledger.outbox_size():
                 return True
-            if _push_when_due(workspace, interval, time.monotonic() - since):
-                since = time.monotonic()
+            if _push_when_due(workspace, interval, time.monotonic() - since, wasted):
+                since, wasted = time.monotonic(), 0
+        except Refused as refusal:
+            wasted += refusal.finding.code == RACE_LOST
+            if wasted > _MOST_WASTED:  # a leftover lock on the remote looks the same
+                break
         except Unreachable:
             outages += 1
             workspace.ledger.outage = None
@@ -60,19 +65,18 @@ def _empty_the_outbox(workspace: Workspace) -> bool:
     return False
 
 
-def _push_when_due(workspace: Workspace, interval: float, waited: float) -> bool:
+def _push_when_due(workspace: Workspace, interval: float, waited: float, wasted: int) -> bool:
     last = workspace.ledger.read()[MARKS].get(BACKGROUND_PUSH) or Mark(0)
-    # However far ahead another machine's clock is, one interval from now is late enough.
-    until_free = min(last.at + interval - clock.now(), interval)
+    gap = interval * (1 + min(int(last.value) if last.value.isdecimal() else 0, _MOST_WASTED))
+    # However far ahead another machine's clock is, one gap from now is late enough.
+    until_free = min(last.at + gap - clock.now(), gap)
     behind = max(0.0, _LONGEST_WAIT - (waited + until_free) / interval) + random.uniform(0, 0.4)
     pause = until_free + behind * _HEAD_START * interval if until_free > 0 else 0
     if not _wait(workspace, max(pause, _GATHERING * interval - waited)):
         return False
     recording.record_clone(workspace)
-    with contextlib.suppress(Refused):
-        workspace.send_outbox_if(sharing.take_slot.call(last.at))
-        return True
-    return False
+    workspace.send_outbox_if(sharing.take_slot.call(last.at, wasted))
+    return True
 
 
 def _catch_up(workspace: Workspace) -> None:

@@ -13,6 +13,8 @@ JOIN = "join"
 """The one kind that the ledger itself submits: carry over the records of another history."""
 NOT_JOINED = "not_joined"
 """In a join's outcome: the tables that the reducer has no rules for, to be copied as they are."""
+RACE_LOST = "race-lost"
+"""How a condition is refused if it held, and its push was turned down all the same."""
 
 _FAILURES = {
     kind.__name__: kind for kind in (Refused, BadInput, CannotEvaluate, Denied, Unreachable)

@@ -84,12 +84,15 @@ def claim_shared(
 
 
 @rule("background")
-def take_slot(edit: LedgerEdit, previous: float) -> Json:
-    """A sender has waited its time since the push that it saw, and another may have been faster."""
+def take_slot(edit: LedgerEdit, previous: float, wasted: int = 0) -> Json:
+    """A sender has waited its time since the push that it saw, and another may have been faster.
+
+    Its `wasted` pushes, which lost a race, count towards the rate: the next one waits for them too.
+    """
     marks = edit.state[MARKS]
     if (marks.get(BACKGROUND_PUSH) or Mark(0)).at != previous:
         raise Refused("slot-taken", "another clone has just pushed in the background")
-    marks.put(BACKGROUND_PUSH, Mark(edit.now, edit.caller.clone))
+    marks.put(BACKGROUND_PUSH, Mark(edit.now, str(wasted)))
     return {}
 
 

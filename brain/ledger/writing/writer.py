@@ -9,14 +9,22 @@ import time
 from collections.abc import Collection
 
 from brain.core import clock
-from brain.core.errors import BrainError, CannotEvaluate, Denied, Unreachable
+from brain.core.errors import BrainError, CannotEvaluate, Denied, Refused, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.git import graph
 from brain.git.network.errors import LostRace
 from brain.git.network.remote import Remote
 from brain.git.repository import Repository
 from brain.ledger import lock
-from brain.ledger.operations import Operation, Outcome, Reducer, Renderer, Transaction, decide
+from brain.ledger.operations import (
+    RACE_LOST,
+    Operation,
+    Outcome,
+    Reducer,
+    Renderer,
+    Transaction,
+    decide,
+)
 from brain.ledger.queues import Attempt, Spool
 from brain.ledger.reader import read_state
 from brain.ledger.refs import UNPUBLISHED, LedgerRefs
@@ -132,6 +140,10 @@ class Writer:
                     self._finish(draft, seen)
                     return
             elif (setback := self._swap(remote, tip, draft)) is None:
+                return
+            elif self._is_conditional and isinstance(setback, LostRace):
+                lost = Refused(RACE_LOST, "another clone has just written the ledger")
+                self._spool.answer(self._own, Outcome.of_error(lost))
                 return
             elif time.monotonic() > deadline:
                 raise lock.busy()
