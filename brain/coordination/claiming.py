@@ -70,6 +70,8 @@ def tentative_session(workspace: Workspace, label: str) -> Iterator[str]:
 def claim(workspace: Workspace, request: ClaimRequest) -> RequestStatus:
     if request.access == SHARED or _may_meet_lines(workspace, request.scopes):
         syncing.sync_if_reachable(workspace)  # lines are compared here, and not by the rules
+    if request.automatic:  # or work that has landed would be recorded, and free the claim at once
+        _fetch_what_has_landed(workspace)
     may_contest = request.if_taken == CONTEST or request.offline
     wanted = for_own(workspace, request.scopes, may_contest=may_contest)
 
@@ -233,11 +235,15 @@ def _observe_obstacles(workspace: Workspace, scopes: Sequence[Scope]) -> list[Pr
     return WorkInspector(workspace).observe(obstacles.values()) if obstacles else []
 
 
+def _fetch_what_has_landed(workspace: Workspace) -> None:
+    landing = workspace.ledger.read()[MARKS].get(LAST_LANDING)
+    if landing and workspace.repo.objects.commit(landing.value) is None:
+        workspace.fetch_default_branch()
+
+
 def _pull_warnings(workspace: Workspace, scopes: Sequence[Scope]) -> list[Finding]:
     repo, upstream = workspace.repo, workspace.upstream
-    landing = workspace.ledger.read()[MARKS].get(LAST_LANDING)
-    if landing and repo.objects.commit(landing.value) is None:
-        workspace.fetch_default_branch()
+    _fetch_what_has_landed(workspace)
     tip, head = upstream.tip(), repo.head()
     index = ScopeIndex((scope, scope) for scope in scopes)
     behind = [
