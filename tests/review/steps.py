@@ -4,6 +4,11 @@ import shlex
 from tests.world import TOKEN
 
 
+def project(world, claims):
+    """A commit here waits for the background, so that may push at once."""
+    return world.project(policy=f"claims: {{auto: {claims}}}\nledger: {{rate: 600}}\n")
+
+
 def edit(checkout, number, path=TOKEN):
     old = next(s for s in checkout.read(path).splitlines() if s.split()[1:2] == [str(number)])
     return checkout.replace(path, f"{old}\n", f"{old} by {checkout.path.name}\n")

@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.guardian.missions import land
 from tests.pull_requests import verdict
-from tests.review.steps import edit, news, say_yes
+from tests.review.steps import edit, news, project, say_yes
 from tests.sharing.team import change, sync
 from tests.world import BIN, POLICY, TOKEN, entry, eventually, finish
 
@@ -33,7 +33,7 @@ def shell(agent, command):
 
 @pytest.mark.parametrize("claims", ["exclusive", "shared"])
 def test_a_yes_lets_exactly_that_change_cross_a_claim(world, claims):
-    a = world.project(policy=f"claims: {{auto: {claims}}}\n")
+    a = project(world, claims)
     change(a, 2, TOKEN)
     sync(a)
     b = world.clone("b")

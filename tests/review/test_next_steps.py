@@ -6,7 +6,7 @@ import pytest
 
 from tests.guardian.missions import land, light_task
 from tests.keys import SIGNERS, Key
-from tests.review.steps import edit, follow, news, say_yes
+from tests.review.steps import edit, follow, news, project, say_yes
 from tests.sharing.team import change, sync
 from tests.world import POLICY, PROJECT, TOKEN, entry
 
@@ -102,7 +102,7 @@ def test_a_rewrite_that_the_holder_s_hooks_missed(holder):
 @follows("lines-conflict")
 @pytest.mark.parametrize("way", ["queue", "merge", "ask"])
 def test_lines(world, way):
-    a = world.project(policy="claims: {auto: shared}\n")
+    a = project(world, "shared")
     b = a.worktree("b")
     change(a, 2, TOKEN)
     a.commit({})

@@ -4,8 +4,8 @@ import pytest
 
 from tests.guardian.missions import land
 from tests.pull_requests import errors, verdict
-from tests.review.steps import edit, follow, news, squash
-from tests.sharing.team import SHARED, change
+from tests.review.steps import edit, follow, news, project, squash
+from tests.sharing.team import change
 from tests.world import POLICY, TOKEN
 
 CROSSES = ["claim-conflict"]
@@ -98,7 +98,7 @@ def test_a_hidden_edit_is_still_refused(world, holder, web, b, way):
 @pytest.mark.parametrize("update", ["merge", "rebase"])
 @pytest.mark.parametrize("claims", ["exclusive", "shared"])
 def test_update_branch_after_a_suggestion(world, claims, update):
-    a = world.project(policy=f"claims: {{auto: {claims}}}\n")
+    a = project(world, claims)
     a.git("switch", "-qc", "feature")
     change(a, 2, TOKEN)
     a.commit({})
@@ -144,7 +144,7 @@ def test_stacking(world, holder, web, b):
 
 @pytest.mark.parametrize("claims", ["exclusive", "shared"])
 def test_an_agent_s_edit_stacks_by_itself(world, claims):
-    a = world.project(policy=f"claims: {{auto: {claims}}}\n")
+    a = project(world, claims)
     a.git("switch", "-qc", "feature")
     a.brain("claim", "src/auth/")
     a.commit(edit(a, 2))
@@ -257,7 +257,7 @@ def test_a_branch_that_went_before_any_sync_saw_it(world, holder, way):
 @pytest.fixture
 def sharer(world):
     """It has pushed a change to line 2, on `feature`."""
-    a = world.project(policy=SHARED)
+    a = project(world, "shared")
     a.git("switch", "-qc", "feature")
     change(a, 2, TOKEN)
     a.commit({})
