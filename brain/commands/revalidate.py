@@ -65,6 +65,7 @@ def revalidate(given: Revalidate) -> Report:
         work_tree.files,
         work_tree.folder,
         lambda: work_tree.verifier.signers or work_tree.proposed_signers,
+        work_tree.verifier.newcomers,
     )
     prepared, findings = _prepare(work_tree, verifier, given)
     if given.dry_run:
@@ -88,7 +89,7 @@ def _seal_approved(given: Revalidate) -> Report:
     work_tree, state = WorkTreeEntries(workspace), workspace.ledger.read()
     verifier, found, left = work_tree.verifier, [], []
     for entry in (each for each in work_tree.audit()[0] if each.status in (TAMPERED, UNVERIFIED)):
-        with contextlib.suppress(BadInput):  # it cannot be read, so it is not what was approved
+        with contextlib.suppress(BadInput, OSError):  # then it is not what was approved
             if yes := approved.find_approved(state, verifier, entry.path):
                 found.append(yes)
                 continue
@@ -145,6 +146,10 @@ def _prepare(
     for path in track([*named, *found], "Reading"):
         try:
             steps = revalidation.prepare(verifier, path, given.tier)
+        except OSError as error:
+            message, hint = f"a file cannot be read ({error.strerror})", "Check its permissions."
+            findings.append(Finding("unreadable", ERROR, message, hint, path))
+            continue
         except BadInput as error:
             if path in typed_paths or (is_skill(path) and folder_of(path)[:-1] in typed_paths):
                 raise

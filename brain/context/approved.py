@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from brain.context import revalidation, seals
+from brain.context.cover import fingerprint_of
+from brain.context.kinds import may_hold_secrets
 from brain.context.revalidation import Revalidation
 from brain.context.verifier import EntryVerifier
-from brain.core.changes import REGULAR
+from brain.core.changes import REGULAR, SUBMODULE
 from brain.core.errors import Refused
 from brain.core.findings import ERROR
 from brain.core.text import listed, shell_words
@@ -35,6 +37,7 @@ def wanted_seals(
             _refuse_hidden(each)
             if before.files.exists(each.path):
                 _refuse_more_trust(before, after, each)
+            _refuse_unseen(before, after, each)
             seal = WantedSeal(each.seal.hash, each.seal.trust_tier)
             if each.after:
                 blob = as_stored(repo, each.path, each.after, REGULAR).oid
@@ -92,13 +95,26 @@ def _refuse_more_trust(before: EntryVerifier, after: EntryVerifier, prepared: Re
         problem = f"it was {entry.status} before this change"
     elif prepared.seal.trust_tier < (entry.trust_tier or 0):
         problem = "the change raises its tier"
-    elif unseen := _imported_unseen(before, after, prepared):
-        problem = f"it now imports {listed(unseen)}, whose text the change does not show"
     else:
         return
-    raise Refused(
-        "needs-review", f"a yes cannot seal this: {problem}", _by_a_human(path), path=path
-    )
+    raise _needs_review(path, problem)
+
+
+def _refuse_unseen(before: EntryVerifier, after: EntryVerifier, prepared: Revalidation) -> None:
+    path = prepared.path
+    if unseen := _imported_unseen(before, after, prepared):
+        problem = f"it now imports {listed(unseen)}, whose text the change does not show"
+        raise _needs_review(path, problem)
+    for secret in filter(may_hold_secrets, after.covered_paths(path)):
+        if fingerprint_of(before.files, secret) != fingerprint_of(after.files, secret):
+            raise _needs_review(path, f"{secret} may hold secrets, so no question shows it")
+    if after.files.mode(path) == SUBMODULE:
+        raise _needs_review(path, "no question shows what is in a submodule")
+
+
+def _needs_review(path: str, problem: str) -> Refused:
+    message = f"a yes cannot seal this: {problem}"
+    return Refused("needs-review", message, _by_a_human(path), path=path)
 
 
 def _imported_unseen(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from brain.context import imports, seals
 from brain.context.hidden import hidden_text_in
+from brain.context.kinds import kind_of
 from brain.context.layout import folder_of
 from brain.context.native import NativeFile
 from brain.context.seals import ABSENT, Seal
@@ -26,6 +27,18 @@ _LEAVES_ITS_SKILL = Finding(
     "this link leaves its skill: a seal covers where it points, not what is there",
     "Move the file in.",
 )
+
+
+def read_covered(files: Files, path: str) -> bytes:
+    limits.check_size(files.size(path), limits.COVERED_BYTES, path, path)
+    return files.read(path)
+
+
+def fingerprint_of(files: Files, path: str) -> str:
+    """A file that is too large to read is known by its size."""
+    size = files.size(path)
+    data = files.read(path) if size <= limits.COVERED_BYTES else b"%d" % size
+    return fingerprint(files.mode(path), data)
 
 
 class Cover(NamedTuple):
@@ -73,7 +86,7 @@ class CoverReader:
             if seal and not is_due and name not in seal.untracked:
                 cover.notes.append(_untracked(path, each))
                 continue
-            data, mode = cover.data if each == path else files.read(each), files.mode(each)
+            data, mode = cover.data if each == path else read_covered(files, each), files.mode(each)
             (cover.files if is_due else cover.untracked)[name] = fingerprint(mode, data)
             if seal and not is_due and cover.untracked[name] != seal.untracked[name]:
                 cover.notes.append(_untracked(path, each))
@@ -89,7 +102,7 @@ class CoverReader:
             if files.is_ignored(each):
                 outside.append(each)
             elif files.exists(each):
-                cover.imports[each] = self._imported(each, data := files.read(each))
+                cover.imports[each] = self._imported(each, data := read_covered(files, each))
                 cover.notes.extend(_hidden(data, each))
         if outside:
             message = f"no seal can cover {listed(outside)}, which it imports from outside git"
@@ -103,10 +116,21 @@ class CoverReader:
 
     def _imports(self, path: str) -> imports.Imports:
         """A link has those of its target, unless the target's own seal has them."""
+        if self._files.mode(path) == LINK and not kind_of(path) and not self._files.resolve(path):
+            return self._behind_link_to_folder(path)
         syntax, target = imports.syntax_of(path), self._files.resolve(path)
         if not (syntax and target) or (target != path and imports.syntax_of(target) is syntax):
             return imports.Imports([], [])
         return imports.imports_of(self._files, target, syntax)
+
+    def _behind_link_to_folder(self, link: str) -> imports.Imports:
+        """The folder, and those of its files that a client would load through the link."""
+        links, target = self._files.follow(link)
+        if target in (None, "."):
+            return imports.Imports([], [to_text(self._files.read(link))])
+        beneath = self._files.beneath(f"{target}/")
+        loaded = [path for path in beneath if kind_of(link + path.removeprefix(str(target)))]
+        return imports.Imports([*links[1:], f"{target}/", *loaded], [])
 
     def _imported(self, path: str, data: bytes) -> str:
         """Revalidating a native entry writes its date, which must not break what imports it."""

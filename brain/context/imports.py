@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from brain.context.layout import folder_of
-from brain.core import limits
 from brain.core.encoding import decode_leniently
+from brain.core.errors import BadInput
 from brain.core.frontmatter import body_of
 from brain.core.text import unix_newlines
 from brain.git.files import Files
@@ -55,8 +55,11 @@ def imports_of(files: Files, path: str, syntax: Syntax) -> Imports:
 
 
 def _text(files: Files, path: str) -> str:
-    is_read = files.size(path) <= limits.MARKDOWN_BYTES
-    return unix_newlines(decode_leniently(files.read(path))) if is_read else ""
+    """Whoever seals or verifies the file reports that it cannot be read."""
+    try:
+        return unix_newlines(decode_leniently(files.read_markdown(path)))
+    except (BadInput, OSError):
+        return ""
 
 
 def _as_claude(text: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from brain.config.policy import BRAIN_FOLDERS
-from brain.context.layout import is_seal
+from brain.context.layout import folders_above, is_seal
 from brain.core.scopes import globs
 from brain.core.scopes.scope import Scope
 
@@ -24,10 +24,12 @@ LOADED = {
     },
     "Claude Code": {
         INSTRUCTIONS: "CLAUDE.md CLAUDE.local.md",
-        RULES: ".claude/{rules,output-styles}/**.md",
-        SUBAGENTS: ".claude/agents/**.md",
-        COMMANDS: ".claude/commands/**.md",
-        SETTINGS: ".claude/settings{,.local}.json .claude/hooks/** .claude-plugin/*.json .lsp.json",
+        RULES: ".claude/{rules,output-styles}/**.md .claude/agent-memory{,-local}/*/MEMORY.md "
+        "/REVIEW.md",
+        SUBAGENTS: ".claude/{agents,agent-memory,agent-memory-local}/**.md",
+        COMMANDS: ".claude/commands/**.md .claude/loop.md",
+        SETTINGS: ".claude/{settings,settings.local,launch,scheduled_tasks}.json .claude/hooks/** "
+        ".claude/workflows/*.js .claude-plugin/*.json .lsp.json",
     },
     "Codex": {
         INSTRUCTIONS: "AGENTS.override.md",
@@ -39,14 +41,15 @@ LOADED = {
         RULES: ".github/instructions/**.md",
         SUBAGENTS: ".github/{agents,chatmodes}/**.md",
         COMMANDS: ".github/prompts/**.md",
-        SETTINGS: ".github/{hooks/**,extensions/**,mcp.json,copilot/*.json} .vscode/mcp.json",
+        SETTINGS: ".github/{hooks/**,extensions/**,mcp.json,copilot/*.json} .vscode/mcp.json "
+        "/.github/workflows/copilot-setup-steps.{yml,yaml}",
     },
     "Gemini CLI, Antigravity": {
         INSTRUCTIONS: "GEMINI.md",
         RULES: ".gemini/{system,styleguide}.md .agent/rules/**.md",
         SUBAGENTS: ".gemini/agents/**.md",
         COMMANDS: ".gemini/commands/**.toml .agent/workflows/**.md",
-        SETTINGS: ".gemini/{settings.json,hooks/**}",
+        SETTINGS: ".gemini/{settings.json,.env,sandbox.Dockerfile,hooks/**}",
     },
     "OpenCode": {
         INSTRUCTIONS: "/CONTEXT.md",
@@ -138,6 +141,7 @@ IN_A_PLUGIN = {
     "hooks/": SETTINGS,
 }
 _MAKES_A_PLUGIN = ".claude-plugin/plugin.json"
+_DATA = (".json", ".jsonc", ".toml", ".yml", ".yaml")
 _LITTER = (".ds_store", ".gitkeep", ".gitignore", ".pyc", "thumbs.db")
 
 
@@ -155,8 +159,30 @@ def kind_of(
 def is_configuration(path: str) -> bool:
     """It may hold a secret or run a program, and is no text for an agent to read."""
     kind = _by_name(path)
-    is_data = path.lower().endswith((".json", ".jsonc", ".toml", ".yml", ".yaml", ".env"))
-    return kind == SETTINGS or (is_data and not kind)
+    return kind == SETTINGS or may_hold_secrets(path) or (path.lower().endswith(_DATA) and not kind)
+
+
+def may_hold_secrets(path: str) -> bool:
+    """Its text is never shown. Settings have a place for tokens, and a hook's script has none."""
+    name = path.rpartition("/")[2].lower()
+    is_environment = name.endswith(".env") or name.startswith(".env.")
+    return is_environment or (name.endswith(_DATA) and _by_name(path) == SETTINGS)
+
+
+def is_folder_of_instructions(path: str) -> bool:
+    """Whether a client looks there for instructions or rules, as it does in `.claude/rules`."""
+    lowered = path.lower()
+    return "/." in f"/{lowered}" and any(
+        globs.matches(f"**/{folder}", lowered) for folder in folders_of_instructions()
+    )
+
+
+@cache
+def folders_of_instructions() -> set[str]:
+    """As globs, in lower case."""
+    loaded = [glob.lower() for glob, kind in _patterns() if kind in (INSTRUCTIONS, RULES)]
+    at_any_depth = {glob.partition("**")[0] + "**" for glob in loaded if "**" in glob}
+    return {folder for glob in loaded for folder in folders_above(glob) if folder} | at_any_depth
 
 
 def is_skill(path: str) -> bool:

@@ -26,6 +26,11 @@ def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
+def folders_above(path: str) -> list[str]:
+    """Outermost first, without final slashes."""
+    return [path[:place] for place, char in enumerate(path) if char == "/"]
+
+
 def skills_over(path: str, exists: Callable[[str], bool], beneath: str | None = None) -> list[str]:
     """The SKILL.md of each folder that holds the path, innermost first."""
     found, folder = [], folder_of(path)

@@ -65,6 +65,8 @@ def prepare(
         hint = "Each change there will need a human. If that is too much, seal other paths only."
         odd.append(Finding("wide-skill", WARNING, message, hint, path))
     prepared = [Revalidation(seal, hidden, encoding_warnings(cover.data, path) + own, odd=odd)]
+    if verifier.stands_for_folder(path):
+        return prepared
     if verifier.files.mode(path) != LINK:
         odd += read_foreign(cover.data, path)[1]  # raises for what could never be handed out
     elif not verifier.inspect(target := verifier.target_of(path)).is_verified:
@@ -76,7 +78,7 @@ def importers(verifier: EntryVerifier, among: Iterable[str], paths: Collection[s
     """The sealed entries that are tampered only because they import one of those paths."""
     found = []
     for entry in (each for each in among if imports.syntax_of(each) and each not in paths):
-        with contextlib.suppress(BadInput):
+        with contextlib.suppress(BadInput, OSError):
             if (seal := verifier.seal_of(entry)) and seal.hashed() == seal:
                 differing = verifier.cover(entry, seal).differences_from(seal)
                 found += [entry] if differing and all(p in paths for p in differing) else []
@@ -144,7 +146,9 @@ def _earlier_tier(verifier: EntryVerifier, path: str) -> int:
     except BadInput as error:
         if error.finding.code == "seal-too-new":
             raise
-        return seals.tier_in_conflict(verifier.files.read(seal_path(verifier.folder, path)))
+        return seals.tier_in_conflict(
+            verifier.files.read_markdown(seal_path(verifier.folder, path))
+        )
     return seal.trust_tier if seal else 0
 
 

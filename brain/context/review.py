@@ -1,15 +1,16 @@
 """What changed in an entry since it last verified, so that a committed tampering shows too."""
 
+import contextlib
 import difflib
 from collections.abc import Iterator
 
-from brain.context.kinds import is_skill
+from brain.context.cover import fingerprint_of
+from brain.context.kinds import is_configuration, is_skill, kind_of, may_hold_secrets
 from brain.context.layout import folder_of, seal_path
 from brain.context.verifier import EntryVerifier
 from brain.core.changes import REGULAR
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
-from brain.core.fingerprints import fingerprint
 from brain.git import graph
 from brain.git.files import CommitFiles, Files
 from brain.git.repository import Repository
@@ -29,6 +30,10 @@ def difference(
     # Imports that the last seal did not cover are shown whole.
     unseen = paths - {entry, *(sealed.imports if sealed else ())} if not is_skill(entry) else set()
     for path in sorted(paths):
+        is_included_data = path == entry and is_configuration(path) and not kind_of(path)
+        if may_hold_secrets(path) or is_included_data:
+            yield from _without_text(earlier, verifier.files, path)
+            continue
         with_mode = len({files.mode(path) or REGULAR for files in versions}) > 1
         old, new = (_lines(files, path, with_mode=with_mode) for files in versions)
         old = [] if path in unseen else old
@@ -47,11 +52,20 @@ def _last_verified(repo: Repository, verifier: EntryVerifier, path: str, head: s
     return CommitFiles(repo, None)
 
 
+def _without_text(earlier: Files, files: Files, path: str) -> Iterator[str]:
+    with contextlib.suppress(OSError):
+        if fingerprint_of(earlier, path) == fingerprint_of(files, path):
+            return
+    yield f"{path} has changed. It may hold secrets, so it is not shown: read the file itself."
+
+
 def _lines(files: Files, path: str, *, with_mode: bool) -> list[str]:
     if not (mode := files.mode(path)):
         return []
-    data = files.read(path)
     try:
+        data = files.read_markdown(path)
         return ([f"(mode {mode})"] if with_mode else []) + decode(data).text.splitlines()
     except BadInput:
-        return [f"(binary: {fingerprint(mode, data)})"]
+        return [f"(binary or large: {fingerprint_of(files, path)})"]
+    except OSError as error:
+        return [f"(cannot be read: {error.strerror})"]

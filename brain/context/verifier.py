@@ -3,7 +3,7 @@
 Each file is read once, so the text that an entry carries is the text that was verified.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 from brain.context import seals
@@ -20,10 +20,12 @@ from brain.context.entries import (
 )
 from brain.context.foreign import read_foreign
 from brain.context.hidden import hidden_text_in
+from brain.context.kinds import kind_of
 from brain.context.layout import folder_of, is_native, seal_path
 from brain.context.native import NativeFile
+from brain.context.newcomers import Newcomers
 from brain.context.seals import Seal
-from brain.core.changes import LINK
+from brain.core.changes import LINK, SUBMODULE
 from brain.core.encoding import encoding_warnings
 from brain.core.errors import BadInput
 from brain.git.files import Files
@@ -32,7 +34,14 @@ from brain.signatures.trust import SEALS
 
 
 class EntryVerifier:
-    def __init__(self, files: Files, folder: str, signers: "Callable[[], Signers | None]") -> None:
+    def __init__(
+        self,
+        files: Files,
+        folder: str,
+        signers: "Callable[[], Signers | None]",
+        newcomers: Sequence[Newcomers] = (),
+    ) -> None:
+        self.newcomers = newcomers
         self.files = files
         self.folder = folder
         self._find_signers = signers
@@ -49,12 +58,25 @@ class EntryVerifier:
     def is_sealed(self, path: str) -> bool:
         return self.files.exists(seal_path(self.folder, path))
 
+    def why_needs_seal(self, path: str) -> str:
+        """For another tool's file. One that git ignores is one person's own."""
+        reason = next(filter(None, (each.why_needs_seal(path) for each in self.newcomers)), "")
+        is_due = reason and self.files.exists(path) and not self.files.is_ignored(path)
+        return reason if is_due and not self.is_sealed(path) else ""
+
+    def stands_for_folder(self, path: str) -> bool:
+        """It is a submodule, or a link that has no file's name and leads to no file."""
+        mode = self.files.mode(path)
+        return mode == SUBMODULE or (
+            mode == LINK and not (kind_of(path) or self.files.resolve(path))
+        )
+
     def seal_of(self, path: str) -> Seal | None:
         file = seal_path(self.folder, path)
         return self.read_seal(file) if self.files.exists(file) else None
 
     def read_seal(self, file: str) -> Seal:
-        seal = seals.parse_seal(self.files.read(file), file)
+        seal = seals.parse_seal(self.files.read_markdown(file), file)
         if seal_path(self.folder, seal.path) != file:
             message = f"its seal {file} is that of another file"
             raise BadInput("bad-seal", message, "Restore it from git.", path=file)
@@ -104,6 +126,12 @@ class EntryVerifier:
         return [path] if self.is_native(path) else self._covers.paths(path)
 
     def _inspect_foreign(self, path: str) -> Entry:
+        entry = self._against_seal(path)
+        if reason := self.why_needs_seal(path):
+            return entry._replace(is_enforced=True).tampered(f"{reason}, and nobody has sealed it")
+        return entry
+
+    def _against_seal(self, path: str) -> Entry:
         is_sealed = self.is_sealed(path)
         entry = Entry(path, UNVERIFIED, problem="nobody has sealed it", is_enforced=is_sealed)
         try:
@@ -111,6 +139,8 @@ class EntryVerifier:
             cover = self.cover(path, seal)
             entry = entry._replace(notes=tuple(cover.notes))
             entry = self._with_seal(entry, seal, cover) if seal else entry
+            if self.stands_for_folder(path):
+                return entry
             if self.files.mode(path) == LINK:
                 return self._through_link(entry)
             content, notes = read_foreign(cover.data, path)

@@ -8,13 +8,14 @@ from functools import cache, cached_property
 from brain.config import policy_files
 from brain.config.policy import PACK_FOLDER, SIGNERS_FILE
 from brain.context.entries import TAMPERED, UNVERIFIED, Content, Entry
-from brain.context.kinds import kind_of, root_instructions
+from brain.context.kinds import is_folder_of_instructions, kind_of, root_instructions
 from brain.context.layout import (
     ENTRY_FOLDERS,
     SEALS_FOLDER,
     is_seal,
     seal_path,
 )
+from brain.context.newcomers import since_default_branch
 from brain.context.verifier import EntryVerifier
 from brain.core import files
 from brain.core.errors import BadInput
@@ -32,7 +33,9 @@ class WorkTreeEntries:
         self.workspace = workspace
         self.files = WorkTreeFiles(workspace.repo)
         self.folder = _brain_folder(workspace)
-        self.verifier = EntryVerifier(self.files, self.folder, workspace.fresh_signers)
+        tip = workspace.upstream.tip_seen_by_user()
+        newcomers = since_default_branch(workspace.repo, tip, self.folder, self.files)
+        self.verifier = EntryVerifier(self.files, self.folder, workspace.fresh_signers, newcomers)
         self._exists = cache(self.files.exists)
 
     @cached_property
@@ -41,7 +44,7 @@ class WorkTreeEntries:
         present = files.list_folder(os.path.join(self.workspace.repo.root, self.folder))
         folders = [self.folder + name for name in present if name.lower() in ENTRY_FOLDERS]
         listed = {*self.files.listed(), *self.files.ignored(folders), *root_instructions()}
-        return sorted(filter(self.kind_of, listed))
+        return sorted(p for p in listed if self.kind_of(p) or self.verifier.why_needs_seal(p))
 
     def kind_of(self, path: str) -> str:
         if self.verifier.is_native(path):
@@ -57,6 +60,8 @@ class WorkTreeEntries:
         verifier = self.verifier
         is_layer = path.startswith(self.folder + PACK_FOLDER) and path.lower().endswith(".md")
         is_entry = is_layer or bool(self.kind_of(path)) or verifier.is_sealed(path)
+        is_stand_in = is_folder_of_instructions(path) and verifier.stands_for_folder(path)
+        is_entry = is_entry or is_stand_in or bool(verifier.why_needs_seal(path))
         return is_entry and self.files.exists(path)
 
     def audit(self, verifier: EntryVerifier | None = None) -> tuple[list[Entry], list[Finding]]:

@@ -6,6 +6,8 @@ KIB = 1024
 MARKDOWN_BYTES = 2 * KIB * KIB
 SHARED_BYTES = 4 * KIB * KIB
 """A larger file is claimed whole."""
+COVERED_BYTES = 64 * KIB * KIB
+"""Of a file that a seal covers along with its entry."""
 FRONT_MATTER_BYTES = 64 * KIB
 MESSAGE_BYTES = 16 * KIB
 SCOPE_BYTES = 4 * KIB

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from brain.config import policy_files
 from brain.context.entries import TAMPERED
 from brain.context.layout import is_seal, skills_over
+from brain.context.newcomers import since_default_branch
 from brain.context.review import difference
+from brain.context.sealed import entries_importing, importers
 from brain.context.verifier import EntryVerifier
 from brain.core.errors import BadInput, BrainError
 from brain.decisions.excerpts import excerpt_from
-from brain.gate.sealed import importers
 from brain.git import cache, graph
 from brain.git.files import CommitFiles
 from brain.git.repository import Repository
@@ -45,7 +46,9 @@ def find_tampering(workspace: Workspace) -> list[Tampering]:
     for root in repo.worktree_roots():
         with contextlib.suppress(BrainError, OSError):  # it has been moved, or is being removed
             theirs = Repository(root, offline=True)
-            verifier = EntryVerifier(WorkTreeFiles(theirs), folder, lambda: signers)
+            files = WorkTreeFiles(theirs)
+            newcomers = since_default_branch(theirs, tip, folder, files)
+            verifier = EntryVerifier(files, folder, lambda: signers, newcomers)
             place = os.path.relpath(root, repo.root)
             where = "this worktree" if place == "." else f"the worktree {place}"
             where += f", on {theirs.branch() or 'a detached HEAD'}"
@@ -63,8 +66,8 @@ def _touched(repo: Repository, verifier: EntryVerifier, default_tip: str | None)
     paths |= {*repo.git("ls-files", "-z", "--others", "--exclude-standard").text.split("\0")}
     importing, touched = importers(repo, head, verifier.folder), set(paths)
     for path in filter(None, paths):
-        touched |= {*importing.get(path, ()), *skills_over(path, verifier.files.exists)}
-        with contextlib.suppress(BadInput):
+        touched |= {*entries_importing(importing, path), *skills_over(path, verifier.files.exists)}
+        with contextlib.suppress(BadInput, OSError):
             touched |= {verifier.read_seal(path).path} if is_seal(path, verifier.folder) else set()
     return touched - {""}
 
@@ -73,7 +76,9 @@ def _among(
     repo: Repository, verifier: EntryVerifier, paths: Iterable[str], where: str, head: str | None
 ) -> Iterator[Tampering]:
     enforced = (
-        path for path in sorted(paths) if verifier.is_native(path) or verifier.is_sealed(path)
+        path
+        for path in sorted(paths)
+        if verifier.is_native(path) or verifier.is_sealed(path) or verifier.why_needs_seal(path)
     )
     entries = map(verifier.inspect, filter(verifier.files.exists, enforced))
     for place, entry in enumerate(each for each in entries if each.status == TAMPERED):

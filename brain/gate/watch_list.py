@@ -20,6 +20,7 @@ from brain.config import policy_files
 from brain.config.file_types import MAY_DECLARE
 from brain.config.policy import BRAIN_FOLDERS, PACK_FOLDER, POLICY_FILE, SIGNERS_FILE
 from brain.context import kinds, layout
+from brain.context.sealed import sealed_paths
 from brain.coordination.lookup import ClaimLookup
 from brain.coordination.sharing import notes
 from brain.core import clock, files
@@ -29,7 +30,6 @@ from brain.core.scopes.scope import Scope
 from brain.core.times import DAY
 from brain.gate.commit import awaits_work, unlanded_branch, workspace_at_head
 from brain.gate.context import CheckContext
-from brain.gate.sealed import sealed_paths
 from brain.git import cache
 from brain.git.repository import FETCHED, Repository
 from brain.guardian.summary import summary_in
@@ -112,7 +112,7 @@ def _describe(workspace: Workspace) -> _Checkout:
     judge += [f"\t{each}{PACK_FOLDER}" for each in BRAIN_FOLDERS]
     judge += [f"\t{folder}{name}" for name in (*layout.ENTRY_FOLDERS, layout.SEALS_FOLDER)]
     judge += [Scope.parse(glob).telltale for glob in (*policy.invariants, *policy.included)]
-    judge += [f"\t{path}" for paths in sealed_paths(repo, head, folder) for path in paths]
+    judge += _around_seals([path for paths in sealed_paths(repo, head, folder) for path in paths])
     summary = summary_in(repo, head)
     if policy.require_claims or (summary and summary.problem):
         judge = [_EVERY_PATH]
@@ -129,6 +129,17 @@ def _describe(workspace: Workspace) -> _Checkout:
         has_pack=summary is not None,
         remote_may_come=not (upstream.remote_name and repo.objects.commit(CONFIRMED)),
     )
+
+
+def _around_seals(sealed: list[str]) -> list[str]:
+    """What is sealed, and where a link or a submodule could come in a folder's place."""
+    above = sorted({folder for path in sealed for folder in layout.folders_above(path)})
+    of_clients = sorted({glob.partition("/")[0] for glob in kinds.folders_of_instructions()})
+    return [
+        *(f"\t{path}" for path in sealed),
+        *(f"{added_or_retyped}\t{folder}" for folder in above for added_or_retyped in "AT"),
+        *(of_clients if sealed else ()),
+    ]
 
 
 def _write(

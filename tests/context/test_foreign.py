@@ -220,5 +220,5 @@ def test_what_a_seal_does_not_protect_is_said(sealed):
     sealed.brain("revalidate", "skills/pdf")
     (finding,) = sealed.brain("audit", "--json").json["findings"]
     assert (finding["code"], finding["path"]) == ("not-covered", "skills/pdf/out")
-    sealed.git("mv", "AGENTS.md", "src/AGENTS.md")
-    assert "no longer sealed" in sealed.commit({}).err
+    sealed.git("rm", "-q", "AGENTS.md")
+    assert "its seal stays" in sealed.commit({}).err

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from brain.config.policy import Policy
 from brain.context import layout
 from brain.context.invariants import Classifier
-from brain.context.kinds import kind_of
+from brain.context.kinds import INSTRUCTIONS, kind_of
+from brain.context.newcomers import Newcomers, family_of
+from brain.context.sealed import entries_importing, importers, sealed_paths
 from brain.core.changes import Change
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.gate.proposal import Proposal
-from brain.gate.sealed import importers
 
 if TYPE_CHECKING:
     from brain.context.seals import Seal
@@ -48,7 +49,7 @@ class EntryRule:
             and self._exists(layout.seal_path(self._folder, change.path))
         ):
             hint = (
-                "If the file has moved, it is no longer sealed: have a human revalidate it there. "
+                "If the file has moved, have a human revalidate it there. "
                 f"Delete {layout.seal_path(self._folder, change.path)}."
             )
             yield Finding(
@@ -61,8 +62,11 @@ class EntryRule:
     def why_invariant(self, change: Change) -> str | None:
         """Or a sealed file could be edited freely, once its seal was out of the way."""
         old = self._seal_in(change, before=True)
-        if not (old and old.files and self._exists(old.path)):
+        if not (old and old.files):
             return None
+        if not self._exists(old.path):
+            is_last = family_of(old.path) == INSTRUCTIONS and not self._keeps_instructions_sealed
+            return "without it, new instructions would need no seal" if is_last else None
         if change.new is None:
             return f"it is the seal of {old.path}, which stays"
         new = self._seal_in(change, before=False)
@@ -85,7 +89,8 @@ class EntryRule:
             if self._exists(layout.seal_path(self._folder, path)):
                 touched.append(path)
             touched += layout.skills_over(path, self._exists)
-            touched += self._importers.get(path, [])
+            touched += entries_importing(self._importers, path)
+            touched += [path] if change.new and self._newcomers.why_needs_seal(path) else []
         return list(filter(self._exists, touched))
 
     def _seal_in(self, change: Change, *, before: bool) -> "Seal | None":
@@ -94,7 +99,9 @@ class EntryRule:
             from brain.context.seals import parse_seal  # with hashlib
 
             with contextlib.suppress(BadInput):  # inspecting its entry reports it
-                return parse_seal(self._proposal.repo.objects.read(version.oid), change.path)
+                return parse_seal(
+                    self._proposal.repo.objects.read_markdown(version.oid, change.path), change.path
+                )
         return None
 
     def _is_native(self, path: str) -> bool:
@@ -102,6 +109,20 @@ class EntryRule:
         folders = {self._folder, *self._classifier.brain_folders}
         is_after = any(layout.is_native(path, folder, self._exists) for folder in folders)
         return (is_after or self._classifier.is_entry(path)) and self._exists(path)
+
+    @cached_property
+    def _keeps_instructions_sealed(self) -> bool:
+        proposal = self._proposal
+        changed = {change.path for change in proposal.changes}
+        before = (entry for entry, *_ in sealed_paths(proposal.repo, proposal.onto, self._folder))
+        kept = [path for path in before if layout.seal_path(self._folder, path) not in changed]
+        written = (self._seal_in(change, before=False) for change in proposal.changes)
+        return INSTRUCTIONS in map(family_of, [*kept, *(seal.path for seal in written if seal)])
+
+    @cached_property
+    def _newcomers(self) -> Newcomers:
+        proposal = self._proposal
+        return Newcomers(proposal.repo, proposal.onto, self._folder, proposal.files)
 
     @cached_property
     def _importers(self) -> dict[str, list[str]]:
@@ -121,4 +142,4 @@ class EntryRule:
             EntryVerifier,
         )
 
-        return EntryVerifier(self._proposal.files, self._folder, self._signers)
+        return EntryVerifier(self._proposal.files, self._folder, self._signers, [self._newcomers])

@@ -30,13 +30,18 @@ def importers(repo: Repository, commit: str | None, brain_folder: str) -> dict[s
     def work_out() -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for entry, *imports in sealed_paths(repo, commit, brain_folder):
-            for parts in (path.split("/") for path in imports):
-                for depth in range(len(parts)):
-                    found.setdefault("/".join(parts[: depth + 1]), []).append(entry)
+            for place in (each for path in imports for each in (*layout.folders_above(path), path)):
+                found.setdefault(place, []).append(entry)
         return found
 
     folder = repo.objects.version(commit, brain_folder + layout.SEALS_FOLDER[:-1])
     return cache.remembered(repo, "importers", folder.oid, work_out) if folder else {}
+
+
+def entries_importing(importing: dict[str, list[str]], path: str) -> list[str]:
+    """A link to a folder imports that folder, with a final slash, and so whatever comes into it."""
+    places = (path, *(f"{folder}/" for folder in layout.folders_above(path)))
+    return [entry for place in places for entry in importing.get(place, ())]
 
 
 def _read(repo: Repository, oid: str, file: str) -> list[str]:
@@ -44,7 +49,7 @@ def _read(repo: Repository, oid: str, file: str) -> list[str]:
     from brain.context.seals import parse_seal  # with hashlib
 
     with contextlib.suppress(BrainError):
-        seal = parse_seal(repo.objects.read(oid), file)
+        seal = parse_seal(repo.objects.read_markdown(oid, file), file)
         if file.endswith(layout.seal_path("", seal.path)):
             return [seal.path, *seal.imports]
     return [""]

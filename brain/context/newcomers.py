@@ -1,0 +1,97 @@
+"""Files with no seal that would be loaded beside a sealed one, or in its place.
+
+Only what a change brings needs a seal. What was there before stays as free as it was.
+"""
+
+from functools import cached_property
+
+from brain.context.kinds import INSTRUCTIONS, RULES, is_folder_of_instructions, kind_of
+from brain.context.layout import folder_of, folders_above
+from brain.context.sealed import sealed_paths
+from brain.core.changes import LINK, SUBMODULE
+from brain.git import graph
+from brain.git.files import CommitFiles, Files
+from brain.git.repository import Repository
+
+
+def family_of(path: str) -> str:
+    """Its kind, where rules count as instructions: a client loads both without being asked."""
+    kind = kind_of(path)
+    return INSTRUCTIONS if kind == RULES else kind
+
+
+class Newcomers:
+    def __init__(self, repo: Repository, base: str | None, folder: str, files: Files) -> None:
+        """The seals that count are those of `base`, which `files` are compared with."""
+        self._repo, self._base, self._folder = repo, base, folder
+        self._before, self._after = CommitFiles(repo, base), files
+
+    def why_needs_seal(self, path: str) -> str:
+        """Empty if it needs none."""
+        if not self._seals:
+            return ""
+        if moved := self._moved_to(path):
+            return f"it takes the place of the sealed {moved}"
+        old = self._before.mode(path)
+        if old in (LINK, SUBMODULE):
+            return ""
+        mode = self._after.mode(path)
+        if mode in (LINK, SUBMODULE) and (beneath := self._sealed_beneath(path, mode)):
+            return f"it takes the place of a folder above the sealed {beneath}"
+        if not old and (twin := self._by_lowered.get(path.lower(), path)) != path:
+            return f"a disk that ignores letter case takes it for the sealed {twin}"
+        is_stand_in = mode in (LINK, SUBMODULE) and is_folder_of_instructions(path)
+        if (is_stand_in or (not old and self._instructs(path))) and self._instructions:
+            return f"agents would load it beside the sealed {self._instructions[0]}"
+        return ""
+
+    def _moved_to(self, path: str) -> str:
+        """A sealed file of its family that is gone, if this came or changed as that went."""
+        family = family_of(path)
+        for gone in (each for each in self._gone if family_of(each) == family) if family else ():
+            if not self._before.exists(path) or (self._before.exists(gone) and self._differs(path)):
+                return gone
+        return ""
+
+    def _differs(self, path: str) -> bool:
+        from brain.context.cover import fingerprint_of  # with hashlib
+
+        return fingerprint_of(self._before, path) != fingerprint_of(self._after, path)
+
+    def _sealed_beneath(self, path: str, mode: str) -> str:
+        """A link above an import needs no seal of its own, since the importer's covers it."""
+        sealed = (p for paths in self._seals for p in (paths if mode == SUBMODULE else paths[:1]))
+        return next((each for each in sealed if path.lower() in folders_above(each.lower())), "")
+
+    def _instructs(self, path: str) -> bool:
+        """Beside a sealed file, `claude.md` is more than a page."""
+        folder = folder_of(path)
+        return family_of(path) == INSTRUCTIONS or (
+            kind_of(path.removeprefix(folder)) == INSTRUCTIONS
+            and folder in map(folder_of, self._instructions)
+        )
+
+    @cached_property
+    def _seals(self) -> list[list[str]]:
+        return [paths for paths in sealed_paths(self._repo, self._base, self._folder) if paths[0]]
+
+    @cached_property
+    def _instructions(self) -> list[str]:
+        return [entry for entry, *_ in self._seals if family_of(entry) == INSTRUCTIONS]
+
+    @cached_property
+    def _gone(self) -> list[str]:
+        return [entry for entry, *_ in self._seals if not self._after.exists(entry)]
+
+    @cached_property
+    def _by_lowered(self) -> dict[str, str]:
+        return {path.lower(): path for paths in self._seals for path in paths}
+
+
+def since_default_branch(
+    repo: Repository, default_tip: str | None, folder: str, files: Files
+) -> list[Newcomers]:
+    """A work tree, as its next commit and its next push would be judged."""
+    head = repo.head()
+    bases = dict.fromkeys([head, head and graph.merge_base(repo, default_tip, head)])
+    return [Newcomers(repo, base, folder, files) for base in bases if base]
