@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from brain.context import revalidation, seals
 from brain.context.cover import fingerprint_of
-from brain.context.kinds import may_hold_secrets
 from brain.context.revalidation import Revalidation
 from brain.context.verifier import EntryVerifier
 from brain.core.changes import REGULAR, SUBMODULE
@@ -105,7 +104,7 @@ def _refuse_unseen(before: EntryVerifier, after: EntryVerifier, prepared: Revali
     if unseen := _imported_unseen(before, after, prepared):
         problem = f"it now imports {listed(unseen)}, whose text the change does not show"
         raise _needs_review(path, problem)
-    for secret in filter(may_hold_secrets, after.covered_paths(path)):
+    for secret in filter(after.may_hold_secrets, after.covered_paths(path)):
         if fingerprint_of(before.files, secret) != fingerprint_of(after.files, secret):
             raise _needs_review(path, f"{secret} may hold secrets, so no question shows it")
     if after.files.mode(path) == SUBMODULE:

@@ -162,11 +162,12 @@ def is_configuration(path: str) -> bool:
     return kind == SETTINGS or may_hold_secrets(path) or (path.lower().endswith(_DATA) and not kind)
 
 
-def may_hold_secrets(path: str) -> bool:
+def may_hold_secrets(path: str, *, is_entry: bool = False) -> bool:
     """Its text is never shown. Settings have a place for tokens, and a hook's script has none."""
     name = path.rpartition("/")[2].lower()
     is_environment = name.endswith(".env") or name.startswith(".env.")
-    return is_environment or (name.endswith(_DATA) and _by_name(path) == SETTINGS)
+    kind = _by_name(path) or (SETTINGS if is_entry else "")
+    return is_environment or (name.endswith(_DATA) and kind == SETTINGS)
 
 
 def is_folder_of_instructions(path: str) -> bool:

@@ -5,7 +5,7 @@ import difflib
 from collections.abc import Iterator
 
 from brain.context.cover import fingerprint_of
-from brain.context.kinds import is_configuration, is_skill, kind_of, may_hold_secrets
+from brain.context.kinds import is_skill
 from brain.context.layout import folder_of, seal_path
 from brain.context.verifier import EntryVerifier
 from brain.core.changes import REGULAR
@@ -30,8 +30,7 @@ def difference(
     # Imports that the last seal did not cover are shown whole.
     unseen = paths - {entry, *(sealed.imports if sealed else ())} if not is_skill(entry) else set()
     for path in sorted(paths):
-        is_included_data = path == entry and is_configuration(path) and not kind_of(path)
-        if may_hold_secrets(path) or is_included_data:
+        if verifier.may_hold_secrets(path):
             yield from _without_text(earlier, verifier.files, path)
             continue
         with_mode = len({files.mode(path) or REGULAR for files in versions}) > 1

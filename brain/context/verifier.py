@@ -20,7 +20,7 @@ from brain.context.entries import (
 )
 from brain.context.foreign import read_foreign
 from brain.context.hidden import hidden_text_in
-from brain.context.kinds import kind_of
+from brain.context.kinds import kind_of, may_hold_secrets
 from brain.context.layout import folder_of, is_native, seal_path
 from brain.context.native import NativeFile
 from brain.context.newcomers import Newcomers
@@ -63,6 +63,9 @@ class EntryVerifier:
         reason = next(filter(None, (each.why_needs_seal(path) for each in self.newcomers)), "")
         is_due = reason and self.files.exists(path) and not self.files.is_ignored(path)
         return reason if is_due and not self.is_sealed(path) else ""
+
+    def may_hold_secrets(self, path: str) -> bool:
+        return may_hold_secrets(path, is_entry=self.is_sealed(path))
 
     def stands_for_folder(self, path: str) -> bool:
         """It is a submodule, or a link that has no file's name and leads to no file."""

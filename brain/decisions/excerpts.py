@@ -1,7 +1,7 @@
 """The start of a change's diff, so that a human on another machine sees what a yes allows."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from brain.core.changes import Change, Version
@@ -16,9 +16,15 @@ _FOR_PROSE = (120, 600)
 """A document is approved as a whole, and one of its lines may be a paragraph."""
 
 
-def excerpt_of(repo: Repository, changes: Sequence[Change]) -> str:
+def excerpt_of(
+    repo: Repository, changes: Sequence[Change], is_secret: Callable[[str], bool]
+) -> str:
     return excerpt_from(
-        [line for change in changes[:_MOST_LINES] for line in _diff(repo, change)],
+        [
+            line
+            for change in changes[:_MOST_LINES]
+            for line in _diff(repo, change, is_secret(change.path))
+        ],
         len(changes) - _MOST_LINES,
     )
 
@@ -33,8 +39,11 @@ def excerpt_from(lines: Sequence[str], files_left: int = 0, *, is_prose: bool = 
     return "\n".join(shown)
 
 
-def _diff(repo: Repository, change: Change) -> Iterator[str]:
+def _diff(repo: Repository, change: Change, is_secret: bool) -> Iterator[str]:
     yield change.path + (" (added)" if not change.old else " (deleted)" if not change.new else "")
+    if is_secret:
+        yield "(not shown: it may hold secrets)"
+        return
     try:
         old, new = (_lines(repo, change.path, version) for version in (change.old, change.new))
     except BadInput as error:

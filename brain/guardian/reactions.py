@@ -5,6 +5,7 @@ from itertools import islice, takewhile
 
 from brain.claims.teamwork import FIRED
 from brain.config.policy import PACK_FOLDER
+from brain.context.kinds import may_hold_secrets
 from brain.core import clock, times
 from brain.core.events import Event
 from brain.core.findings import WARNING, Finding
@@ -123,7 +124,7 @@ def _known(inspector: MissionInspector, mission: str) -> dict[str, str]:
 
 def _excerpt(inspector: MissionInspector, mission: str, subject: str) -> str:
     if subject == "change" or not inspector.has_mission(mission):
-        return excerpt_of(inspector.repo, inspector.changes)
+        return excerpt_of(inspector.repo, inspector.changes, may_hold_secrets)
     evaluation, folder = inspector.evaluate(mission), mission_folder(inspector.folder, mission)
     if subject == "mission":
         return excerpt_from([f"{task.id}: {task.state}" for task in evaluation.tasks])

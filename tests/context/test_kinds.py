@@ -16,6 +16,16 @@ LOADED = {
     ".claude/commands/git/ship.md": "commands",
     ".clinerules/hooks/PreToolUse": "settings",
     ".gemini/commands/plan.toml": "commands",
+    ".claude/agent-memory/qa/MEMORY.md": "rules",
+    ".claude/agent-memory/qa/flaky.md": "subagents",
+    ".claude/workflows/ship.js": "settings",
+    ".claude/loop.md": "commands",
+    ".claude/launch.json": "settings",
+    ".claude/scheduled_tasks.json": "settings",
+    "REVIEW.md": "rules",
+    ".gemini/.env": "settings",
+    ".gemini/sandbox.Dockerfile": "settings",
+    ".github/workflows/copilot-setup-steps.yml": "settings",
     "opencode.jsonc": "settings",
     "kit/.claude-plugin/plugin.json": "settings",
     "kit/agents/qa.md": "subagents",
@@ -76,6 +86,29 @@ def test_settings_are_never_handed_out(a):
     a.write({"n.yml": "- {node_id: n, assigned_task: deploy token, floor: false}"})
     (bundle,) = a.brain("distribute", "n.yml", "--json").json["bundles"]
     assert [each["path"] for each in bundle["role_specific"]] == [".cursorrules"]
+
+
+def test_what_may_hold_secrets_is_never_shown(world):
+    def files(word):
+        secret = [".gemini/.env", ".mcp.json", "prompts/keys.json", "prompts/.env.local"]
+        return dict.fromkeys(secret, f"deploy {word}\n") | {script: f"echo {len(word)}\n"}
+
+    script = ".claude/hooks/start.sh"
+    a = world.project(files("walrus"), policy="context: {include: [prompts/]}\n")
+    a.brain("revalidate", ".")
+    a.commit({})
+    a.git("push", "-q")
+    a.stage(files("walrus-two"))
+    assert "no question shows it" in a.brain("ask", "--change", ".mcp.json", code=1).text
+    a.stage({".vscode/mcp.json": "walrus\n"})
+    a.brain("ask", "--change", ".vscode/mcp.json", script, code=None)
+    shown = [
+        on_terminal(a.with_env(NO_COLOR="1"), "brain", "revalidate", typed="n\n" * 5),
+        a.brain("audit", "--everywhere", code=1).text,
+        world.remote.git("log", "-p", "brain-ledger").out,
+    ]
+    assert [("walrus" in text, "+echo 10" in text) for text in shown] == [(False, True)] * 3
+    assert a.call("context.scan", query="deploy walrus")["results"] == []
 
 
 def test_installing_says_when_it_needs_a_seal(a):

@@ -74,7 +74,8 @@ def about_change(
     }
     place = f"{workspace.repo.branch() or 'a detached HEAD'}, in {workspace.caller().instance}"
     source = f"The change is on {ref}." if ref else f"The change is staged on {place}."
-    context, excerpt = f"{reason} {source}".strip(), excerpt_of(workspace.repo, changes)
+    context = f"{reason} {source}".strip()
+    excerpt = excerpt_of(workspace.repo, changes, before.may_hold_secrets)
     question = change_question(about, context, excerpt, is_signed=bool(workspace.signers))
     return ChangeQuestion(question, obstacles)
 
