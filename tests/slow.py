@@ -1,7 +1,7 @@
 """The test files that `scripts/test` leaves to `scripts/test -m slow`, so that it takes minutes."""
 
 SLOW = {
-    "agents": "adapters edit_hook hearing hookless one_worktree",
+    "agents": "adapters edit_hook hearing hookless one_worktree other_repositories",
     "claims": "claiming identity landing properties signals ways_in",
     "cli": "printed_commands",
     "clients": "real",

@@ -4,6 +4,7 @@ None ever answers `allow`, which could skip the user's own prompt.
 """
 
 import json
+import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class Adapter:
     patience = 50.0
     """How many seconds it gives the end of a session."""
     _names_for_the_agent: tuple[str, ...] = ("session_id",)
+    _project_variable = "CLAUDE_PROJECT_DIR"
 
     def read(self, name: str, payload: Json) -> Event:
         def text(*keys: str) -> str:
@@ -62,6 +64,8 @@ class Adapter:
             agent=text(*self._names_for_the_agent),
             subagent=subagent,
             folder=text("cwd") or next(iter(roots), ""),
+            project=next(iter(roots), os.environ.get(self._project_variable, "")),
+            started_in=_own_folder(),
             tool=text("tool_name", "toolName"),
             arguments=payload.get("tool_input", payload.get("toolArgs")),
             resumes=text("source") == "resume",
@@ -83,6 +87,7 @@ class _Codex(Adapter):
     can_ask = False  # it takes `ask` for a failure of the hook, and goes on
     outruns_its_server = False
     patience = 1.5
+    _project_variable = ""
 
 
 class _Copilot(Adapter):
@@ -92,6 +97,7 @@ class _Copilot(Adapter):
     can_ask = False  # with no terminal it denies, and the model does not learn why
     outruns_its_server = False
     patience = 20.0
+    _project_variable = "COPILOT_PROJECT_DIR"
     _names_for_the_agent = ("parentAgentId", "parent_agent_id", "sessionId", "session_id")
 
     def read(self, name: str, payload: Json) -> Event:
@@ -111,6 +117,7 @@ class _Gemini(Adapter):
     runs_git_hooks = False
     outruns_its_server = False
     patience = 5.0
+    _project_variable = "GEMINI_PROJECT_DIR"
 
     def _output(self, event: Event, answer: Answer) -> str:
         said = {"additionalContext": answer.context, "tool_input": answer.arguments}
@@ -126,6 +133,7 @@ class _OpenCode(Adapter):
     hears_before_a_tool = False
     outruns_its_server = False
     patience = 3.0
+    _project_variable = ""
 
     def _output(self, event: Event, answer: Answer) -> str:
         return answer.context
@@ -165,6 +173,14 @@ def sender_of(payload: Json) -> Adapter:
     if payload.get("hook_event_name") in ("BeforeTool", "AfterTool"):
         return ADAPTERS["gemini"]
     return ADAPTERS["codex" if "turn_id" in payload else "claude"]
+
+
+def _own_folder() -> str:
+    """Empty if it has been deleted, as a worktree may be."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return ""
 
 
 def _decided(answer: Answer) -> Json:

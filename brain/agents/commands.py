@@ -1,15 +1,18 @@
 """Setting an agent client up, and serving it."""
 
+import contextlib
 import os
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from brain.agents.hook import main
+from brain.agents.locating import repository_at
 from brain.commands.arguments import Argument
 from brain.commands.registry import Input, command
 from brain.commands.support import inputs
 from brain.commands.support.report import Report
-from brain.commands.support.sources import missing_extra, workspace_if_any
+from brain.commands.support.sources import missing_extra
+from brain.config.agent_hooks import CLAUDE_LOCAL, HOOKS_IN
 from brain.config.in_force import working_policy
 from brain.context.work_tree import WorkTreeEntries
 from brain.core.errors import BrainError
@@ -20,7 +23,6 @@ from brain.git.repository import Repository
 from brain.setup.agents import installation
 from brain.setup.agents.checks import guarded_clients, still_needed
 from brain.setup.agents.clients import Client, all_clients, has_mcp
-from brain.setup.agents.paths import CLAUDE_LOCAL, HOOKS_IN
 from brain.setup.hooks.installation import ensure_guarded
 from brain.workspace.workspace import Workspace
 
@@ -85,10 +87,9 @@ def mcp(given: inputs.Nothing) -> None:
     """Serve the tools over MCP, on standard input and output."""
     if not has_mcp():
         raise missing_extra("mcp")
-    if workspace_if_any() is None and os.path.isdir(
-        project := os.environ.get("CLAUDE_PROJECT_DIR", "")
-    ):
-        os.chdir(project)
+    with contextlib.suppress(BrainError):  # each call says what is wrong
+        if os.path.isdir(project := os.environ.get("CLAUDE_PROJECT_DIR", "")):
+            os.chdir(os.curdir if repository_at(os.curdir) else project)
 
     from brain.agents.mcp_server import serve  # an optional extra
 

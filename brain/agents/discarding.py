@@ -8,7 +8,7 @@ from typing import NamedTuple
 from brain.agents import neighbours
 from brain.agents.events import Event
 from brain.agents.locating import content_of, repository_at
-from brain.agents.presence import Presence, agents_in
+from brain.agents.presence import Presence
 from brain.agents.shell import GitCall, commands_in, git_call
 from brain.core.findings import Finding
 from brain.gate.commit import workspace_at_head
@@ -35,8 +35,7 @@ def check_discarding(script: str, event: Event) -> list[Finding]:
         discards = [each for each in _discards(call) if each.pathspecs]
         if not (discards and (repo := repository_at(folder, offline=True))):
             continue
-        # Making a `Presence` leaves a record, which a repository with no agent must not get.
-        if agents_in(repo.git_dir) and (here := Presence(workspace_at_head(repo), event)).others():
+        if (here := Presence(workspace_at_head(repo), event)).others():
             contents = {
                 path: (content_of(os.path.join(repo.root, path)), _committed(repo, path))
                 for discard in discards
@@ -47,19 +46,10 @@ def check_discarding(script: str, event: Event) -> list[Finding]:
 
 
 def _calls(script: str) -> Iterator[tuple[str, GitCall]]:
-    """With the folder of each, for as long as that can be told."""
-    folder = os.getcwd()
-    for command in commands_in(script):
-        if command.words[0] in ("cd", "pushd"):
-            folder = os.path.join(folder, os.path.expanduser(command.words[-1]))
-        if not os.path.isdir(folder):
-            return
-        if command.program == "git":
-            call = git_call(command.arguments)
-            inner = os.path.join(folder, *(s[2:] for s in call.settings if s.startswith("-C")))
-            is_elsewhere = any(s.startswith(("--git-dir", "--work-tree")) for s in call.settings)
-            if os.path.isdir(inner) and not is_elsewhere:
-                yield inner, call
+    """Yields those whose folder can be told, each with that folder."""
+    for command in commands_in(script, os.getcwd()):
+        if command.program == "git" and os.path.isdir(command.folder):
+            yield command.folder, git_call(command.arguments)
 
 
 def _discards(call: GitCall) -> Iterator[_Discard]:

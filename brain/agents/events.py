@@ -26,6 +26,11 @@ class Event(NamedTuple):
     agent: str
     subagent: str = ""
     folder: str = ""
+    """Where its shell is."""
+    project: str = ""
+    """The folder that the client was opened in, if it says so."""
+    started_in: str = ""
+    """The folder in which the client ran the hook."""
     tool: str = ""
     arguments: Any = None
     resumes: bool = False

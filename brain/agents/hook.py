@@ -11,10 +11,10 @@ from typing import Any
 from brain.agents.adapters import ADAPTERS, DENY, Adapter, Reply, sender_of
 from brain.agents.events import BEFORE, START, Answer, Event, worded
 from brain.agents.responding import respond
+from brain.config.agent_hooks import runs_own_hooks
 from brain.core.errors import BadInput, Refused, explain
 from brain.core.records import Json, field
 from brain.core.text import did_you_mean
-from brain.setup.agents.paths import runs_own_hooks
 
 
 def main(client: str = "", name: str = "") -> int:
@@ -25,9 +25,9 @@ def main(client: str = "", name: str = "") -> int:
     except BadInput as error:
         return _send(Reply(DENY, err=worded("git-brain could not check this", error.findings)))
     event = adapter.read(field(payload, "hook_event_name", str) or name, payload)
-    if os.path.isdir(event.folder):
-        os.chdir(event.folder)
-    if not client and runs_own_hooks(adapter.name):
+    if folder := next(filter(os.path.isdir, (event.folder, event.started_in, event.project)), ""):
+        os.chdir(folder)
+    if not client and runs_own_hooks(adapter.name, event.project or folder):
         return _send(adapter.write(event, Answer()))
     return _send(adapter.write(event, _answer(adapter, event)))
 

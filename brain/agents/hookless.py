@@ -11,9 +11,11 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
-from brain.agents.locating import repository_at
+from brain.agents.events import Event
+from brain.agents.locating import repositories_of, repository_at
 from brain.agents.shell import HOOKED, Command, GitCall, commands_in, git_call
 from brain.core.errors import BrainError, Refused
 from brain.core.findings import ERROR, Finding
@@ -25,10 +27,11 @@ _PLAIN_COMMIT = r"-[aqs]*m?|--all|--quiet|--signoff|--message(=.*)?"
 _PLAIN_PUSH = ("-u", "-q", "--set-upstream", "--quiet")
 
 
-def with_our_hooks(script: str) -> str:
+def with_our_hooks(script: str, event: Event) -> str:
     """As an option of each such git command, so that a user's list of allowed programs holds."""
-    if "git" not in script or not (repo := repository_at(".")):
+    if "git" not in script or not (repos := repositories_of(event)):
         return script
+    repo = repos[0]  # its hook files find the launcher of whichever clone they run in
     setting = f"core.hooksPath={repo.clone_file('hooks/alone')}"
 
     def unguarded(text: str) -> int:
@@ -101,8 +104,17 @@ def _plain_git(command: Command) -> GitCall | None:
 
 
 def _hooked(repo: Repository, script: str) -> Iterator[GitCall]:
-    calls = (git_call(each.arguments) for each in commands_in(script) if each.program == "git")
-    return (c for c in calls if c.command in HOOKED or repo.setting(f"alias.{c.command}"))
+    for command in (each for each in commands_in(script) if each.program == "git"):
+        call = git_call(command.arguments)
+        if (call.command in HOOKED or repo.setting(f"alias.{call.command}")) and (
+            not os.path.isdir(command.folder) or _uses_git_brain(command.folder)
+        ):
+            yield call
+
+
+@cache
+def _uses_git_brain(folder: str) -> bool:
+    return repository_at(folder, offline=True) is not None
 
 
 def _write_hooks(repo: Repository) -> bool:

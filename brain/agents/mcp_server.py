@@ -10,6 +10,7 @@ from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.stdio import stdio_server
 
 from brain.agents.events import WORKTREE_ARGUMENT
+from brain.agents.locating import repository_at
 from brain.commands import tool_guard
 from brain.commands.claims import release_as_agent
 from brain.commands.manifest import describe
@@ -42,7 +43,7 @@ class _Session:
         server: Server[Any] = Server(
             "git-brain",
             version=__version__,
-            instructions=_INSTRUCTIONS,
+            instructions=_INSTRUCTIONS if _is_wanted() else None,
             on_list_tools=self._list,
             on_call_tool=self._call,
         )
@@ -77,7 +78,17 @@ class _Session:
         )
 
 
+def _is_wanted() -> bool:
+    """A client's own settings may start this server in any folder."""
+    try:
+        return repository_at(".", offline=True) is not None
+    except BrainError:
+        return True  # each call then says what is wrong
+
+
 def _offered() -> list[Tool]:
+    if not _is_wanted():
+        return []
     try:
         return tool_guard.offered(Workspace.open(), all_tools())
     except BrainError:
@@ -89,6 +100,9 @@ def _run(name: str, arguments: Json) -> Report:
     dotted = {_mcp_name(tool): tool.name for tool in all_tools()}
     try:
         tool = find_tool(dotted.get(name, name))
+        if not _is_wanted():
+            message = f"{Repository().root} does not use git-brain"
+            raise BadInput("not-in-use", message, "Go on without it, or run `brain init` there.")
         folder = _folder_of(arguments.pop(WORKTREE_ARGUMENT, None))
         return tool._replace(handler=_AS_AGENT.get(tool.name, tool.handler)).call(arguments, folder)
     except Exception as error:

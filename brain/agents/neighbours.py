@@ -25,7 +25,6 @@ from brain.core.lines import Hunk, meet
 from brain.core.records import from_json, to_json
 from brain.gate.edit import Edit
 from brain.git.line_diffs import hunks_between, lines_in
-from brain.setup.agents.paths import hides_when_subagents_end
 
 _WAYS_FORWARD = (
     "Read the file again and leave those lines as they are, or wait until they are committed or "
@@ -75,7 +74,7 @@ def bequeath(git_dir: str, subagent: Agent) -> None:
 def _is_apart(here: Presence, other: Agent) -> bool:
     """A subagent works for its parent, so on its parent's lines too."""
     repo = here.workspace.repo
-    if other.id == here.agent.id and (not other.subagent or hides_when_subagents_end(repo.root)):
+    if other.id == here.agent.id and not other.subagent:
         return False
     return is_there(other, repo.git_dir, here.workspace.policy.claim_ttl)
 

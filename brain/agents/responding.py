@@ -16,14 +16,14 @@ from brain.agents.events import (
     paragraphs,
     worded,
 )
-from brain.agents.locating import UNKNOWN, by_repository, repository_at
+from brain.agents.locating import UNKNOWN, by_repository, repositories_of, repository_at
 from brain.agents.presence import Presence
+from brain.config.agent_hooks import GUARDED
 from brain.core.errors import BrainError
 from brain.core.findings import ERROR, WARNING, Finding, has_error
 from brain.core.records import Json
 from brain.core.text import quoted, shell_words
 from brain.gate.commit import workspace_at_head
-from brain.setup.agents.paths import GUARDED
 
 _BRIEFING_LIMIT = 9_900
 # Put to the user at the prompt. Nobody could approve an edit before its content exists.
@@ -63,7 +63,7 @@ class _Call:
         self._use = tools.use_of(event.tool)
         self._findings: list[Finding] = []
         self._arguments: Json | None = None
-        self._here: Presence | None = None
+        self._places: list[Presence] = []
 
     def before(self) -> Answer:
         event, warning = self._event, ""
@@ -77,17 +77,17 @@ class _Call:
         elif not self._use:
             warning = f"git-brain: the tool {quoted(event.tool)} is unknown, and passes"
         with _WHATEVER_THE_TROUBLE:
-            if not self._here and (here := self._arrive()):
+            for here in [] if self._places else self._arrive():
                 self._findings += note_event(here.workspace, fetches=True)
                 self._prepare(here)
         answer = self._answer()._replace(warning=warning)
-        if answer.denial and self._here:
-            self._here.note_denied()
+        for here in self._places if answer.denial else ():
+            here.note_denied()
         return answer
 
     def after(self) -> Answer:
         with _WHATEVER_THE_TROUBLE:
-            if here := self._arrive():
+            for here in self._arrive():
                 if self._use == tools.RUNS:
                     from brain.agents.written import claim_written
 
@@ -97,8 +97,7 @@ class _Call:
 
     def _judge_edits(self, contents: tools.Contents) -> None:
         for repo, paths in by_repository(contents):
-            repo.begin_reading_config()  # git works while the policy is read
-            self._here = here = Presence(workspace_at_head(repo), self._event)
+            self._places.append(here := Presence(workspace_at_head(repo), self._event))
             self._findings += (_unless_misquoted(f, paths) for f in check_edits(here, paths))
             message = "this file decides whether git-brain's agent hook runs"
             self._findings += (
@@ -111,7 +110,7 @@ class _Call:
         from brain.agents.discarding import check_discarding
         from brain.agents.shell_guard import check_command
 
-        self._findings += check_command(script)
+        self._findings += check_command(script, self._is_guarded)
         with _WHATEVER_THE_TROUBLE:
             self._findings += check_discarding(script, self._event)
         if not (self._client.runs_git_hooks or has_error(self._findings)):
@@ -119,7 +118,7 @@ class _Call:
 
             is_elsewhere = tools.names_a_folder(self._event.arguments)
             self._findings += [] if is_elsewhere else hookless.foresee(script)
-            if (guarded := hookless.with_our_hooks(script)) != script:
+            if (guarded := hookless.with_our_hooks(script, self._event)) != script:
                 self._arguments = {**self._event.arguments, "command": guarded}
 
     def _prepare(self, here: Presence) -> None:
@@ -127,19 +126,29 @@ class _Call:
         if self._use == tools.RUNS:
             here.begin_command()
         is_routed = self._use == tools.IS_OURS and self._client.outruns_its_server
-        if is_routed and isinstance(arguments, dict) and len(repo.git_dirs()) > 1:
+        is_routed &= here is self._places[0] and len(repo.git_dirs()) > 1
+        if is_routed and isinstance(arguments, dict):
             self._arguments = {**arguments, WORKTREE_ARGUMENT: repo.root}
 
-    def _arrive(self) -> Presence | None:
-        if repo := repository_at(".", offline=True):
-            self._here = Presence(workspace_at_head(repo), self._event)
-            self._here.workspace.stay_offline()
-        return self._here
+    def _is_guarded(self, folder: str) -> bool:
+        """A folder that cannot be told may be any that the agent works in."""
+        with _WHATEVER_THE_TROUBLE:
+            if folder:
+                return repository_at(folder, offline=True) is not None
+            return bool(repositories_of(self._event, offline=True))
+        return True
+
+    def _arrive(self) -> list[Presence]:
+        for repo in repositories_of(self._event, offline=True):
+            self._places.append(here := Presence(workspace_at_head(repo), self._event))
+            here.workspace.stay_offline()
+        return self._places
 
     def _answer(self) -> Answer:
-        here, heard = self._here, ""
-        with _WHATEVER_THE_TROUBLE:
-            heard = paragraphs(here.take_unsaid(), news.for_a_call(here)) if here else ""
+        here, heard = next(iter(self._places), None), ""
+        for place in self._places:
+            with _WHATEVER_THE_TROUBLE:
+                heard = paragraphs(heard, place.take_unsaid(), news.for_a_call(place))
         errors = [finding for finding in self._findings if finding.severity == ERROR]
         if denials := [finding for finding in errors if finding.code not in _UP_TO_A_HUMAN]:
             late = [f for f in self._findings if f.code == "lines-conflict" and f not in denials]

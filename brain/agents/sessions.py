@@ -6,7 +6,7 @@ import time
 
 from brain.agents import neighbours, sharing
 from brain.agents.events import END, REST, Event
-from brain.agents.locating import repository_at
+from brain.agents.locating import repositories_of, repository_at
 from brain.agents.presence import MARKS, Agent, agents_in, is_there
 from brain.claims.model import HELD, SESSIONS, WRITE, live_claims
 from brain.claims.rules import sessions
@@ -24,20 +24,25 @@ _LAST_SESSION = "agent-last-session"
 
 def leave(event: Event, patience: float) -> None:
     """From every worktree that it was in. The remote hears of it even if the client cannot wait."""
-    if not (repo := repository_at(".")):
-        return
-    deadline, ended = time.monotonic() + patience, False
+    deadline = time.monotonic() + patience
+    for place, repo in enumerate(repositories_of(event)):
+        if _leave_clone(repo, event, is_project=not place):
+            background.start(repo, "flush", deadline - time.monotonic())
+
+
+def _leave_clone(repo: Repository, event: Event, *, is_project: bool) -> bool:
+    """Returns whether that ended a session."""
+    ended = False
     for git_dir in repo.git_dirs():
         gone = [a for a in agents_in(git_dir) if a.id == event.agent]
         gone = [a for a in gone if a.subagent == event.subagent or not event.subagent]
         for agent in gone:
             _withdraw(agent, git_dir, event.kind)
         is_owner = any(not agent.is_guest for agent in gone)
-        is_owner |= git_dir == repo.git_dir and not event.subagent
+        is_owner |= is_project and git_dir == repo.git_dir and not event.subagent
         if event.kind == END and is_owner and (theirs := _worktree(repo, git_dir)):
             ended |= _end_if_deserted(workspace_at_head(theirs))
-    if ended:
-        background.start(repo, "flush", deadline - time.monotonic())
+    return ended
 
 
 def _withdraw(agent: Agent, git_dir: str, kind: str) -> None:

@@ -1,5 +1,6 @@
-"""Reading a shell script far enough to tell which programs it runs."""
+"""Reading a shell script far enough to tell which programs it runs, and where."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -14,10 +15,13 @@ _WRAPPERS = (
     r"|nice|nohup|setsid|stdbuf|xargs|watch|find|uvx?|pipx|poetry|pdm|hatch|pipenv|conda)"
 )
 _PROGRAMS = (
-    rf"git|(git-)?brain|python[\d.]*|eval|pre-commit|prek|rm|mv|chmod|unlink|{'|'.join(_SHELLS)}"
+    r"git|(git-)?brain|python[\d.]*|eval|pre-commit|prek|rm|mv|chmod|unlink|cd|pushd|popd|"
+    + "|".join(_SHELLS)
 )
 _GIT_OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _HEREDOC = r"(?ms)^([^\n]*?)<<-?\s*(['\"]?)(\w+)\2([^\n]*)\n(.*?)^\s*\3$"
+_MOVES = r"\b(cd|pushd|popd)\b"
+_REDIRECTS = r"GIT_DIR=|GIT_WORK_TREE=|--git-dir|--work-tree|--chdir|--directory"
 _DEEPEST = 5
 
 
@@ -28,6 +32,8 @@ class Command(NamedTuple):
     program: str = ""
     """Empty unless it is one that matters to git-brain."""
     arguments: Sequence[str] = ()
+    folder: str = ""
+    """Where it acts, which may not exist yet. Empty if that cannot be told."""
 
 
 class GitCall(NamedTuple):
@@ -37,18 +43,34 @@ class GitCall(NamedTuple):
     options: list[str]
 
 
-def commands_in(script: str, depth: int = 0) -> Iterator[Command]:
+def commands_in(script: str, folder: str = os.curdir, depth: int = 0) -> Iterator[Command]:
     """With those of the scripts that it passes to a shell."""
     script = re.sub(_HEREDOC, _without_data, script.replace("\\\n", ""))
     script = re.sub(r"(?m)^\s*#.*", "", script)
     for inner in _substitutions(script) if depth < _DEEPEST else ():
-        yield from commands_in(inner, depth + 1)
-    for command in map(_command, filter(None, _simple_commands(script))):
-        yield command
-        if command.program in (*_SHELLS, "eval") and depth < _DEEPEST:
-            is_joined = command.program == "eval"
-            for inner in [" ".join(command.arguments)] if is_joined else command.arguments:
-                yield from commands_in(inner, depth + 1)
+        yield from commands_in(inner, "" if re.search(_MOVES, script) else folder, depth + 1)
+    outside: list[str] = []
+    for words, punctuation in _simple_commands(script):
+        if words:
+            command = _command(words)
+            yield command._replace(folder=_acts_in(command, folder))
+            if command.program in (*_SHELLS, "eval") and depth < _DEEPEST:
+                is_joined = command.program == "eval"
+                for inner in [" ".join(command.arguments)] if is_joined else command.arguments:
+                    yield from commands_in(inner, folder, depth + 1)
+            folder = _after(command, folder)
+        for mark in punctuation:  # a subshell's `cd` ends with it
+            if mark == "(":
+                outside.append(folder)
+            elif mark == ")" and outside:
+                folder = outside.pop()
+
+
+def reached_from(folder: str, path: str) -> str:
+    """Empty if only the shell could tell."""
+    path = os.path.expanduser(path)
+    is_plain = path and not re.search(r"[$*?]|^-", path)
+    return os.path.join(folder, path) if is_plain and (folder or os.path.isabs(path)) else ""
 
 
 def git_call(arguments: Sequence[str]) -> GitCall:
@@ -60,6 +82,24 @@ def git_call(arguments: Sequence[str]) -> GitCall:
         )
     command, *options = rest or [""]
     return GitCall(settings, command, options)
+
+
+def _after(command: Command, folder: str) -> str:
+    """The shell's folder once the command has run."""
+    if command.program not in ("cd", "pushd", "popd"):
+        return folder
+    return reached_from(folder, command.arguments[0]) if len(command.arguments) == 1 else ""
+
+
+def _acts_in(command: Command, folder: str) -> str:
+    settings = git_call(command.arguments).settings if command.program == "git" else []
+    if any(re.match(_REDIRECTS, word) for word in (*command.lead, *settings)):
+        return ""
+    if any(word.startswith("-C") for word in command.lead):  # as in `env -C`
+        return ""
+    for setting in settings:
+        folder = reached_from(folder, setting[2:]) if setting.startswith("-C") else folder
+    return folder
 
 
 def _command(words: Sequence[str]) -> Command:
@@ -92,7 +132,8 @@ def _substitutions(script: str) -> list[str]:
     ]
 
 
-def _simple_commands(script: str) -> Iterator[list[str]]:
+def _simple_commands(script: str) -> Iterator[tuple[list[str], str]]:
+    """Yields the words of each, and the punctuation that follows them."""
     lexer = shlex.shlex(script, posix=True, punctuation_chars="();|&`\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     try:
@@ -102,7 +143,7 @@ def _simple_commands(script: str) -> Iterator[list[str]]:
     words: list[str] = []
     for token in [*tokens, ";"]:
         if re.fullmatch(r"[();|&`\n]+", token):
-            yield words
+            yield words, token
             words = []
         else:
             words.append(token)

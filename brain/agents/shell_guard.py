@@ -4,10 +4,11 @@ This stops an agent that takes a shortcut. A determined one can write a script, 
 signatures and the required check are for.
 """
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from brain.agents.shell import HOOKED, Command, commands_in, git_call
+from brain.agents.shell import HOOKED, Command, commands_in, git_call, reached_from
 from brain.core.findings import ERROR, Finding
 
 _HUMAN_STEPS = ("answer", "approve", "revalidate")
@@ -20,6 +21,9 @@ _SWITCHES_HOOKS_OFF = (
     r"(?is)HUSKY=0|SKIP=.*brain.*|BRAIN_HOOK_PROBE=.+|GIT_CONFIG_\w+=.*hookspath.*"
 )
 
+_HOOK_FILES = r"\.git/(hooks|brain)\b"
+_SKIPS_HOOKS = "skips-hooks"
+
 _A_HUMAN_S = (
     "Say what you need with `brain ask`, then go on with something else; a human does this."
 )
@@ -31,8 +35,29 @@ _FREES_ANOTHER = Finding(
 )
 
 
-def check_command(script: str) -> list[Finding]:
-    return list(dict.fromkeys(f for command in commands_in(script) for f in _check(command)))
+def check_command(script: str, is_guarded: Callable[[str], bool] = lambda _: True) -> list[Finding]:
+    """Hooks may be skipped in a folder that is not guarded. An unknown folder is passed as ""."""
+    findings, makes_a_repository = [], False
+    for command in commands_in(script):
+        if command.program == "git" and git_call(command.arguments).command in ("init", "clone"):
+            makes_a_repository = True
+        for finding in _check(command):
+            folders = _affected_by(command, is_after_init=makes_a_repository)
+            if finding.code != _SKIPS_HOOKS or any(map(is_guarded, folders)):
+                findings.append(finding)
+    return list(dict.fromkeys(findings))
+
+
+def _affected_by(command: Command, *, is_after_init: bool) -> list[str]:
+    """A folder that is not there yet is taken for the new repository, if the script makes one."""
+    if command.words[0] == "export" or {"--global", "--system"} & set(command.arguments):
+        return [""]
+    folders = [command.folder]
+    if command.program != "git" and _disables_hooks(command.arguments):
+        found = (re.search(f"(.*){_HOOK_FILES}", word) for word in command.arguments)
+        folders = [reached_from(command.folder, each[1] or os.curdir) for each in found if each]
+    known = [folder for folder in folders if os.path.isdir(folder)]
+    return known if is_after_init or known == folders else [*known, ""]
 
 
 def _check(command: Command) -> Iterator[Finding]:
@@ -54,7 +79,7 @@ def _check(command: Command) -> Iterator[Finding]:
 
 def _disables_hooks(arguments: Sequence[str]) -> bool:
     is_enabling = any(re.fullmatch(r"[ugoa]*\+x|7[0-7]{2}", word) for word in arguments)
-    return not is_enabling and any(re.search(r"\.git/(hooks|brain)\b", word) for word in arguments)
+    return not is_enabling and any(re.search(_HOOK_FILES, word) for word in arguments)
 
 
 def _check_brain(arguments: Sequence[str]) -> Iterator[Finding]:
@@ -116,5 +141,5 @@ def _has_no_verify(command: str, options: Sequence[str]) -> bool:
 
 def _skips_hooks(how: str) -> Finding:
     return Finding(
-        "skips-hooks", ERROR, f"{how} would get round git-brain's checks", _KEEP_THE_HOOKS
+        _SKIPS_HOOKS, ERROR, f"{how} would get round git-brain's checks", _KEEP_THE_HOOKS
     )

@@ -13,6 +13,7 @@ from brain.git.process import Git, GitOutput, detached_environment
 from brain.git.ref_locks import RefLocks
 
 FETCHED = "refs/brain/fetched/"
+NO_REPOSITORY = "no-repository"
 # The second serves a git that is too old for the first.
 _NO_NETWORK = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _LIST_CONFIG = ("config", "--list", "-z")
@@ -65,7 +66,8 @@ class Repository:
         return tuple(map(int, re.findall(r"\d+", self.git("version").text)[:2]))
 
     def begin_reading_config(self) -> None:
-        self.git.begin(*_LIST_CONFIG)
+        if "config" not in vars(self):
+            self.git.begin(*_LIST_CONFIG)
 
     def reload_config(self) -> None:
         vars(self).pop("config", None)
@@ -186,13 +188,28 @@ def _located_by_git(start: str | None, environment: Mapping[str, str]) -> list[s
     )
     fields = found.text.split("\n")
     if found.code and fields[2:] != ["true"]:
-        reason = found.err.strip().partition("\n")[0].removeprefix("fatal: ")
-        raise BadInput(
-            "no-repository",
-            f"this is not a git work tree ({reason})",
-            "Go to your repository, or make one with `git init`.",
-        )
+        raise _why_not_opened(found.err)
     return fields
+
+
+def _why_not_opened(said: str) -> BadInput:
+    reason = said.strip().partition("\n")[0].removeprefix("fatal: ")
+    if owned := re.search("dubious ownership in repository at '(.*)'", said):
+        command = f"git config --global --add safe.directory {shell_words(owned[1])}"
+        message = f"git will not open {owned[1]}, because another user owns it"
+        return BadInput("dubious-ownership", message, f"If you trust that user, run `{command}`.")
+    if missing := re.match("not a git repository: (.+)", reason):
+        message = f"this checkout's git folder is {missing[1]}, which cannot be found from here"
+        hint = (
+            "In a container, mount the main clone too, so that this path exists. If the main clone "
+            "has moved, run `git worktree repair` in it."
+        )
+        return BadInput("git-folder-missing", message, hint)
+    if re.match(r"not a git repository \(or any|this operation must be run in a work tree", reason):
+        hint = "Go to your repository, or make one with `git init`."
+        return BadInput(NO_REPOSITORY, f"this is not a git work tree ({reason})", hint)
+    hint = "Mend that, until `git status` works here."
+    return BadInput("repository-unreadable", f"git cannot open this repository: {reason}", hint)
 
 
 def _as_the_user_reached_it(git_dir: str, start: str | None) -> str:

@@ -2,7 +2,6 @@ import sys
 
 import pytest
 
-from tests.agents.released import RELEASED_SETTINGS
 from tests.agents.running import Agent
 from tests.sharing.team import APP, NUMBERED, change, commit, denied, lines
 from tests.world import TOKEN, eventually
@@ -71,9 +70,6 @@ def test_subagents_are_kept_apart_from_each_other_but_not_from_their_parent(shar
     first.end()
     Agent(sharer, "stranger").edit("first\n", "other\n", code=2)
     assert (second.edit("first\n", "second\n"), len(live(sharer))) == ("", 1)
-
-    sharer.write(RELEASED_SETTINGS)  # with which no subagent's end is ever heard of
-    assert parent.edit("second\n", "parent again\n") == ""
 
 
 @pytest.mark.parametrize("way", ["merge -q", "merge --squash", "cherry-pick -n"])

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 
+from brain.config.agent_hooks import CLAUDE_LOCAL
 from brain.core import files
 from brain.core.encoding import decode_leniently
 from brain.core.findings import INFO, WARNING, Finding
@@ -12,7 +13,6 @@ from brain.core.text import listed, shell_words
 from brain.git.repository import Repository
 from brain.setup.agents import installation
 from brain.setup.agents.clients import Client, all_clients
-from brain.setup.agents.paths import CLAUDE_LOCAL
 
 _NOT_ON_PATH = Finding(
     "not-on-path",

@@ -5,7 +5,7 @@ import os
 from importlib import resources
 from typing import NamedTuple
 
-from brain.setup.agents.paths import CLAUDE, CLAUDE_LOCAL, COMMAND, HOOKS_IN
+from brain.config.agent_hooks import CLAUDE, CLAUDE_LOCAL, COMMAND, HOOKS_IN
 from brain.setup.agents.settings import Hook, JsonSettings, Plugin, Settings, TomlSettings
 
 _STARTS_SERVER = {"command": "brain", "args": ["mcp"]}

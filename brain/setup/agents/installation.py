@@ -6,12 +6,12 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from brain.config.agent_hooks import CLAUDE, CLAUDE_LOCAL
 from brain.core import files
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.git.repository import Repository
 from brain.setup.agents.clients import Client, all_clients
-from brain.setup.agents.paths import CLAUDE, CLAUDE_LOCAL
 from brain.setup.agents.settings import Settings
 
 _EXCLUSION = f"# git-brain\n/{CLAUDE_LOCAL}\n".encode()

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from brain.config.agent_hooks import COMMAND
 from brain.core.records import EMPTY, Json
 from brain.setup.agents import json_text
-from brain.setup.agents.paths import COMMAND
 
 SERVER = "git-brain"
 

@@ -9,6 +9,7 @@ import os
 import shutil
 from pathlib import Path
 
+from brain.config import adoption
 from brain.core import files
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import INFO, WARNING, Finding
@@ -59,6 +60,7 @@ def install(repo: Repository) -> list[Finding]:
             "Run `git config --unset core.hooksPath`, then `brain install`.",
         )
     launchers.copy_into(repo)
+    adoption.note_wanted(repo)
     findings = jujutsu.warnings(repo)
     is_in_work_tree = folder and _is_in_work_tree(repo, folder.path)
     if folder and not (is_in_work_tree and configured.is_supported(repo)):
@@ -76,6 +78,8 @@ def install(repo: Repository) -> list[Finding]:
 
 def mend(repo: Repository) -> list[Finding]:
     """Where the hooks were installed, bring them up to date and put back those that went."""
+    if not os.path.isdir(repo.clone_file("")):
+        return []
     copies.part_from_original(repo)
     findings = copies.notice_of_copy(repo)
     if repo.is_bare or not launchers.are_installed(repo):

@@ -1,7 +1,6 @@
 """Where each client finds git-brain's hooks. The agent hook reads this, so it imports little."""
 
 import os
-import re
 
 from brain.core import files
 
@@ -19,21 +18,20 @@ GUARDED = (*HOOKS_IN.values(), CLAUDE_LOCAL, ".codex/config.toml")
 """They decide whether our hook runs."""
 
 
-def runs_own_hooks(client: str) -> bool:
+def runs_own_hooks(client: str, folder: str) -> bool:
     """Of those that also run Claude Code's: whether this project has ours in their own file."""
     if client not in ("copilot", "cursor"):
         return False
-    folder = os.getcwd()
+    folder = os.path.abspath(folder)
     while not os.path.lexists(f"{folder}/.git") and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
     return f"{COMMAND} {client}".encode() in _read(folder, HOOKS_IN[client])
 
 
-def hides_when_subagents_end(root: str) -> bool:
-    """As the settings that the first release wrote do."""
-    settings = b"".join(_read(root, path) for path in HOOKS_IN.values())
-    return COMMAND.encode() in settings and not re.search(b"[sS]ubagentStop", settings)
+def are_in_any_settings(root: str) -> bool:
+    return any(COMMAND.encode() in _read(root, path) for path in (*HOOKS_IN.values(), CLAUDE_LOCAL))
 
 
 def _read(root: str, path: str) -> bytes:
-    return files.read_bytes(os.path.join(root, path)) or b""
+    file = os.path.join(root, path)
+    return (os.path.isfile(file) and files.read_bytes(file)) or b""
