@@ -5,9 +5,11 @@ A session reads a signal once, but each agent in its worktree hears it, so that 
 
 import contextlib
 import json
+import math
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain.agents import stays
 from brain.agents.presence import Presence
 from brain.coordination import background
 from brain.coordination.sharing import notes
@@ -16,6 +18,7 @@ from brain.core.records import from_json, to_json
 from brain.core.text import one_line, quoted
 
 if TYPE_CHECKING:
+    from brain.claims.model import Caller
     from brain.claims.teamwork import Signal
 
 _HEARINGS = "agents-heard"
@@ -52,7 +55,7 @@ def for_a_call(here: Presence) -> str:
 
 def take(here: Presence, most: int) -> "list[Signal]":
     """The oldest first. From now on they count as heard, and as read."""
-    from brain.claims.teamwork import SIGNALS
+    from brain.claims.teamwork import ASKED_AT, SIGNALS
 
     workspace, agent = here.workspace, here.agent
     state = workspace.ledger.read()
@@ -62,25 +65,42 @@ def take(here: Presence, most: int) -> "list[Signal]":
     from brain.coordination.inbox import as_signed, oldest_first
 
     repo, caller = workspace.repo, workspace.caller()
-    if not (addressed := [signal for signal in everything if signal.is_for(caller)]):
+    own_stays = stays.of(agent, repo.git_dir, caller.session)
+
+    def reader_of(signal: "Signal") -> "Caller | None":
+        """An answer is for an agent that was there when it was asked, whatever its session now."""
+        if not isinstance(asked_at := signal.details.get(ASKED_AT), float):
+            return caller if signal.is_for(caller) else None
+        has_asked = any(stay.covers(signal.to, asked_at) for stay in own_stays)
+        return caller._replace(session=signal.to) if has_asked else None
+
+    def is_pending(signal: "Signal") -> bool:
+        return signal.is_pending_for(reader_of(signal) or caller)
+
+    addressed = list(filter(reader_of, everything))
+    inherited = [s.id for s in everything if s.is_pending_for(caller) and not reader_of(s)]
+    if not (addressed or inherited):
         return []
     with notes.locked(repo):
         hearings = _load(file := repo.worktree_file(_HEARINGS))
 
         def is_unheard(signal: "Signal") -> bool:
             if (hearing := hearings.get(signal.id)) is None:
-                return signal.is_pending_for(caller)
+                return is_pending(signal)
             is_due = hearing.first_at >= agent.arrived_at or signal.is_pending_for(caller)
             return is_due and agent.key not in hearing.by
 
-        if not (taken := oldest_first(filter(is_unheard, addressed))[:most]):
+        taken = oldest_first(filter(is_unheard, addressed))[:most]
+        if not (taken or inherited):
             return []
+        # These leave the inbox that this agent reads, and stay due for whichever one asked.
+        hearings = dict.fromkeys(inherited, _Hearing(math.inf)) | hearings
         for signal in taken:
             hearing = hearings.get(signal.id, _Hearing(time.time()))
             hearings[signal.id] = hearing._replace(by=(*hearing.by, agent.key))
         current = {each.id: hearings[each.id] for each in everything if each.id in hearings}
         files.write_atomically(file, json.dumps(to_json(current)).encode())
-        if pending := [signal.id for signal in taken if signal.is_pending_for(caller)]:
+        if pending := [*inherited, *(s.id for s in taken if s.is_pending_for(caller))]:
             workspace.write_later(signals.deliver.call(pending))
     background.start_sender(repo, has_news=bool(pending))
     return [as_signed(signal, state, lambda: workspace.signers) for signal in taken]

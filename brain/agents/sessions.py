@@ -4,7 +4,7 @@ import contextlib
 import json
 import time
 
-from brain.agents import neighbours, sharing
+from brain.agents import neighbours, sharing, stays
 from brain.agents.events import END, REST, Event
 from brain.agents.locating import repositories_of, repository_at
 from brain.agents.presence import MARKS, Agent, agents_in, is_there
@@ -17,6 +17,7 @@ from brain.core.errors import Refused
 from brain.core.scopes.scope import Scope
 from brain.gate.commit import workspace_at_head
 from brain.git.repository import Repository
+from brain.workspace.identity import Identity
 from brain.workspace.workspace import Workspace
 
 _LAST_SESSION = "agent-last-session"
@@ -36,6 +37,8 @@ def _leave_clone(repo: Repository, event: Event, *, is_project: bool) -> bool:
     for git_dir in repo.git_dirs():
         gone = [a for a in agents_in(git_dir) if a.id == event.agent]
         gone = [a for a in gone if a.subagent == event.subagent or not event.subagent]
+        if event.kind == END and not event.subagent:
+            _note_stays(repo, git_dir, gone)
         for agent in gone:
             _withdraw(agent, git_dir, event.kind)
         is_owner = any(not agent.is_guest for agent in gone)
@@ -43,6 +46,13 @@ def _leave_clone(repo: Repository, event: Event, *, is_project: bool) -> bool:
         if event.kind == END and is_owner and (theirs := _worktree(repo, git_dir)):
             ended |= _end_if_deserted(workspace_at_head(theirs))
     return ended
+
+
+def _note_stays(repo: Repository, git_dir: str, gone: list[Agent]) -> None:
+    if gone and (theirs := _worktree(repo, git_dir)) and (session := Identity(theirs).session):
+        with notes.locked(theirs):
+            for agent in (each for each in gone if not each.subagent):
+                stays.note_end(agent, git_dir, session)
 
 
 def _withdraw(agent: Agent, git_dir: str, kind: str) -> None:

@@ -11,6 +11,8 @@ SIGNAL_TYPES = ("READY_FOR_REVIEW", "REVIEWED", "BLOCKED_ON", "HANDOFF", "CHECKP
 EVERYONE = "all"
 LATE = "late"
 """Among a signal's details: it tells of a late collision, with the claim of this id."""
+ASKED_AT = "asked_at"
+"""Among a signal's details: it answers a question that its session asked at this time."""
 
 LAST_LANDING = "landed"
 """A mark: the default branch's tip when work was last seen to land."""

@@ -148,6 +148,7 @@ def _ask_for_reviews(workspace: Workspace, number: int, branch: Branch, policy: 
 def _publish(
     given: CheckChange, findings: list[Finding], page: str, completed: bool
 ) -> list[Finding]:
+    findings = output.fit_to_publish(findings)
     if given.sarif:
         document = json.dumps(sarif(findings, completed=completed), indent=2)
         files.write_atomically(os.path.abspath(given.sarif), document.encode() + b"\n")

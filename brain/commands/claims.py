@@ -142,7 +142,8 @@ def release_as_agent(workspace: Workspace, given: Release) -> Report:
     syncing.sync(workspace)
     given = replace(given, session=full_session_id(workspace.ledger.read(), given.session))
     scopes = _as_claimed(workspace, named, given.session)
-    outcome = workspace.write(questions.ask_to_release.call(given.session, scopes, given.now))
+    with claiming.tentative_session(workspace, ""):  # the answer is addressed to it
+        outcome = workspace.write(questions.ask_to_release.call(given.session, scopes, given.now))
     decision = from_json(Decision, outcome.data["decision"])
     message = f"only a human frees another session's claims, so {decision.id} asks one"
     asked = Finding("human-step", ERROR, message, "The answer will come to `brain inbox`.")

@@ -12,11 +12,13 @@ from brain.commands.support import inputs, shapes
 from brain.commands.support.changes import about_change
 from brain.commands.support.report import Report
 from brain.coordination import syncing
+from brain.coordination.claiming import tentative_session
 from brain.core import times
 from brain.core.errors import BadInput, Refused
 from brain.core.findings import ERROR, Finding
 from brain.core.records import from_json
 from brain.core.text import unaccented
+from brain.core.withholding import withhold
 from brain.decisions.approvals import counts
 from brain.decisions.model import (
     ANSWERED,
@@ -83,7 +85,8 @@ def ask(workspace: Workspace, given: Ask) -> Report:
         question = Question(
             kind, text, context=context, impact=impact, options=_options(given.option)
         )
-    outcome = workspace.write(questions.ask.call(question))
+    with tentative_session(workspace, ""):  # the answer is addressed to it
+        outcome = workspace.write(questions.ask.call(question))
     if patience:
         return _wait_for(workspace, decision_in(outcome), patience)
     body = [*shapes.decision_lines(decision_in(outcome)), "The answer will come to `brain inbox`."]
@@ -105,7 +108,8 @@ def decision_report(outcome: Outcome, body: list[str]) -> Report:
 
 def _options(typed: list[str]) -> tuple[str, ...]:
     """A single one can still be turned down."""
-    options = [" ".join(inputs.text(each, "an option", required=True).split()) for each in typed]
+    texts = (withhold(inputs.text(each, "an option", required=True)) for each in typed)
+    options = [" ".join(text.split()) for text in texts]
     options += [] if len(options) > 1 else [NO] if options else [YES, NO]
     options += [] if DEFER in options else [DEFER]
     if len(set(map(unaccented, options))) < len(options):

@@ -22,6 +22,7 @@ from brain.core import files
 from brain.core.findings import WARNING, Finding
 from brain.core.records import Json, from_json
 from brain.core.text import did_you_mean, shell_words
+from brain.core.withholding import whole_words
 from brain.git import diffs, graph
 from brain.workspace.workspace import Workspace
 
@@ -120,7 +121,7 @@ def handoff(workspace: Workspace, given: HandOff) -> Report:
     changes = diffs.between(repo, base, head) if head else []
     work: Json = {
         "branch": branch,
-        "commits": [f"{entry.oid} {entry.subject[:100]}" for entry in log],
+        "commits": [f"{entry.oid} {whole_words(entry.subject, 100)}" for entry in log],
         "files": [change.path for change in changes[:_MOST_FILES]],
     }
     outcome = workspace.write(sessions.hand_off.call(heir, note, **work), progress=progress)

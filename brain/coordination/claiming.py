@@ -25,6 +25,7 @@ from brain.core.records import from_json
 from brain.core.scopes.scope import Scope, ScopeIndex
 from brain.core.scopes.typed import real_scope
 from brain.core.text import listed, shell_words
+from brain.core.withholding import withhold
 from brain.ledger.operations import Outcome
 from brain.workspace.workspace import Workspace
 
@@ -57,7 +58,7 @@ def tentative_session(workspace: Workspace, label: str) -> Iterator[str]:
     """Named before the write, since a write can land unanswered; forgotten if it is refused."""
     identity = workspace.identity
     is_new = not identity.session
-    session = identity.begin_session(label or workspace.repo.branch())
+    session = identity.begin_session(withhold(label) or workspace.repo.branch())
     try:
         yield session
     except (Refused, BadInput):

@@ -43,6 +43,12 @@ class Decision(NamedTuple):
     closed_at: float = 0.0
     signature: Signature = Signature()
     note: str = ""
+    asked_again: Mapping[str, float] = EMPTY
+    """Who else asked it while it was open, or asked once more, and when."""
+
+    @property
+    def askers(self) -> dict[str, float]:
+        return {self.asked_by: self.asked_at, **self.asked_again}
 
 
 class WantedSeal(NamedTuple):

@@ -54,7 +54,8 @@ class Question(NamedTuple):
 def ask(transaction: Transaction, question: Question, asked_by: str) -> Decision:
     digest = question.digest
     for decision in transaction.state[OPEN_DECISIONS].values():
-        if decision.digest == digest:
+        # The same words from someone else, such as "May I drop the table?", are another question.
+        if decision.digest == digest and (question.about or decision.asked_by == asked_by):
             return decision
     decision = Decision(
         id=transaction.new_id("d", digest, length=7),
@@ -66,6 +67,14 @@ def ask(transaction: Transaction, question: Question, asked_by: str) -> Decision
     )
     transaction.state[OPEN_DECISIONS].put(decision.id, decision)
     transaction.log("decision.opened", f"{decision.id} asks: {decision.question}", id=decision.id)
+    return decision
+
+
+def note_asker(transaction: Transaction, decision: Decision, asker: str) -> Decision:
+    """Whoever asks what is open already waits for its answer too."""
+    if decision.askers.get(asker) != transaction.now:
+        decision = decision._replace(asked_again={**decision.asked_again, asker: transaction.now})
+        transaction.state[OPEN_DECISIONS].put(decision.id, decision)
     return decision
 
 

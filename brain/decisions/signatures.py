@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from brain.core import clock
+from brain.core.withholding import withhold
 from brain.decisions.approvals import signed_statement
 from brain.decisions.model import YES, Decision, Signature, seals_in
 from brain.decisions.rules import Question
@@ -27,7 +28,7 @@ def sign_answer(
     at, seal = clock.now(), ""
     if answer == YES and (statements := seal_statements(decision.about)):
         seal = sign(repo, signers, SEALS, merkle.build(list(statements.values()))[0].encode())
-    statement = signed_statement(decision, answer, by, at, note)
+    statement = signed_statement(decision, answer, withhold(by), at, withhold(note))  # as stored
     return Signature(sign(repo, signers, ANSWERS, statement), at, seal)
 
 

@@ -10,6 +10,7 @@ from brain.core import clock, times
 from brain.core.events import Event
 from brain.core.findings import WARNING, Finding
 from brain.core.records import from_json
+from brain.core.withholding import whole_words
 from brain.decisions.approvals import history_of
 from brain.decisions.excerpts import excerpt_from, excerpt_of
 from brain.decisions.model import CARD, DEFER, Decision, card_key
@@ -87,7 +88,7 @@ class Reactions:
         self, inspector: MissionInspector, mission: str, match: Match, subject: str, again: bool
     ) -> None:
         binding, known = match.binding, _known(inspector, mission)
-        notice = match.text(binding.notify, **known)[:_LONGEST_TEXT]
+        notice = whole_words(match.text(binding.notify, **known), _LONGEST_TEXT)
         firing = Firing(mission, binding.id, subject, notice)
         if not inspector.state[FIRED].get(firing.key):
             self.firings.append(firing)
@@ -104,7 +105,7 @@ class Reactions:
         card = inspector.pack.cards[name]
         question = Question(
             CARD,
-            text[:_LONGEST_TEXT],
+            whole_words(text, _LONGEST_TEXT),
             about,
             f"The card {name}" + (f" of the mission {mission}" if mission else "") + ".",
             f"The answer holds for this version of the {card.subject} only.",

@@ -6,8 +6,9 @@ from typing import Any
 from brain.claims.rules import contests, lifecycle
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.rule import rule
+from brain.claims.rules.sessions import open_session
 from brain.claims.rules.settling import settle
-from brain.claims.teamwork import EVERYONE
+from brain.claims.teamwork import ASKED_AT, EVERYONE
 from brain.claims.wording import describe_obstacle
 from brain.core import limits
 from brain.core.errors import Refused
@@ -35,7 +36,10 @@ _UNSIGNED = Signature()
 @rule("ask")
 def ask(edit: LedgerEdit, question: Question) -> Json:
     settle(edit)
-    return {"decision": decision_rules.ask(edit.transaction, question, edit.caller.name)}
+    if edit.caller.session:
+        open_session(edit)
+    decision = decision_rules.ask(edit.transaction, question, edit.caller.name)
+    return {"decision": decision_rules.note_asker(edit.transaction, decision, edit.caller.name)}
 
 
 @rule("ask-to-release")
@@ -61,7 +65,7 @@ def ask_to_release(edit: LedgerEdit, session: str, scopes: Sequence[str], now: b
 def approve(edit: LedgerEdit, question: Question, by: str, signature: Signature) -> Json:
     settle(edit)
     asked = {decision.id for decision in open_decisions(edit.state)}
-    decision = ask(edit, question)["decision"]
+    decision = decision_rules.ask(edit.transaction, question, edit.caller.name)
     is_awaited = decision.id in asked or bool(edit.sessions.get(edit.caller.session))
     return answer(edit, decision.id, YES, by, signature, is_awaited=is_awaited)
 
@@ -88,7 +92,7 @@ def answer(
         _announce(edit, decision, is_awaited)
     elif note:
         message = f"{decision.id} was deferred by {by}. Note: {quoted(note, limits.MESSAGE_BYTES)}"
-        edit.signal("INFO", edit.address_of(decision.asked_by), message)
+        _tell_askers(edit, decision, message, {})
     return {"decision": decision}
 
 
@@ -133,14 +137,22 @@ def announcements(decision: Decision) -> tuple[str, str]:
 
 def _announce(edit: LedgerEdit, decision: Decision, is_awaited: bool) -> None:
     (to_asker, to_everyone), details = announcements(decision), {"decision": decision.id}
-    asker = decision.about["waiter"] if decision.kind in contests.KINDS else decision.asked_by
     if is_awaited:
-        edit.signal("INFO", edit.address_of(asker), to_asker, details=details)
+        _tell_askers(edit, decision, to_asker, details)
     if (decision.kind, decision.answer) == (CHANGE, YES):
         _tell_those_crossed(edit, decision)
     paths = decision.about.get("invariants")
     if paths and YES in (decision.answer, _earlier_answer(edit, decision, paths[0])):
         edit.signal("INFO", EVERYONE, to_everyone, about=paths[0], details=details)
+
+
+def _tell_askers(edit: LedgerEdit, decision: Decision, message: str, details: Json) -> None:
+    """Even one that has ended, since it may be resumed. Nobody else must take the yes as theirs."""
+    if decision.kind in contests.KINDS:
+        edit.signal("INFO", decision.about["waiter"], message, details=details)
+        return
+    for asker, at in decision.askers.items():
+        edit.signal("INFO", asker, message, details=details | {ASKED_AT: at})
 
 
 def _tell_those_crossed(edit: LedgerEdit, decision: Decision) -> None:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from brain.commands.support import flowmap
+from brain.commands.support.output import fit_to_publish
 from brain.commands.support.report import TextTable
 from brain.commands.support.standing import MissionStatus
 from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.markdown import escape, table
 from brain.core.text import one_line
+from brain.core.withholding import withhold
 from brain.guardian.evaluator import PASS
 
 _MOST_PER_LEVEL = 10  # GitHub shows no more
@@ -42,6 +44,7 @@ def summary(
     command: str = "",
 ) -> str:
     """`command` is shown as code, and so must hold no author's text."""
+    findings = fit_to_publish(findings)  # before they are cut short or escaped
     blocks = [f"## git-brain: {escape(headline)}"]
     if waiting := [f for f in findings if f.code in _NEEDS_A_HUMAN][:_MOST_ROWS]:
         items = (f"- {_prose(f.headline)}<br>{_step(f.hint)}" for f in waiting)
@@ -55,11 +58,11 @@ def summary(
         gates = gates_table(standing, findings)
         blocks += [
             f"### Mission {escape(standing['mission'])} is at the stage {escape(standing['mode'])}",
-            *([table(*gates[1:])] if gates.rows else []),
+            *([_table(gates.columns, gates.rows)] if gates.rows else []),
             f"```mermaid\n{flowmap.mermaid(standing)}\n```",
         ]
     for title, columns, rows in tables:
-        blocks += [f"### {title}", table(columns, rows[:_MOST_ROWS])]
+        blocks += [f"### {title}", _table(columns, rows[:_MOST_ROWS])]
     if command:
         blocks += ["### To reproduce it", f"```sh\n{command}\n```"]
     return "\n\n".join(blocks) + "\n"
@@ -75,6 +78,10 @@ def gates_table(standing: MissionStatus, findings: Sequence[Finding]) -> TextTab
     ]
     title = one_line(f"Mission {standing['mission']} is at the stage {standing['mode']}")
     return TextTable(title, ("State", "Gate needed to land", "Evidence"), rows)
+
+
+def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return table(columns, [list(map(withhold, row)) for row in rows])
 
 
 def _prose(text: str) -> str:

@@ -4,12 +4,14 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
 from brain.commands.support.report import Labelled, Report, TextTable, Verbatim
 from brain.core.errors import explain
 from brain.core.findings import WARNING, Finding, labelled_lines
 from brain.core.text import one_line, without_controls
+from brain.core.withholding import withhold
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -39,7 +41,19 @@ _STYLES = {
 
 
 def print_json(report: Report, indent: int | None = 2) -> None:
-    print(json.dumps(report.as_json(), indent=indent).replace("##[", "#\\u0023["), flush=True)
+    data = report.as_json()
+    if _is_logged():
+        data["findings"] = [finding._asdict() for finding in fit_to_publish(report.findings)]
+        data |= {"error": data["findings"][0]} if "error" in data and report.findings else {}
+    print(json.dumps(data, indent=indent).replace("##[", "#\\u0023["), flush=True)
+
+
+def fit_to_publish(findings: Iterable[Finding]) -> list[Finding]:
+    return [f._replace(message=withhold(f.message), hint=withhold(f.hint)) for f in findings]
+
+
+def _is_logged() -> bool:
+    return bool(os.environ.get("GITHUB_ACTIONS"))
 
 
 def print_text(report: Report) -> None:
@@ -63,8 +77,8 @@ def say(text: str, *, label: str = "", style: str = "", stream: TextIO | None = 
     """The style goes to the label if there is one. Text is never read as markup."""
     stream = stream or sys.stdout
     text = without_controls(text)
-    if os.environ.get("GITHUB_ACTIONS"):  # its log would take these for commands
-        text = re.sub(r"(?m)^(\s*):(?=:)", r"\1: ", text).replace("##[", "## [")
+    if _is_logged():  # the log is published, and would take these for commands
+        text = re.sub(r"(?m)^(\s*):(?=:)", r"\1: ", withhold(text)).replace("##[", "## [")
     if console := _console(stream):
         from rich.text import Text
 

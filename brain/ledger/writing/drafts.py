@@ -11,6 +11,7 @@ from brain.git.authoring import write_commit
 from brain.git.repository import Repository
 from brain.ledger.log import commit_message
 from brain.ledger.operations import (
+    JOIN,
     NOT_JOINED,
     Operation,
     Outcome,
@@ -23,6 +24,7 @@ from brain.ledger.refs import DRAFT, CommitBase
 from brain.ledger.snapshot import Snapshot, sequence_or_zero
 from brain.ledger.state import State, shard_of
 from brain.ledger.writing.encoding import files_of_write
+from brain.ledger.writing.screening import SOMETHING_WITHHELD, screened
 
 
 class Draft(NamedTuple):
@@ -46,8 +48,11 @@ class Drafter(NamedTuple):
         now = clock.now()
         events = [Event("ledger.repaired", now, "", note)] if note else []
         outcomes = {}
-        for operation in (*commit_base.joins, *operations):
+        for given in (*commit_base.joins, *operations):
+            # A join carries records that were screened when they were written, and may be signed.
+            operation = given if given.kind == JOIN else screened(given)
             transaction = Transaction(state, operation, now, preview=False)
+            transaction.findings += [] if operation == given else [SOMETHING_WITHHELD]
             outcomes[operation.id] = decide(self.reducer, transaction)
             events += transaction.events
         if not (events or state.changed_shards() or commit_base.joins):

@@ -9,6 +9,7 @@ import requests
 
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json, field
+from brain.core.withholding import withhold
 from brain.supervisor.telegram.settings import CHAT, TOKEN, Settings
 
 CONNECT_TIMEOUT, READ_TIMEOUT = 4.0, 10.0
@@ -72,7 +73,7 @@ class Bot:
         before_each_try: Callable[[], None] = lambda: None,
     ) -> list[int]:
         """As plain text, split if need be; only the first part rings. Returns their ids."""
-        parts = list(split_text(text))
+        parts = list(split_text(withhold(text)))
         ids = []
         for index, part in enumerate(parts):
             message: Json = {

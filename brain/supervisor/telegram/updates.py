@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain.core.records import Json, field
 from brain.core.text import unaccented, without_controls
+from brain.core.withholding import withhold
 from brain.decisions.model import OPEN_DECISIONS
 from brain.ledger.state import State
 from brain.supervisor.messages import decision_asked_by
@@ -91,7 +92,8 @@ def _counts(message: Json, audience: Audience) -> bool:
 
 
 def _request(message: Json, audience: Audience, state: State) -> ChatRequest | None:
-    text, replied_to = field(message, "text", str).strip(), _question_replied_to(message, state)
+    text = withhold(field(message, "text", str).strip())  # before any part of it is cut short
+    replied_to = _question_replied_to(message, state)
     command = re.fullmatch(r"(?s)/(\w+)(?:@(\w+))?(.*)", text)
     if command and command[2] and command[2].lower() != audience.bot_name().lower():
         return None
