@@ -25,6 +25,7 @@ HEADINGS = {
     },
     "a human's decisions": {
         "ask": "commands.decisions",
+        "show": "commands.answers",
         "answer": "commands.answers",
         "approve": "commands.answers",
         "supervise": "commands.supervisor",

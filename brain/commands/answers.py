@@ -8,18 +8,42 @@ from brain.claims.rules import questions
 from brain.commands.arguments import Argument, Option
 from brain.commands.decisions import RefOption, decision_in, decision_report, not_lifted
 from brain.commands.registry import Input, command
-from brain.commands.support import inputs
+from brain.commands.support import inputs, shapes
 from brain.commands.support.changes import about_change
 from brain.commands.support.report import Report
+from brain.context.kinds import may_hold_secrets
 from brain.coordination import syncing
 from brain.core import times
 from brain.core.findings import WARNING
 from brain.core.text import listed, one_line, quoted
 from brain.decisions import rules as decision_rules
 from brain.decisions.commands import SEAL_IT
-from brain.decisions.model import ANSWERED, YES, Signature, seals_in
+from brain.decisions.differences import in_full
+from brain.decisions.model import ANSWERED, YES, Signature, changes_in, seals_in
 from brain.decisions.signatures import sign_answer
 from brain.workspace.workspace import Workspace
+
+
+@dataclass
+class Show(Input):
+    id: Annotated[str, Argument()]
+    no_sync: inputs.NoSync = False
+
+
+@command("show")
+def show(given: Show) -> Report:
+    """Show an open decision, with the whole of its change."""
+    workspace = Workspace.open()
+    findings = [] if given.no_sync else syncing.sync_if_reachable(workspace)
+    decision = decision_rules.find_open(workspace.ledger.read(), given.id)
+    lines = [
+        line
+        for change in changes_in(decision)
+        for line in in_full(workspace.repo, change, may_hold_secrets(change.path))
+    ]
+    whole = "\n".join(lines) or decision.excerpt
+    data = {"id": decision.id, "decision": shapes.decision_json(decision), "diff": whole}
+    return Report(data, shapes.decision_lines(decision._replace(excerpt=whole)), findings)
 
 
 @dataclass

@@ -107,7 +107,7 @@ def _random_words(line: str) -> Iterator[Span]:
 
     entropy = Base64HighEntropyString().calculate_shannon_entropy
     public = [match.span(1) for match in re.finditer(_PUBLIC_KEY, line)]
-    for match in re.finditer(r"[A-Za-z0-9_+/-]{20,}=*", line):
+    for match in re.finditer(r"[A-Za-z0-9][A-Za-z0-9_+/-]{19,}=*", line):
         word = re.sub(r"(?<![A-Za-z0-9])[0-9a-f]+(?![A-Za-z0-9])", "", match[0])  # ids and dates
         runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", word)
         unbroken = max(map(len, re.findall("[A-Za-z0-9]*", word)))

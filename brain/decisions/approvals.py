@@ -1,4 +1,4 @@
-"""Whether a human said yes to a change. A yes is bound to path, old blob and new blob."""
+"""Whether a human said yes to a change. A yes is bound to path, blobs and file mode."""
 
 import json
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ from brain.decisions.model import (
     YES,
     Decision,
     claims_crossed,
+    modes_in,
     seals_in,
 )
 from brain.decisions.rules import Question
@@ -28,11 +29,15 @@ def answer_to(
     With the id of a `claim`, a yes counts only if its question named that claim.
     """
     answers, path = {}, change.path
+    mode = change.new.mode if change.new else ""
+    is_mode_approved = not change.new or bool(change.old and change.old.mode == mode)
     for decision in valid_answers(history_of(state, path), signers):
         is_named = not claim or claim in claims_crossed(decision.about, path)
         if path in decision.about.get("changes", ()) and (is_named or decision.answer == NO):
             before, after = decision.about["changes"][path]
             answers[before, after] = decision.answer
+            if modes_in(decision.about, path)[1:] in ([], [mode]) and decision.answer == YES:
+                is_mode_approved = True
             if (seal := seals_in(decision.about).get(path)) and seal.blob:
                 answers[before, seal.blob] = answers[after, seal.blob] = decision.answer
     steps = [step for step, answer in answers.items() if answer == YES]
@@ -42,7 +47,9 @@ def answer_to(
     while frontier:
         frontier = {after for before, after in steps if before in frontier} - reached
         reached |= frontier
-    return YES if new in reached else NO if answers.get(change.blobs) == NO else None
+    if new in reached and is_mode_approved:
+        return YES
+    return NO if answers.get(change.blobs) == NO else None
 
 
 def history_of(state: State, key: str) -> list[Decision]:

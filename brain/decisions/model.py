@@ -1,10 +1,11 @@
 """One record serves every question to a human."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from brain.core.records import EMPTY, field, from_json
+from brain.core.changes import REGULAR, Change, Version
+from brain.core.records import EMPTY, Json, field, from_json
 from brain.ledger.state import State, Table
 
 YES, NO, DEFER = "yes", "no", "defer"
@@ -12,6 +13,9 @@ OPEN, ANSWERED, EXPIRED, WITHDRAWN = "open", "answered", "expired", "withdrawn"
 
 CHANGE, CARD, RELEASE = "change", "card", "release"
 QUESTION_KINDS = ("question", "architecture", "cost", "third-party", "unknown-pattern")
+
+CUT_SHORT, NOT_SHOWN = "(cut short: ", "(not shown: "
+"""In an excerpt, before what it leaves out."""
 
 
 class Signature(NamedTuple):
@@ -43,6 +47,8 @@ class Decision(NamedTuple):
     closed_at: float = 0.0
     signature: Signature = Signature()
     note: str = ""
+    versions: Mapping[str, Any] = EMPTY
+    """For a card: where git has what it is about. See `versions_of`."""
     asked_again: Mapping[str, float] = EMPTY
     """Who else asked it while it was open, or asked once more, and when."""
 
@@ -87,6 +93,30 @@ def seals_in(about: Mapping[str, Any]) -> dict[str, WantedSeal]:
         stored = sorted(field(dict(about), "seals", dict).items())
         return {path: from_json(WantedSeal, seal) for path, seal in stored}
     return {}
+
+
+def versions_of(changes: Iterable[Change]) -> Json:
+    """By path, the old and the new blob, and their modes. A change's question has it in `about`."""
+    by_path = {change.path: change for change in changes}
+    return {
+        "changes": {path: change.blobs for path, change in by_path.items()},
+        "modes": {p: [v.mode if v else "" for v in (c.old, c.new)] for p, c in by_path.items()},
+    }
+
+
+def changes_in(decision: Decision) -> list[Change]:
+    stored = dict(decision.about if decision.kind == CHANGE else decision.versions)
+    changes = []
+    for path, blobs in field(stored, "changes", dict).items():
+        modes = modes_in(stored, path) or [REGULAR, REGULAR]
+        old, new = (Version(m, oid) if oid else None for m, oid in zip(modes, blobs, strict=True))
+        changes.append(Change(path, old, new))
+    return changes
+
+
+def modes_in(about: Mapping[str, Any], path: str) -> list[str]:
+    """The old and the new. Empty for a question from before they were recorded."""
+    return field(field(dict(about), "modes", dict), path, list)
 
 
 def claims_crossed(about: Mapping[str, Any], path: str) -> list[str]:

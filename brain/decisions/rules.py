@@ -9,21 +9,25 @@ from brain.core.errors import BadInput, Refused
 from brain.core.records import EMPTY, to_json
 from brain.core.text import did_you_mean, unaccented
 from brain.core.times import DAY, HOUR
+from brain.core.withholding import WITHHELD
 from brain.decisions.model import (
     ANSWERED,
     CARD,
     CHANGE,
     CLOSED_DECISIONS,
+    CUT_SHORT,
     DECISIONS_BY_PATH,
     DEFER,
     EXPIRED,
     NO,
+    NOT_SHOWN,
     OPEN_DECISIONS,
     YES,
     Decision,
     PathHistory,
     Signature,
     card_key,
+    changes_in,
     seals_in,
 )
 from brain.ledger.operations import Transaction
@@ -43,6 +47,7 @@ class Question(NamedTuple):
     impact: str = ""
     excerpt: str = ""
     options: tuple[str, ...] = _PLAIN
+    versions: Mapping[str, Any] = EMPTY
 
     @property
     def digest(self) -> str:
@@ -65,9 +70,22 @@ def ask(transaction: Transaction, question: Question, asked_by: str) -> Decision
         expires_at=transaction.now + LIFETIME,
         **question._replace(about=to_json(question.about))._asdict(),
     )
+    decision = decision._replace(excerpt=_with_caveats(decision))
     transaction.state[OPEN_DECISIONS].put(decision.id, decision)
     transaction.log("decision.opened", f"{decision.id} asks: {decision.question}", id=decision.id)
     return decision
+
+
+def _with_caveats(decision: Decision) -> str:
+    """The excerpt goes wherever the question does, so it says what the human is not shown."""
+    excerpt = decision.excerpt
+    words = " ".join([decision.question, decision.context, decision.impact, *decision.options])
+    lines = [excerpt] if excerpt else []
+    if WITHHELD in words + excerpt:
+        lines.append("(What looks like a secret was withheld.)")
+    if changes_in(decision) and any(mark in excerpt for mark in (CUT_SHORT, NOT_SHOWN, WITHHELD)):
+        lines.append(f"(This is not all that a yes allows. Run `brain show {decision.id}`.)")
+    return "\n".join(lines)
 
 
 def note_asker(transaction: Transaction, decision: Decision, asker: str) -> Decision:

@@ -1,19 +1,23 @@
 """What a pack calls for, worked out from a situation and then recorded in one write."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice, takewhile
 
 from brain.claims.teamwork import FIRED
 from brain.config.policy import PACK_FOLDER
 from brain.context.kinds import may_hold_secrets
 from brain.core import clock, times
+from brain.core.changes import REGULAR, Change, Version
 from brain.core.events import Event
 from brain.core.findings import WARNING, Finding
 from brain.core.records import from_json
+from brain.core.text import unix_newlines
 from brain.core.withholding import whole_words
 from brain.decisions.approvals import history_of
 from brain.decisions.excerpts import excerpt_from, excerpt_of
-from brain.decisions.model import CARD, DEFER, Decision, card_key
+from brain.decisions.model import CARD, DEFER, Decision, card_key, versions_of
 from brain.decisions.rules import Question
 from brain.git import graph
 from brain.guardian import bindings
@@ -103,14 +107,16 @@ class Reactions:
     def _ask(self, inspector: MissionInspector, about: dict[str, str], text: str) -> None:
         mission, name = about["mission"], about["card"]
         card = inspector.pack.cards[name]
+        excerpt, changes = _subject(inspector, mission, card.subject)
         question = Question(
             CARD,
             whole_words(text, _LONGEST_TEXT),
             about,
             f"The card {name}" + (f" of the mission {mission}" if mission else "") + ".",
             f"The answer holds for this version of the {card.subject} only.",
-            _excerpt(inspector, mission, card.subject),
+            excerpt,
             (*card.options, DEFER),
+            versions_of(changes),
         )
         self.cards.append(
             DueCard(question, len(history_of(inspector.state, card_key(mission, name))))
@@ -123,15 +129,22 @@ def _known(inspector: MissionInspector, mission: str) -> dict[str, str]:
     return {"mission": mission or "no mission", "task": "this change"}
 
 
-def _excerpt(inspector: MissionInspector, mission: str, subject: str) -> str:
+def _subject(
+    inspector: MissionInspector, mission: str, subject: str
+) -> tuple[str, Sequence[Change]]:
+    """An excerpt, and where git has all of it."""
     if subject == "change" or not inspector.has_mission(mission):
-        return excerpt_of(inspector.repo, inspector.changes, may_hold_secrets)
+        return excerpt_of(inspector.repo, inspector.changes, may_hold_secrets), inspector.changes
     evaluation, folder = inspector.evaluate(mission), mission_folder(inspector.folder, mission)
     if subject == "mission":
-        return excerpt_from([f"{task.id}: {task.state}" for task in evaluation.tasks])
-    parts = (f"{folder}{d.path}\n{d.text}" for d in evaluation.documents(subject))
-    lines = [line for part in parts for line in part.split("\n") if line.strip()]
-    return excerpt_from(lines, is_prose=True)
+        return excerpt_from([f"{task.id}: {task.state}" for task in evaluation.tasks]), []
+    documents = evaluation.documents(subject)
+    parts = (f"{folder}{d.path}\n{d.text}" for d in documents)
+    lines = [line for part in parts for line in unix_newlines(part).split("\n") if line.strip()]
+    store = partial(inspector.repo.git, "hash-object", "-w", "--stdin")  # it may not be committed
+    blobs = {d.path: store(stdin=evaluation.facts.files[d.path]).text for d in documents}
+    changes = [Change(folder + path, None, Version(REGULAR, oid)) for path, oid in blobs.items()]
+    return excerpt_from(lines, is_prose=True), changes
 
 
 def _recent_events(inspector: MissionInspector, workspace: Workspace) -> list[Event]:

@@ -31,6 +31,10 @@ def create_app(port: int, token: str, fetcher: Fetcher, *, allows_answers: bool 
             report._replace(data={**report.data, "allows_answers": allows_answers})
         )
 
+    @app.get(f"/api{PROJECT}/decisions/<decision>")
+    def show(project: str, decision: str) -> Response:
+        return replies.success(answers.show(answers.Show(decision, no_sync=True)))
+
     @app.post(f"/api{PROJECT}/decisions/<decision>/answer")
     def answer(project: str, decision: str) -> Response:
         if not allows_answers:
@@ -52,7 +56,7 @@ def create_app(port: int, token: str, fetcher: Fetcher, *, allows_answers: bool 
     @app.teardown_request
     def end_git_processes(error: BaseException | None) -> None:
         # A workspace's `git cat-file` ends when it is collected, and cycles put that off.
-        if request.blueprint:
+        if request.blueprint or request.endpoint == "show":
             gc.collect()
 
     return app

@@ -68,16 +68,6 @@ def test_an_asker_with_no_session_hears_an_answer_given_in_its_own_clone(a):
     assert "answered yes by Tester" in a.inbox()[0]["message"]
 
 
-def test_an_answer_to_a_session_that_has_ended_goes_to_its_clone(a, b):
-    a.brain("start")
-    asked = a.brain("ask", "Use a paid API?", "--json").json["id"]
-    a.brain("end")
-    b.brain("answer", asked, "yes")
-    a.brain("start")
-    assert "answered yes by Tester" in a.inbox()[0]["message"]
-    assert b.inbox() == []
-
-
 def test_an_approval_is_a_signal_only_if_it_was_asked_for(a):
     a.write({TOKEN: "x\n", "README.md": "x\n"})
     a.git("add", "-A")

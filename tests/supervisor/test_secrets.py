@@ -74,14 +74,14 @@ def test_a_write_from_the_outbox_is_filtered_too(world, a, telegram):
 
 def test_a_signed_answer_counts_though_its_note_was_filtered(a, b, owner):
     asked = b.brain("ask", "Which key?", "--json").json["id"]
-    owner.use_in(a).brain("answer", asked, "yes", "--note", f"use {SECRET}")
+    owner.at(a).brain("answer", asked, "yes", "--note", f"use {SECRET}")
     (signal,) = b.inbox()
     assert 'Note: "use [withheld]"' in signal["message"]
 
 
 def test_the_check_publishes_no_secret_that_a_finding_quotes(world, a):
     a.git("switch", "-qc", "work")
-    a.commit({POLICY: f"language: {SECRET}\n"}, "--no-verify")
+    a.commit({POLICY: f"claims: {{ttl: {SECRET}}}\n"}, "--no-verify")
     summary, sarif = world.root / "summary.md", world.root / "check.sarif"
     in_ci = a.with_env(GITHUB_ACTIONS="true", GITHUB_STEP_SUMMARY=str(summary))
     check = ("check", "--base", "main", "--sarif", sarif)

@@ -198,3 +198,12 @@ def test_mission_control_follows_a_task_and_the_packet_follows_the_squad(world, 
     )
     expect(packet).to_contain_text("draft")
     expect(tab(page, "Mission Control")).to_have_attribute("aria-selected", "true")
+
+
+def test_a_change_that_was_cut_short_can_be_read_whole(a, serve, visit):
+    a.stage({"big.txt": "".join(f"row {n}\n" for n in range(100))})
+    a.brain("ask", "--change", "big.txt")
+    page = visit(serve(a).url)
+    expect(card(page, "Open questions")).to_contain_text("cut short: 72 more lines")
+    page.get_by_role("button", name="Show the whole change").click()
+    expect(card(page, "Open questions")).to_contain_text("+row 99")

@@ -18,6 +18,7 @@ from brain.core.findings import ERROR, Finding
 from brain.core.records import Json, to_json
 from brain.core.text import shell_words
 from brain.decisions.excerpts import excerpt_of
+from brain.decisions.model import versions_of
 from brain.decisions.rules import Question
 from brain.gate.check import Verdict, check, context_for
 from brain.gate.history import find_commit
@@ -66,7 +67,7 @@ def about_change(
     except Refused as refusal:
         seals, obstacles = {}, obstacles + refusal.findings
     about = {
-        "changes": {change.path: change.blobs for change in changes},
+        **versions_of(changes),
         "invariants": sorted(c.path for c in changes if classifier.why_invariant(c)),
         "digest": ref and change_digest(work_in(proposal.changes, classifier.brain_folders[0])),
         "seals": seals,

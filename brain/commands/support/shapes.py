@@ -1,5 +1,6 @@
 """Records as `--json` and tables show them. The JSON keys are a promise to programs."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NotRequired
 
@@ -13,9 +14,12 @@ from brain.commands.support.report import TextTable
 from brain.core import clock, times
 from brain.core.events import Event
 from brain.core.lines import WHOLE, joined, line_numbers
-from brain.core.text import one_line, quoted
+from brain.core.text import quoted, without_controls
 from brain.decisions.commands import answer_command
 from brain.decisions.model import Decision
+
+_WHOLE = sys.maxsize
+"""The end of a question may be what matters in it."""
 
 
 class FootprintJson(TypedDict):
@@ -216,9 +220,9 @@ def decision_lines(decision: Decision) -> list[str]:
     deferred = ", deferred" if decision.deferred_until > clock.now() else ""
     details = (text for text in (decision.context, decision.impact) if text)
     return [
-        f"{decision.id} ({decision.kind}{deferred}): {quoted(decision.question, 2000)}",
-        *(f"  {quoted(text, 2000)}" for text in details),
-        *(f"  > {one_line(line)}" for line in decision.excerpt.splitlines()),
+        f"{decision.id} ({decision.kind}{deferred}): {quoted(decision.question, _WHOLE)}",
+        *(f"  {quoted(text, _WHOLE)}" for text in details),
+        *(f"  > {without_controls(line)}" for line in decision.excerpt.splitlines()),
         "  A human answers with one of:",
         *(f"    {command}" for command in _commands(decision)),
     ]

@@ -1,6 +1,6 @@
 // What needs a human: questions, collisions, tampering and silent agents.
 
-import { PROJECT, post } from "../api.js";
+import { PROJECT, get, post } from "../api.js";
 import { powers } from "../connection.js";
 import { h } from "../dom.js";
 import { badge, card, chips, difference, empty, findings, firstFew } from "../parts.js";
@@ -9,6 +9,23 @@ import { when } from "../time.js";
 
 /** By question: an answer that is on its way, or why the last one failed. */
 const sending = new Map();
+
+/** By question: the reply that has the whole of its change, once that was asked for. */
+const unfolded = new Map();
+
+function change({ id, excerpt }, refresh) {
+  async function unfold() {
+    unfolded.set(id, await get(`${PROJECT}/decisions/${encodeURIComponent(id)}`));
+    await refresh();
+  }
+  const reply = unfolded.get(id);
+  const isPartial = excerpt.includes(`brain show ${id}`);
+  return [
+    difference(reply?.diff ?? excerpt),
+    isPartial && h("div", h("button", { type: "button", click: unfold }, "Show the whole change")),
+    reply?.error && h("div", { role: "alert" }, findings(reply.findings)),
+  ];
+}
 
 function answerForm({ id, options }, refresh) {
   async function send(form, answer) {
@@ -39,7 +56,7 @@ function questionsCard(decisions, refresh) {
       h("div.meta", badge("waiting", each.kind), who(each.asked_by), when(each.asked_at)),
       h("strong", said(each.question)),
       [each.context, each.impact].map((text) => text && h("div.muted", said(text))),
-      each.excerpt && difference(each.excerpt),
+      each.excerpt && change(each, refresh),
       each.deferred_until && h("div.muted", "Deferred; due ", when(each.deferred_until)),
       powers.answers ? answerForm(each, refresh) : chips(each.commands),
     );
