@@ -62,7 +62,7 @@ def briefing(event: Event, limit: int) -> str:
 
 def _warnings(workspace: Workspace, *, resumes: bool) -> list[str]:
     lost = resume(workspace) if resumes else []
-    findings = syncing.sync_if_reachable(workspace) + ensure_guarded(workspace.repo)
+    findings = syncing.sync_unasked(workspace) + ensure_guarded(workspace.repo)
     said = [*(one_line(f"{finding.headline}. {finding.hint}") for finding in findings), *lost]
     return [f"- {line}" for line in said]
 
@@ -81,7 +81,7 @@ def _untrustworthy(workspace: Workspace) -> list[str]:
 def _inbox(here: Presence, workspace: Workspace) -> list[str]:
     workspace.fresh_signers()
     if signals := news.take(here, _MOST_SIGNALS):
-        syncing.sync_if_reachable(workspace)
+        syncing.sync_unasked(workspace)
     return [_shortened(in_full(signal), 1500) for signal in signals]
 
 

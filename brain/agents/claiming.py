@@ -14,6 +14,7 @@ from brain.core.text import listed
 from brain.gate import watch_list
 from brain.gate.context import CheckContext
 from brain.gate.edit import Edit
+from brain.git.network import refusals
 from brain.git.repository import Repository
 from brain.setup.hooks import installation
 from brain.workspace.workspace import Workspace
@@ -28,7 +29,8 @@ def claim_for_edit(workspace: Workspace, context: CheckContext, paths: list[str]
     if not paths or background.recent_denial(repo):
         return []
     is_offline = bool(workspace.ledger.outage)
-    if was_down := _is_recent(repo, _OUTAGE):  # or each new file would wait out the time-out
+    # Or each new file would wait out the time-out.
+    if was_down := _is_recent(repo, _OUTAGE) or refusals.is_pausing(repo):
         workspace.stay_offline()
     had_session = bool(workspace.identity.session)
     try:
@@ -50,7 +52,7 @@ def claim_for_edit(workspace: Workspace, context: CheckContext, paths: list[str]
 def refresh(workspace: Workspace) -> None:
     """Before denying an edit: the claim in its way may have been released on another machine."""
     if not _is_recent(workspace.repo, _OUTAGE):
-        syncing.sync_if_reachable(workspace)
+        syncing.sync_unasked(workspace)
         if workspace.ledger.outage:
             files.write_atomically(workspace.repo.clone_file(_OUTAGE), b"")
 

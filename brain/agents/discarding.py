@@ -92,4 +92,4 @@ def _files(repo: Repository, folder: str, discard: _Discard) -> list[str]:
 
 def _committed(repo: Repository, path: str) -> bytes | None:
     version = repo.objects.file(repo.head(), path)
-    return repo.objects.content(version) if version else None
+    return repo.objects.read_bounded(version.oid) if version and version.is_file else None

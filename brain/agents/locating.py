@@ -56,8 +56,7 @@ def by_repository(typed: Mapping[str, T]) -> list[tuple[Repository, dict[str, T]
 
 
 def content_of(typed: str) -> bytes | None:
-    file = _resolved(typed)
-    return files.read_bytes(file) if os.path.isfile(file) else None
+    return files.read_bounded(_resolved(typed))
 
 
 def repository_at(folder: str, *, offline: bool = False) -> Repository | None:

@@ -6,11 +6,11 @@ from brain.agents.edits import HOLDS_THE_EDIT, goes_by_lines, is_held
 from brain.coordination import background
 from brain.coordination.lookup import ClaimLookup
 from brain.coordination.sharing import notes
-from brain.coordination.uncommitted import changed_paths
-from brain.core import files, limits
+from brain.core import files
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.gate.check import check
 from brain.gate.edit import BeforeAndAfter, Edit, open_edit
+from brain.git.adding import changed_paths, is_tracked
 from brain.git.repository import Repository
 from brain.workspace.workspace import Workspace
 
@@ -45,7 +45,7 @@ def claim_written(workspace: Workspace, *, since: float) -> list[Finding]:
         paths = [path for path in paths if path not in barred and not is_held(context, path)]
         shared = [path for path in paths if goes_by_lines(workspace, context, path)]
         findings = sharing.take_up(workspace, context, shared)
-    if whole := [path for path in paths if path not in shared]:
+    if whole := [path for path in paths if path not in shared and is_tracked(repo, path)]:
         findings += claiming.claim_for_edit(workspace, context, whole)
         if workspace.ledger.outbox_size():
             background.start(repo, "flush")
@@ -63,8 +63,5 @@ def _changed_at(file: str) -> float:
 
 def _committed_and_present(repo: Repository, path: str) -> BeforeAndAfter:
     committed, file = repo.objects.file(repo.head(), path), os.path.join(repo.root, path)
-    before = repo.objects.read(committed.oid) if committed and committed.is_file else None
-    if not os.path.lexists(file):
-        return before, None
-    is_text = os.path.isfile(file) and os.path.getsize(file) <= limits.SHARED_BYTES
-    return before, files.read_bytes(file) if is_text else b"\0"  # which takes the whole file
+    before = repo.objects.read_bounded(committed.oid) if committed and committed.is_file else None
+    return before, files.read_bounded(file)

@@ -118,6 +118,8 @@ class Claim(NamedTuple):
     invariants: tuple[str, ...] = ()
     """While contesting: the Invariants inside the scope."""
     provisional: bool = False
+    is_untracked: bool = False
+    """Git does not track its file, so the claim is never sent, and the name stays in the clone."""
     footprints: tuple[Footprint, ...] = ()
     automatic: bool = False
     """Made for an edit, and so gone with its last line, or once its work has landed."""

@@ -73,6 +73,8 @@ def describe_collision(rival: Claim, footprint: Footprint, lost: Sequence[Lines]
 
 
 def ways_past_lines(rival: Claim, paths: Sequence[str], building_on: str = "") -> str:
+    if rival.is_untracked:  # a wait or a signal would take its name to the remote
+        return "That session is creating a file of this name. Give yours another."
     holder, need = shell_words(rival.session), shell_words(f"I need your lines of {listed(paths)}")
     waiting = (
         f"Do other work first: `brain claim {shell_words(*paths)} --shared --queue` signals you "

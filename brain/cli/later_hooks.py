@@ -60,13 +60,13 @@ def _sync(repo: Repository, arguments: list[str]) -> list[Finding]:
     """In the background, after a commit. Shared lines wait for their turn to be pushed."""
     workspace = workspace_at_head(repo)
     if syncing.record_new_work(workspace) or not recording.is_sharing(workspace):
-        return syncing.sync_if_reachable(workspace)
+        return syncing.sync_unasked(workspace)
     return _send(repo, arguments)
 
 
 def _flush(repo: Repository, arguments: list[str]) -> list[Finding]:
     """In the background, for writes that do not wait for their turn."""
-    return syncing.sync_if_reachable(workspace_at_head(repo))
+    return syncing.sync_unasked(workspace_at_head(repo))
 
 
 def _send(repo: Repository, arguments: list[str]) -> list[Finding]:

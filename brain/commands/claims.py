@@ -1,5 +1,6 @@
 """Taking, keeping and giving up claims."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, NotRequired
 
@@ -15,12 +16,13 @@ from brain.commands.support import inputs, shapes
 from brain.commands.support.report import Report
 from brain.coordination import claiming, parts, syncing
 from brain.coordination.claiming import ClaimRequest, RequestStatus
+from brain.coordination.sharing import untracked
 from brain.core import clock, times
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, INFO, Finding
 from brain.core.records import from_json
 from brain.core.scopes.scope import Scope
-from brain.core.text import shell_words
+from brain.core.text import listed, shell_words
 from brain.decisions.model import OPEN_DECISIONS, Decision
 from brain.ledger.operations import Outcome
 from brain.setup.hooks import installation
@@ -124,14 +126,18 @@ def release(workspace: Workspace, given: Release) -> Report:
     syncing.sync_if_reachable(workspace, is_letting_go=True)
     given = replace(given, session=full_session_id(workspace.ledger.read(), given.session))
     scopes = _as_claimed(workspace, named, given.session)
-    if given.session and given.session != workspace.identity.session:
+    holder = given.session or workspace.identity.session
+    own = untracked.release(workspace, holder, lambda path: path in scopes or not scopes)
+    if scopes and not (scopes := [scope for scope in scopes if scope not in own]):
+        return Report(Released(released=own, landing=[]), [f"Released {listed(own)}."])
+    if holder != workspace.identity.session:
         claims = live_claims(workspace.ledger.read(), clock.now())
         progress = syncing.observe(workspace, [c for c in claims if c.session == given.session])
     else:
         progress = syncing.own_progress(workspace)
     call = lifecycle.release.call(scopes, given.now, given.session)
     outcome = workspace.write(call, can_wait=True, progress=progress)
-    return released(workspace, outcome, otherwise="There was nothing to release.")
+    return released(workspace, outcome, own, otherwise="There was nothing to release.")
 
 
 def release_as_agent(workspace: Workspace, given: Release) -> Report:
@@ -151,9 +157,12 @@ def release_as_agent(workspace: Workspace, given: Release) -> Report:
     return Report(data, shapes.decision_lines(decision), [asked], exit_code=1)
 
 
-def released(workspace: Workspace, outcome: Outcome, *, otherwise: str = "") -> Report:
-    freed, landing = (_claims_in(outcome, key) for key in ("freed", "landing"))
-    body = [f"Released {scopes_of(freed)}."] if freed else []
+def released(
+    workspace: Workspace, outcome: Outcome, also: Sequence[str] = (), *, otherwise: str = ""
+) -> Report:
+    freed = [*(claim.scope for claim in _claims_in(outcome, "freed")), *also]
+    landing = _claims_in(outcome, "landing")
+    body = [f"Released {listed(freed)}."] if freed else []
     if landing:
         holder = landing[0].session
         is_own = landing[0].worktree == workspace.identity.worktree
@@ -162,7 +171,7 @@ def released(workspace: Workspace, outcome: Outcome, *, otherwise: str = "") -> 
             f"Landing: {scopes_of(landing)}. Others stay out until its commits are on "
             f"{workspace.upstream.branch}; `brain release --now{whose}` frees it sooner."
         ]
-    data = Released(released=[c.scope for c in freed], landing=shapes.claims_json(landing))
+    data = Released(released=freed, landing=shapes.claims_json(landing))
     return Report(data, body or list(filter(None, [otherwise])), outcome.findings)
 
 

@@ -21,8 +21,8 @@ from brain.core.errors import Refused
 from brain.core.findings import WARNING, Finding
 from brain.core.records import from_json
 from brain.core.text import one_line
+from brain.git.adding import as_stored
 from brain.git.files import CommitFiles
-from brain.git.line_diffs import as_stored
 from brain.guardian import ledger_rules
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.layout import mission_folder

@@ -14,7 +14,7 @@ from brain.core.text import listed, shell_words
 from brain.decisions.approvals import history_of, valid_answers
 from brain.decisions.model import YES, Decision, WantedSeal, seals_in
 from brain.decisions.signatures import seal_statements
-from brain.git.line_diffs import as_stored
+from brain.git.adding import as_stored
 from brain.git.repository import Repository
 from brain.ledger.state import State
 from brain.signatures import merkle

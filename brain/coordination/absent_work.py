@@ -45,12 +45,14 @@ def _fetch_recorded(workspace: Workspace, claims: Sequence[Claim]) -> None:
         for then in set(lacking.values())
         if repo.objects.commit(then)
     }
-    absent = [
+    recorded = [
         (oid, claim.area)
         for claim in claims
         for oid in (*(work.tip for work in claim.work), *(each.seen for each in claim.pushed))
-        if oid and not repo.objects.commit(oid)
+        if oid
     ]
+    absent = [(oid, scope) for oid, scope in recorded if not repo.objects.commit(oid)]
+    remote.fetch_commits({oid for oid, _ in recorded} - {oid for oid, _ in absent})  # if cut short
     due = {
         oid
         for oid, scope in absent

@@ -5,6 +5,7 @@ import sys
 
 from brain.core import files
 from brain.core.times import MINUTE
+from brain.git.network import refusals
 from brain.git.process import start_detached
 from brain.git.repository import Repository
 
@@ -21,6 +22,8 @@ def start(repo: Repository, hook: str, patience: float = 0) -> None:
 
 def start_sender(repo: Repository, *, has_news: bool) -> None:
     """Unless one is running, or there is neither anything to send nor reason to fetch."""
+    if refusals.is_pausing(repo):
+        return
     if (has_news and not recent_denial(repo)) or (is_time_to_fetch(repo) and repo.remotes()):
         with files.try_quick_lock(repo.clone_file(SENDER_LOCK), 0) as is_idle:
             pass
@@ -45,6 +48,6 @@ def note_denial(repo: Repository, reason: str) -> None:
 
 
 def recent_denial(repo: Repository) -> str:
-    """Why the remote refused this clone's write, if it did so within the last minute."""
-    file = repo.clone_file(_DENIAL)
-    return files.read_line(file) if files.age(file) < MINUTE else ""
+    """Why the remote refused this clone's write, for as long as it is not tried again."""
+    file, is_paused = repo.clone_file(_DENIAL), refusals.is_pausing(repo, refusals.PUSHES)
+    return files.read_line(file) if files.age(file) < MINUTE or is_paused else ""

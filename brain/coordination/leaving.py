@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from brain.claims.rules import sessions
 from brain.claims.teamwork import Progress
 from brain.coordination.lookup import ClaimLookup
-from brain.coordination.sharing import notes
+from brain.coordination.sharing import notes, untracked
 from brain.core import clock
 from brain.workspace.workspace import Workspace
 
@@ -31,6 +31,7 @@ def finish(workspace: Workspace) -> bool:
 
 def forget(workspace: Workspace) -> None:
     session = workspace.identity.session
+    untracked.release(workspace, session, bool)
     notes.discard(workspace.repo, session)
     workspace.identity.forget_session(session)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from brain.claims.model import CLAIMS, READ, WAITING, Claim
 from brain.core.scopes.kinds import split_part
-from brain.core.scopes.scope import NO_PART, anchors_of
+from brain.core.scopes.scope import anchors_of
 from brain.git import cache
 from brain.git.repository import Repository
 from brain.ledger.state import Records, State
@@ -38,12 +38,7 @@ class ClaimLookup:
     def _find(self, path: str) -> list[Claim]:
         anchors = anchors_of(path) + anchors_of(split_part(path)[0])[:1]
         listed = (found[a] for found, *_ in self._shards for a in anchors if a in found)
-        # The first release stored a file such as `a.py#b` without saying that it is one.
-        claims = (
-            c._replace(relatives=NO_PART) if "#" in path and c.scope == path else c
-            for c in self._read(listed)
-        )
-        return [c for c in claims if c.access != READ and c.area.covers(path)]
+        return [c for c in self._read(listed) if c.access != READ and c.area.covers(path)]
 
     def of_session(self, session: str) -> list[Claim]:
         listed = (found[session] for _, found, *_ in self._shards if session in found)

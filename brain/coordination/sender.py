@@ -16,6 +16,7 @@ from brain.coordination.sharing import recording
 from brain.core import clock, files
 from brain.core.errors import Denied, Refused, Unreachable
 from brain.core.times import MINUTE
+from brain.git.network import refusals
 from brain.ledger.operations import RACE_LOST
 from brain.workspace.workspace import Workspace
 
@@ -43,12 +44,14 @@ def send(workspace: Workspace) -> None:
 def _empty_the_outbox(workspace: Workspace) -> bool:
     interval, since, outages = MINUTE / workspace.policy.ledger_rate, time.monotonic(), 0
     wasted = 0
-    while outages < _MOST_OUTAGES:
+    while outages < _MOST_OUTAGES and not refusals.is_pausing(workspace.repo):
         try:
             if background.is_time_to_fetch(workspace.repo):
                 _catch_up(workspace)
             if not workspace.ledger.outbox_size():
                 return True
+            if refusals.is_pausing(workspace.repo, refusals.PUSHES):
+                break
             if _push_when_due(workspace, interval, time.monotonic() - since, wasted):
                 since, wasted = time.monotonic(), 0
         except Refused as refusal:

@@ -10,13 +10,14 @@ from brain.claims.teamwork import Progress
 from brain.config import policy_files
 from brain.coordination import background, leaving
 from brain.coordination.absent_work import fetch_work
-from brain.coordination.sharing import notes, recording
+from brain.coordination.sharing import notes, recording, untracked
 from brain.coordination.sharing.lateness import late_collisions
 from brain.coordination.work import WorkInspector, has_stopped
 from brain.core import clock, files
 from brain.core.errors import CannotEvaluate, Denied, ReadOnly, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.git import partial
+from brain.git.network import refusals
 from brain.git.objects import is_object_id
 from brain.ledger.lock import locked
 from brain.workspace.workspace import Workspace
@@ -88,6 +89,15 @@ def sync_if_reachable(workspace: Workspace, *, is_letting_go: bool = False) -> l
         return [error.finding._replace(severity=WARNING)]
 
 
+def sync_unasked(workspace: Workspace) -> list[Finding]:
+    """For the background, and for an agent's hooks."""
+    if refusals.is_pausing(workspace.repo, refusals.PUSHES):
+        if not refusals.is_pausing(workspace.repo):
+            workspace.ledger.fetch()
+        workspace.stay_offline()
+    return sync_if_reachable(workspace)
+
+
 def record_new_work(workspace: Workspace) -> bool:
     """Into the outbox: this clone's footprints, and the commits that a hook has noted.
 
@@ -97,6 +107,7 @@ def record_new_work(workspace: Workspace) -> bool:
     heads = files.read_line(note).splitlines()
     branches = [head.removeprefix("ref: refs/heads/") for head in dict.fromkeys(heads)]
     with contextlib.suppress(OSError):  # the write that follows says why
+        untracked.sweep(workspace)
         for branch in branches:
             claims = live_claims(workspace.ledger.read(), clock.now())
             if progress := WorkInspector(workspace, branch).report_own(claims):

@@ -6,13 +6,8 @@ from functools import cache
 from brain.claims.model import Claim
 from brain.core import files
 from brain.core.errors import BadInput
+from brain.git.adding import changed_paths
 from brain.git.repository import Repository
-
-_STATUS = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-uall")
-
-
-def changed_paths(repo: Repository) -> list[str]:
-    return [line[3:] for line in repo.git(*_STATUS).text.split("\0") if line]
 
 
 class UncommittedEdits:

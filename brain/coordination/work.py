@@ -1,5 +1,6 @@
 """Looking in git for the work behind claims, so that the rules need not."""
 
+import contextlib
 from collections.abc import Iterable
 from functools import cache
 
@@ -21,6 +22,7 @@ from brain.coordination.remote_branches import RemoteBranches
 from brain.coordination.stacking import contains
 from brain.coordination.uncommitted import UncommittedEdits
 from brain.core import clock
+from brain.core.errors import ObjectMissing
 from brain.core.scopes.scope import Scope
 from brain.git import graph
 from brain.workspace.workspace import Workspace
@@ -58,7 +60,11 @@ class WorkInspector:
 
     def observe(self, claims: Iterable[Claim]) -> list[Progress]:
         """As a bystander: only the branches that each claim already names are followed."""
-        return self._worth_telling(map(self._observe, claims))
+        reports = []
+        for claim in claims:
+            with contextlib.suppress(ObjectMissing):  # it only looks unlanded for longer
+                reports.append(self._observe(claim))
+        return self._worth_telling(reports)
 
     def sightings(self, claims: Iterable[Claim]) -> list[Progress]:
         """Where the remote has their branches. For a write that is made anyway."""

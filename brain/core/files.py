@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from brain.core import limits
 
+UNREAD = b"\0unread "
+
 
 def read_bytes(path: str) -> bytes | None:
     """The file's content, or None if there is no such file."""
@@ -16,6 +18,19 @@ def read_bytes(path: str) -> bytes | None:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def read_bounded(path: str, limit: int = limits.SHARED_BYTES) -> bytes | None:
+    """A user's file, or None if there is no plain file there.
+
+    One that is too large or unreadable gets a stand-in, which is binary and changes when it does.
+    """
+    if not os.path.isfile(path):
+        return None
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        if os.fstat(file.fileno()).st_size <= limit >= len(data := file.read(limit + 1)):
+            return data
+    return UNREAD + stamp(path).encode()
 
 
 def read_markdown(root: str, path: str) -> bytes | None:

@@ -7,7 +7,7 @@ from brain.core.changes import REGULAR, Change, Version
 from brain.gate.check import context_for
 from brain.gate.context import CheckContext
 from brain.gate.proposal import STAGED, Proposal
-from brain.git import line_diffs
+from brain.git import adding
 from brain.git.graph import Commit
 from brain.workspace.workspace import Workspace
 
@@ -29,7 +29,7 @@ class Edit(Proposal):
     def as_stored(self, change: Change) -> Change:
         path, mode = change.path, self._mode(change.path)
         before, after = (
-            None if data is None else line_diffs.as_stored(self.repo, path, data, mode)
+            None if data is None else adding.as_stored(self.repo, path, data, mode)
             for data in self.contents[path]
         )
         return Change(path, before, after)

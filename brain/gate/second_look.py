@@ -10,6 +10,7 @@ from brain.coordination.sharing import notes, recording
 from brain.core.findings import Finding
 from brain.gate.check import Verdict, check, context_for
 from brain.gate.context import CheckContext
+from brain.git.adding import is_tracked
 from brain.workspace.workspace import Workspace
 
 _MOST_LOGGED = 20
@@ -44,7 +45,9 @@ def with_neighbours_up_to_date(
 
 
 def log_unenforced(workspace: Workspace, step: str, findings: Sequence[Finding]) -> None:
-    """Under `claims.enforce: false`."""
+    """Under `claims.enforce: false`. The name of an untracked file stays in the clone."""
+    if step == "edit":
+        findings = [each for each in findings if is_tracked(workspace.repo, each.path or "")]
     if findings:
         # A message may quote the holder's lines, and no file content goes into the ledger.
         bare = [f._replace(message=f.message.partition(QUOTING)[0], hint="") for f in findings]

@@ -23,7 +23,10 @@ def merge_driver(repo: Repository, commit: str | None, path: str) -> str:
 
 def may_convert(repo: Repository, path: str) -> bool:
     """Whether `git add` might change more than line endings. For that, the work tree's count."""
-    found = (files.read_bytes(os.path.join(repo.root, name)) for name in _files_about(path))
+    settings = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+    personal = repo.setting("core.attributesfile") or f"{settings}/git/attributes"
+    names = (*_files_about(path), f"{repo.common_dir}/info/attributes", personal)
+    found = (files.read_bounded(os.path.join(repo.root, os.path.expanduser(n))) for n in names)
     return any(re.search(b"filter|ident|encoding", data or b"") for data in found)
 
 

@@ -4,13 +4,11 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from functools import lru_cache
 
-from brain.core import limits
 from brain.core.changes import Version
 from brain.core.errors import ObjectMissing
 from brain.core.lines import WHOLE, Hunk
-from brain.git import attributes, cache
+from brain.git import cache
 from brain.git.process import Git, detached_environment, failure
 from brain.git.repository import Repository
 
@@ -41,37 +39,10 @@ def whole_file(new: Version | None) -> Hunk:
 
 def lines_in(repo: Repository, version: Version | None) -> list[bytes] | None:
     """None for what is not text. Only a line feed ends a line, as in git."""
-    if not (version and version.is_file) or repo.objects.size(version.oid) > limits.SHARED_BYTES:
+    if not (version and version.is_file):
         return None
-    data = repo.objects.read(version.oid)
+    data = repo.objects.read_bounded(version.oid)
     return None if b"\0" in data[:_BINARY_PROBE] else re.findall(rb"[^\n]*\n|[^\n]+", data)
-
-
-def as_stored(repo: Repository, path: str, data: bytes, mode: str) -> Version:
-    """What `git add` would make of this content. No object is written.
-
-    This process can read it, unless a filter has changed more than its line endings.
-    """
-    return Version(mode, _stored_id(repo, path, data))
-
-
-@lru_cache(maxsize=4)
-def _stored_id(repo: Repository, path: str, data: bytes) -> str:
-    candidates = {_object_id(repo, each): each for each in {data, data.replace(b"\r\n", b"\n")}}
-    if len(candidates) == 1 and not attributes.may_convert(repo, path):
-        (oid,) = candidates
-    else:
-        oid = repo.git("hash-object", "--stdin", f"--path={path}", stdin=data).text
-    if oid in candidates:
-        repo.objects.in_memory[oid] = candidates[oid]
-    return oid
-
-
-def _object_id(repo: Repository, data: bytes) -> str:
-    import hashlib  # it loads OpenSSL
-
-    stored = b"blob %d\0%b" % (len(data), data)
-    return hashlib.new(repo.setting("extensions.objectformat") or "sha1", stored).hexdigest()
 
 
 def _compare(repo: Repository, old: Version, new: Version) -> list[tuple[int, ...]]:

@@ -8,6 +8,7 @@ from typing import IO
 from brain.core import limits
 from brain.core.changes import FOLDER, SUBMODULE, Version
 from brain.core.errors import ObjectMissing
+from brain.core.files import UNREAD
 from brain.git.process import Git, to_bytes, to_text
 
 
@@ -62,6 +63,10 @@ class Objects:
         if self._still is not None and len(data) <= limits.KIB:  # the policy, and manifests
             self.in_memory[oid] = data
         return data
+
+    def read_bounded(self, oid: str) -> bytes:
+        """Like `files.read_bounded`, it gives a stand-in for what is too large."""
+        return UNREAD + oid.encode() if self.size(oid) > limits.SHARED_BYTES else self.read(oid)
 
     def content(self, version: Version) -> bytes:
         """A submodule has none but its commit id."""

@@ -13,7 +13,7 @@ from brain.git.repository import Repository
 from brain.ledger.lock import locked
 from brain.ledger.log import read_events
 from brain.ledger.operations import Operation, Outcome, Reducer, Renderer
-from brain.ledger.queues import Spool
+from brain.ledger.queues import RecordFolder, Spool
 from brain.ledger.reader import read_state
 from brain.ledger.refs import LedgerRefs
 from brain.ledger.state import CORRUPT, State
@@ -61,6 +61,10 @@ class Ledger:
     def defer(self, operation: Operation, instead_of: Operation | None = None) -> None:
         """Straight to the outbox, for callers that must not wait for the network or the lock."""
         self._spool().defer(operation, instead_of)
+
+    @property
+    def kept(self) -> RecordFolder[Operation]:
+        return self._spool().kept
 
     def unsent(self) -> list[Operation]:
         return self._spool().deferred()

@@ -24,8 +24,9 @@ class Attempt(NamedTuple):
 
 
 class RecordFolder(Generic[R]):
-    def __init__(self, folder: str, kind: type[R]) -> None:
+    def __init__(self, folder: str, kind: type[R], prefix: str = "") -> None:
         self._folder = folder
+        self._prefix = prefix
         self._kind = kind
 
     def put(self, key: str, record: R) -> None:
@@ -44,8 +45,9 @@ class RecordFolder(Generic[R]):
             ) from None
 
     def keys(self) -> list[str]:
-        names = files.list_folder(self._folder)
-        return [name.removesuffix(".json") for name in names if name.endswith(".json")]
+        names = (name.rpartition("-") for name in files.list_folder(self._folder))
+        own = (name for prefix, dash, name in names if prefix + dash == self._prefix)
+        return [name.removesuffix(".json") for name in own if name.endswith(".json")]
 
     def values(self) -> list[R]:
         """One that goes between the listing and the reading may have been replaced."""
@@ -74,7 +76,7 @@ class RecordFolder(Generic[R]):
                 self.remove(key)
 
     def _path(self, key: str) -> str:
-        return os.path.join(self._folder, f"{key}.json")
+        return os.path.join(self._folder, f"{self._prefix}{key}.json")
 
 
 class Spool:
@@ -84,6 +86,8 @@ class Spool:
         self.outcomes = RecordFolder(repo.clone_file("outcomes"), Outcome)
         self.outbox = RecordFolder(repo.clone_file(OUTBOX), Operation)
         """Writes already acknowledged, which the remote has yet to see."""
+        self.kept = RecordFolder(repo.clone_file(OUTBOX), Operation, "kept-")
+        """Writes that bind only this clone, and are never sent. The shell's shortcut sees them."""
         self.attempts = RecordFolder(repo.clone_file("attempts"), Attempt)
 
     def deferred(self) -> list[Operation]:

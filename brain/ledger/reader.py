@@ -9,9 +9,9 @@ from brain.ledger.state import State
 
 
 def read_state(repo: Repository, refs: LedgerRefs, reducer: "Reducer") -> State:
-    """The last known tip, with the outbox played on top."""
+    """The last known tip, with the outbox and the clone's own writes played on top."""
     # Outbox first: a write that is published meanwhile is then seen twice, not missed.
-    deferred = Spool(repo).deferred()
+    deferred = [*Spool(repo).deferred(), *Spool(repo).kept.values()]
     commit_base = refs.commit_base(refs.confirmed())
     state = State(Snapshot(repo, commit_base.base))
     for operation in (*commit_base.joins, *deferred):

@@ -158,6 +158,9 @@ class Workspace:
         """Straight to the outbox, for callers that must not wait for the network or the lock."""
         self.ledger.defer(self._operation(call, progress, abandoned), instead_of)
 
+    def keep_to_this_clone(self, key: str, call: Call) -> None:
+        self.ledger.kept.put(key, self._operation(call, (), ())._replace(id=key))
+
     def last_unsent(self) -> Operation | None:
         """This session's, in this worktree."""
         own = (self.identity.session, self.identity.worktree)

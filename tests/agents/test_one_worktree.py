@@ -183,7 +183,7 @@ def test_what_a_command_writes_is_claimed_and_a_collision_is_told(sharer, rival)
 def test_under_exclusive_claims_too(a, b):
     b.brain("claim", TOKEN)
     agent = Agent(a).start()
-    said = agent.shell(f"echo x | tee {TOKEN} README.md new.py")
+    said = agent.shell(f"echo x | tee {TOKEN} README.md new.py; git add new.py")
     assert f"held by {b.session}" in said
     eventually(lambda: b.holder("README.md") == b.holder("new.py") == a.session)
 

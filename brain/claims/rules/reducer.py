@@ -56,6 +56,7 @@ _COMMON: tuple[Rule[...], ...] = (
     acquire.claim,
     sharing.claim_shared,
     sharing.share,
+    sharing.hold_untracked,
     would_stop,
     lifecycle.renew,
     lifecycle.release,

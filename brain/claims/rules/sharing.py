@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from brain.claims.footprints import Footprint, Lines, collide, with_turns
-from brain.claims.model import HELD, LANDING, SHARED, WAITING, Claim
+from brain.claims.model import HELD, LANDING, SHARED, WAITING, Claim, Session
 from brain.claims.rules import acquire
 from brain.claims.rules.acquire import QUEUE, REFUSE, Terms, Wanted
 from brain.claims.rules.edit import LedgerEdit
@@ -61,6 +61,17 @@ def share(edit: LedgerEdit, shares: Sequence[Share], ttl: float, tip: str = "") 
     recorded = [_record(edit, each, Terms(ttl, SHARED, tip=tip)) for each in shares]
     changed = [claim for claim in recorded if claim]
     edit.log_claims("shared", "{session} changes lines in {scopes}", changed)
+    return {}
+
+
+@rule("untracked", is_frequent=True)
+def hold_untracked(edit: LedgerEdit, shares: Sequence[Share], ttl: float) -> Json:
+    """It is only ever replayed, by the clone that has these files."""
+    caller = edit.caller
+    session = Session(caller.session, caller.default_mode, edit.now, caller.worktree, caller.clone)
+    for each in (each for each in shares if not edit.claim(each.claim)):
+        claim = _drafted(edit, edit.sessions.get(session.id) or session, each, Terms(ttl, SHARED))
+        edit.put(_with_lines(edit, claim, each)._replace(state=HELD, is_untracked=True))
     return {}
 
 
@@ -132,6 +143,10 @@ def _draft(edit: LedgerEdit, given: Share, terms: Terms) -> Claim | None:
     session = edit.sessions.get(edit.caller.session)
     if not (session and given.is_new_work) or edit.claim(given.claim):
         return None
+    return _drafted(edit, session, given, terms)
+
+
+def _drafted(edit: LedgerEdit, session: Session, given: Share, terms: Terms) -> Claim:
     drafted = acquire.draft(
         edit, session, Wanted(given.path, Scope.of_path(given.path).relatives), terms
     )

@@ -3,10 +3,10 @@
 from brain.claims.model import LEADER, SESSIONS
 from brain.commands.support.steps import FAILED, UNPUSHED, WORKING, Step, Steps
 from brain.coordination.branches import team_branches
-from brain.coordination.uncommitted import changed_paths
 from brain.core.scopes.scope import Scope
 from brain.core.text import shell_words
 from brain.git import graph
+from brain.git.adding import changed_paths
 from brain.guardian.evaluator import Evaluation
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.layout import mission_folder

@@ -25,7 +25,7 @@ def is_free(repo: Repository, policy: Policy, judge: str | None, path: str) -> b
 
 
 def lines_of_part(repo: Repository, blob: str, scope: Scope) -> tuple[Lines, ...]:
-    outline = outline_of(repo.objects.read(blob), split_part(scope.text)[0])
+    outline = outline_of(repo.objects.read_bounded(blob), split_part(scope.text)[0])
     return tuple(Lines(part.start, part.end) for part in outline.parts if part.has_key(scope.part))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from brain.claims.footprints import Collision, Footprint, Lines, collide
 from brain.claims.model import SHARED, Claim
 from brain.coordination.sharing.changes import FileChange
+from brain.core.errors import ObjectMissing
 from brain.core.lines import WHOLE, Hunk, without
 from brain.core.scopes.scope import path_key
 
@@ -50,7 +51,10 @@ def find_clashes(
         for footprint in footprints_on(change.path, rival, now):
             built_on = () if is_in_review else footprint.commits
             own = list(_own_lines(change, mine, rival, built_on, now))
-            found = _collisions(change, hunks, own, footprint, has_let_go=rival.is_landing(now))
+            try:
+                found = _collisions(change, hunks, own, footprint, has_let_go=rival.is_landing(now))
+            except ObjectMissing:  # a commit that came without its files is not at hand
+                found = collide(hunks, own, change.on_own_base(footprint))
             clash = Clash(rival, footprint, found)
             if clash.lost:
                 yield clash

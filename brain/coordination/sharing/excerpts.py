@@ -11,7 +11,8 @@ from brain.core.changes import REGULAR, Version
 from brain.core.encoding import decode_leniently
 from brain.core.errors import ObjectMissing
 from brain.core.lines import WHOLE, meet
-from brain.git.line_diffs import as_stored, hunks_between, lines_in
+from brain.git.adding import as_stored
+from brain.git.line_diffs import hunks_between, lines_in
 from brain.git.repository import Repository
 
 
@@ -36,6 +37,6 @@ def _their_version(repo: Repository, clash: Clash, contested: list[Lines]) -> Ve
     for _, note in notes.in_clone(repo):
         # Only a path that this clone itself has noted: the ledger's could lead anywhere.
         if note.session == clash.rival.session and footprint.path in note.stamps:
-            data = files.read_bytes(os.path.join(note.root, footprint.path))
+            data = files.read_bounded(os.path.join(note.root, footprint.path))
             return None if data is None else as_stored(repo, footprint.path, data, REGULAR)
     return None

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterable, Sequence
 
 from brain.claims.footprints import RESERVATION
-from brain.claims.model import HELD, LANDING, SHARED, WRITE
-from brain.claims.rules import sharing
+from brain.claims.model import HELD, LANDING, SESSIONS, SHARED, WRITE
+from brain.claims.rules import sessions, sharing
 from brain.claims.rules.sharing import Share
 from brain.coordination.lookup import ClaimLookup
-from brain.coordination.sharing import ignored, notes
+from brain.coordination.sharing import ignored, notes, untracked
 from brain.coordination.sharing.changes import is_free
 from brain.coordination.sharing.survey import Survey
 from brain.core import clock, files
@@ -45,7 +45,7 @@ def record(
     repo, now = workspace.repo, clock.now()
     if repo.is_rebasing() or repo.heads_being_merged():
         return  # the files hold other people's changes, and a hook follows
-    survey = Survey(workspace, workspace.ledger.read())
+    survey = Survey(workspace, state := workspace.ledger.read())
     note = notes.load(repo, workspace.identity.session)._replace(root=repo.root)
     place = (survey.branch, survey.head or "", survey.default_tip or "")
     shared = survey.shared_files()
@@ -69,7 +69,13 @@ def record(
         survey.share(p, branches, is_new_work=p in worked_on, reserving=wanted.get(p))
         for p in paths
     )
-    _defer(workspace, list(filter(None, shares)))
+    sent = {f.path for c in survey.own.values() if not c.is_untracked for f in c.footprints}
+    sent |= {claim.scope for claim in survey.own.values() if not claim.automatic}
+    is_starting = bool(worked_on) and not state[SESSIONS].get(workspace.identity.session)
+    if public := untracked.sort_out(workspace, filter(None, shares), sent):
+        _defer(workspace, public)
+    elif is_starting and not workspace.identity.has_left:
+        workspace.write_later(sessions.start.call())
     if editing:
         note = note._replace(reserved=tuple(wanted), reserved_until=now + RESERVATION)
     else:
@@ -150,8 +156,6 @@ def _newly_committed(
 
 def _defer(workspace: Workspace, shares: list[Share]) -> None:
     """As one write with the session's last, since every reader replays the outbox."""
-    if not shares:
-        return
     last = workspace.last_unsent()
     earlier = last if last and last.kind == sharing.share.kind else None
     stored = earlier.arguments["shares"] if earlier else ()

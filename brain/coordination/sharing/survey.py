@@ -1,7 +1,6 @@
 """Working a session's footprints out from its branches and its files."""
 
 import os
-import stat
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise, takewhile
@@ -14,12 +13,12 @@ from brain.coordination.lookup import ClaimLookup
 from brain.coordination.sharing.changes import Baseline, FileChange, is_free
 from brain.coordination.sharing.collisions import find_clashes, footprints_on, sharers
 from brain.coordination.stacking import foundations
-from brain.core import clock, files
-from brain.core.changes import LINK, REGULAR, Change, Version
+from brain.core import clock
+from brain.core.changes import Change, Version
 from brain.core.lines import WHOLE, Hunk, joined, meet
 from brain.core.scopes.scope import Scope, path_key
-from brain.git import graph
-from brain.git.line_diffs import as_stored, lines_in
+from brain.git import adding, graph
+from brain.git.line_diffs import lines_in
 from brain.ledger.state import State
 from brain.workspace.workspace import Workspace
 
@@ -50,23 +49,8 @@ class Survey:
         named = {c.scope for c in claims if os.path.isfile(os.path.join(root, c.scope))}
         return named | {footprint.path for claim in claims for footprint in claim.footprints}
 
-    def on_disk(self, path: str) -> Version | None:
-        file, committed = (
-            os.path.join(self._repo.root, path),
-            self._repo.objects.file(self.head, path),
-        )
-        if not os.path.lexists(file):
-            return committed if self._repo.is_left_out(path) else None
-        mode = os.lstat(file).st_mode
-        if stat.S_ISLNK(mode):
-            target = os.fsencode(os.readlink(file))
-            return Version(LINK, self._repo.git("hash-object", "--stdin", stdin=target).text)
-        if not stat.S_ISREG(mode):
-            return committed if committed and not committed.is_file else None  # a submodule
-        return as_stored(self._repo, path, files.read_bytes(file) or b"", REGULAR)
-
     def change_on_disk(self, path: str) -> FileChange:
-        return FileChange(self.baseline(self.head), path, self.on_disk(path))
+        return FileChange(self.baseline(self.head), path, adding.on_disk(self._repo, path))
 
     def rivals_on(self, path: str) -> list[Claim]:
         others = sharers(self.claims.covering(path), self._now)
@@ -121,7 +105,7 @@ class Survey:
         lines = self._unless_taken(change, change.hunks if commits else [], commits)
         versions = [change.result]
         if is_current:
-            change = FileChange(baseline, path, self.on_disk(path))
+            change = FileChange(baseline, path, adding.on_disk(self._repo, path))
             lines += self._unless_taken(change, change.beyond(*versions))
             versions.append(change.result)
         if is_current and reserving:

@@ -1,1 +1,1 @@
-"""Talking to a remote. A commit never does, and imports none of this."""
+"""Talking to a remote. A commit never does."""

@@ -19,6 +19,10 @@ _DENIED = (
     r"|could not read (username|password)|returned error: 40[1-4]|repository.* not found"
     r"|host key verification failed|not allowed|dubious ownership"
 )
+_FAILED_SIGN_IN = (
+    r"(?i)permission denied \(|authentication fail|host key verification failed"
+    r"|could not read (username|password)|returned error: 401"
+)
 _LOCAL_TROUBLE = (
     r"(?i)cannot lock ref|no space left|out of diskspace|disk quota|read-only file system"
     r"|mismatched algorithms|hash algorithm"
@@ -36,6 +40,10 @@ class Rejected(Denied):
 
 def is_passing_fault(result: GitOutput) -> bool:
     return bool(result.code and re.search(_PASSING_FAULT, result.err))
+
+
+def is_failed_sign_in(result: GitOutput) -> bool:
+    return bool(result.code and re.search(_FAILED_SIGN_IN, result.err))
 
 
 def push_failure(remote: str, reason: str, result: GitOutput) -> Exception:

@@ -8,8 +8,9 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 
 from brain.core.records import EMPTY
+from brain.git import partial
 from brain.git.authoring import NO_PASSPHRASE_PROMPT
-from brain.git.network import errors
+from brain.git.network import errors, refusals
 from brain.git.objects import is_object_id
 from brain.git.process import GitOutput
 from brain.git.repository import FETCHED, Repository
@@ -61,7 +62,8 @@ class Remote:
     def fetch_commits(self, oids: Iterable[str]) -> set[str]:
         """Those that this clone lacks, as far as possible. Returns those that the remote lacks."""
         valid = {oid for oid in oids if is_object_id(oid)}
-        missing = sorted(oid for oid in valid if not self._repo.objects.commit(oid))
+        here = {oid for oid in valid if self._repo.objects.commit(oid)}
+        missing = sorted(valid - here) + partial.cut_short(self._repo, sorted(here))
         if not missing or not (result := self._fetch(*missing)).code:
             return set()
         if len(missing) > 1:  # one that was never pushed fails them all
@@ -163,9 +165,16 @@ class Remote:
 
             env = {**_NO_PROMPTS, **configured, **env, "GIT_TRACE_PACKFILE": received.name}
             try:
-                return git.attempt(*args, env=env, timeout=timeout, is_advancing=has_received_more)
+                done = git.attempt(*args, env=env, timeout=timeout, is_advancing=has_received_more)
             except subprocess.TimeoutExpired:
+                refusals.note(self._repo, refusals.EVERYTHING, refusals.SILENCE)
                 raise errors.unreachable(self.name, f"no answer in {timeout:g}s") from None
+        what = refusals.PUSHES if args[0] == "push" else refusals.EVERYTHING
+        if errors.is_failed_sign_in(done):
+            refusals.note(self._repo, what, refusals.SIGN_IN)
+        elif not done.code:
+            refusals.forget(self._repo, what)
+        return done
 
     def _alias(self) -> dict[str, str]:
         settings = {}
