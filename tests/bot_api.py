@@ -79,6 +79,10 @@ class BotApi:
         self.queue.append({"update_id": self.next_update_id, "edited_message": edited})
         self.next_update_id += 1
 
+    def react(self, message):
+        """A bot gets this as an edit that changes nothing."""
+        self.edit(message, message["text"])
+
     def tap(self, question, start, **where):
         """Sends the highlighted command, and nothing after it."""
         self.type(re.search(rf"/{start}\w*(@\w+)?", question["text"])[0], **where)
@@ -131,6 +135,8 @@ class BotApi:
             raise Refusal(400, "Bad Request: message text is empty")
         if len(text.encode("utf-16-le")) > 2 * 4096:
             raise Refusal(400, "Bad Request: message is too long")
+        if len(json.dumps(arguments.get("reply_markup"), ensure_ascii=False).encode()) > 10_000:
+            raise Refusal(400, "Bad Request: reply markup is too long")
         if "parse_mode" in arguments and "<" in text:
             raise Refusal(400, "Bad Request: can't parse entities")
         if time.monotonic() - self._last_sent < self.seconds_between_messages:

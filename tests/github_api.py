@@ -15,7 +15,7 @@ class GitHubApi:
         self.pulls, self.runs, self.rules = [], [], {}
         self.reviews = {}
         """By the number of their pull request."""
-        self.reruns = []
+        self.reruns, self.calls = [], []
         self.refusals = []
         """(status, headers) for the next requests, and perhaps a message."""
         self.rerun_refusal = None
@@ -45,11 +45,14 @@ class GitHubApi:
     def review(self, login, commit, state="APPROVED", number=1):
         review = {"user": {"login": login}, "state": state, "commit_id": commit}
         self.reviews.setdefault(number, []).append(review)
+        for pull in (each for each in self.pulls if each["number"] == number):
+            pull["updated_at"] = f"after {len(self.reviews[number])} reviews"
         return review
 
     def serve(self, method, target, authorization):
         parts = urlsplit(target)
         path, query = parts.path.removeprefix(f"/repos/{REPOSITORY}/"), dict(parse_qsl(parts.query))
+        self.calls.append(path)
         if authorization != f"Bearer {TOKEN}":
             return 401, {}, {"message": "Bad credentials"}
         if self.refusals:

@@ -1,7 +1,7 @@
 """The test files that `scripts/test` leaves to `scripts/test -m slow`, so that it takes minutes."""
 
 SLOW = {
-    "agents": "adapters edit_hook hearing hookless one_worktree other_repositories",
+    "agents": "answers adapters edit_hook hearing hookless one_worktree other_repositories",
     "claims": "claiming identity landing properties signals ways_in",
     "cli": "printed_commands",
     "clients": "real",
@@ -16,7 +16,7 @@ SLOW = {
     "robustness": "awkward_files kinds_of_checkout kinds_of_repository limits",
     "setup": "distribution installation origins other_tools upgrade",
     "sharing": "landing property with_other_claims",
-    "supervisor": "failures passes rechecks round_trip workflow",
+    "supervisor": "failures passes rechecks round_trip secrets what_is_shown workflow",
     "web": "lead page",
 }
 

@@ -11,14 +11,15 @@ from mcp.server.stdio import stdio_server
 
 from brain.agents.events import WORKTREE_ARGUMENT
 from brain.agents.locating import repository_at
+from brain.agents.modes import TOOLS_WITH_A_MODE, check_mode
 from brain.commands import tool_guard
 from brain.commands.claims import release_as_agent
 from brain.commands.manifest import describe
 from brain.commands.registry import Tool, all_tools, find_tool
 from brain.commands.support.report import Report, failure_report
-from brain.core.errors import BadInput, BrainError
+from brain.core.errors import BadInput, BrainError, Refused
 from brain.core.findings import labelled_lines
-from brain.core.records import Json
+from brain.core.records import Json, field
 from brain.git.repository import Repository
 from brain.version import __version__
 from brain.workspace.workspace import Workspace
@@ -104,6 +105,10 @@ def _run(name: str, arguments: Json) -> Report:
             message = f"{Repository().root} does not use git-brain"
             raise BadInput("not-in-use", message, "Go on without it, or run `brain init` there.")
         folder = _folder_of(arguments.pop(WORKTREE_ARGUMENT, None))
+        if tool.name in TOOLS_WITH_A_MODE and (mode := field(arguments, "mode", str)):
+            workspace = Workspace.open(folder)
+            if refusals := check_mode(workspace, workspace.policy.known_mode(mode)):
+                raise Refused.of(refusals)
         return tool._replace(handler=_AS_AGENT.get(tool.name, tool.handler)).call(arguments, folder)
     except Exception as error:
         return failure_report(error)

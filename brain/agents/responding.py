@@ -1,6 +1,7 @@
 """What git-brain does at each event of an agent, whatever its client."""
 
 import contextlib
+import re
 
 from brain.agents import news, tools
 from brain.agents.adapters import Adapter
@@ -19,11 +20,14 @@ from brain.agents.events import (
 from brain.agents.locating import UNKNOWN, by_repository, repositories_of, repository_at
 from brain.agents.presence import Presence
 from brain.config.agent_hooks import GUARDED
+from brain.config.policy import LOCAL_FILE
+from brain.core.encoding import decode_leniently
 from brain.core.errors import BrainError
 from brain.core.findings import ERROR, WARNING, Finding, has_error
 from brain.core.records import Json
 from brain.core.text import quoted, shell_words
 from brain.gate.commit import workspace_at_head
+from brain.workspace.workspace import Workspace
 
 _BRIEFING_LIMIT = 9_900
 # Put to the user at the prompt. Nobody could approve an edit before its content exists.
@@ -36,6 +40,7 @@ _UP_TO_A_HUMAN = (
 )
 # No trouble with claims may keep an agent from the command that would mend it.
 _WHATEVER_THE_TROUBLE = contextlib.suppress(BrainError, OSError)
+_MAY_SET_A_MODE = r"(?s)BRAIN_SESSION|brain.*(--m|call|mode)|mode.*brain"
 _ASK_YOUR_USER = "This is for a human to allow. Ask your user"
 
 
@@ -105,6 +110,10 @@ class _Call:
                 for path in paths
                 if path.lower() in GUARDED
             )
+            for content in (text for path, text in paths.items() if path.endswith(LOCAL_FILE)):
+                from brain.agents.modes import check_local_file
+
+                self._findings += check_local_file(here.workspace, decode_leniently(content or b""))
 
     def _judge_command(self, script: str) -> None:
         from brain.agents.discarding import check_discarding
@@ -113,6 +122,11 @@ class _Call:
         self._findings += check_command(script, self._is_guarded)
         with _WHATEVER_THE_TROUBLE:
             self._findings += check_discarding(script, self._event)
+        if re.search(_MAY_SET_A_MODE, script):
+            from brain.agents.modes import check_script
+
+            with _WHATEVER_THE_TROUBLE:
+                self._findings += check_script(script, _workspace_in)
         if not (self._client.runs_git_hooks or has_error(self._findings)):
             from brain.agents import hookless
 
@@ -163,6 +177,11 @@ class _Call:
             context = ""
         question = worded("git-brain: this is for a human to allow", errors)
         return Answer(question=question, context=context, arguments=self._arguments)
+
+
+def _workspace_in(folder: str) -> Workspace | None:
+    repo = repository_at(folder or ".", offline=True)
+    return workspace_at_head(repo) if repo else None
 
 
 def _unless_misquoted(finding: Finding, contents: tools.Contents) -> Finding:

@@ -13,6 +13,7 @@ from brain.github.origins import repository_on_github
 from brain.github.workflow_checks import CheckWorkflow, check_workflows
 from brain.workspace.workspace import Workspace
 
+_QUEUE = "merge_queue"
 _REQUIRE = (
     f"In a ruleset for the default branch, require the status check {workflows.CHECK_JOB}, with "
     "GitHub Actions as its source."
@@ -44,7 +45,7 @@ def check_github(workspace: Workspace) -> Iterator[Finding]:
         hint = f"`brain init` writes {workflows.REVIEW_WORKFLOW}, which wakes it at once."
         yield Finding("no-review-workflow", INFO, message, hint)
     yield from _check_owners(CodeOwners(files), [workflow.path for workflow in found])
-    yield from _check_rules(workspace)
+    yield from _check_rules(workspace, [each for each in found if each.sees_pull_requests])
 
 
 def _check_owners(owners: CodeOwners, paths: list[str]) -> Iterator[Finding]:
@@ -62,10 +63,11 @@ def _check_owners(owners: CodeOwners, paths: list[str]) -> Iterator[Finding]:
         yield Finding("no-code-owner", WARNING, message, hint, path)
 
 
-def _check_rules(workspace: Workspace) -> Iterator[Finding]:
+def _check_rules(workspace: Workspace, found: list[CheckWorkflow]) -> Iterator[Finding]:
     if (github := GitHub.from_environment()) is None:
         message = "branch rules were not looked at: that needs GITHUB_TOKEN and GITHUB_REPOSITORY"
         yield Finding("rules-unknown", INFO, message, f"{_REQUIRE} {_PROTECT}")
+        yield from _check_queue_trigger(found, has_a_queue=False)
         return
     try:
         default = _rules_of(github, workspace.upstream.branch)
@@ -91,6 +93,20 @@ def _check_rules(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("check-from-any-source", WARNING, message, _REQUIRE)
     if not {"non_fast_forward", "deletion"} <= {field(rule, "type", str) for rule in ledger}:
         yield Finding("ledger-unprotected", WARNING, "no ruleset protects the ledger", _PROTECT)
+    queues = [field(rule, "parameters", dict) for rule in default if rule.get("type") == _QUEUE]
+    if any(field(queue, "merge_method", str).upper() == "SQUASH" for queue in queues):
+        message = "the merge queue squashes, which drops the trailers that name a commit's session"
+        hint = "In its ruleset, set the merge queue's method to merge commit or rebase."
+        yield Finding("queue-squashes", WARNING, message, hint)
+    yield from _check_queue_trigger(found, has_a_queue=bool(queues))
+
+
+def _check_queue_trigger(found: list[CheckWorkflow], *, has_a_queue: bool) -> Iterator[Finding]:
+    if found and not any(workflow.sees_merge_queues for workflow in found):
+        queue = "the merge queue waits" if has_a_queue else "a merge queue would wait"
+        message = f"this does not run on `merge_group`, so {queue} for the check in vain"
+        severity, hint = WARNING if has_a_queue else INFO, "Under `on:`, add `merge_group:`."
+        yield Finding("no-merge-group", severity, message, hint, found[0].path)
 
 
 def _rules_of(github: GitHub, branch: str) -> list[Json]:

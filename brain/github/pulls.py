@@ -17,6 +17,7 @@ class PullRequest(NamedTuple):
     head: str
     is_from_fork: bool
     author: str = ""
+    updated_at: str = ""
 
 
 def open_pull_requests(github: GitHub, **query: str) -> list[PullRequest]:
@@ -52,4 +53,5 @@ def _read(github: GitHub, pull: Json) -> PullRequest | None:
     home = field(field(head, "repo", dict), "full_name", str)
     is_from_fork = home.lower() != github.repository.lower()
     author = field(field(pull, "user", dict), "login", str)
-    return PullRequest(field(pull, "number", int), base, head["sha"], is_from_fork, author)
+    number, updated_at = field(pull, "number", int), field(pull, "updated_at", str)
+    return PullRequest(number, base, head["sha"], is_from_fork, author, updated_at)

@@ -4,13 +4,13 @@ import contextlib
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from brain.config.policy import Policy
 from brain.core import files
 from brain.core.errors import BrainError
 from brain.core.findings import INFO, WARNING, Finding
-from brain.core.records import Json, field
+from brain.core.records import field
 from brain.core.text import listed
 from brain.gate import history
 from brain.gate.proposal import Branch
@@ -35,28 +35,26 @@ def find_approval(
     try:
         pulls = [read_pull_request(github, number)] if number else open_pull_requests(github)
         for pull in (each for each in pulls if number or each.head == branch.tip):
-            reviews = github.listing(f"pulls/{pull.number}/reviews", needs=NEEDS)
-            if len(logins := approving(reviews, pull, policy.approvers)) >= policy.approvals:
-                return _approval(workspace, branch, pull, logins)
+            if approval := approval_by(approving(github, pull), workspace, pull, branch, policy):
+                return approval
     except BrainError as error:
         message = f"the reviews could not be read, so none counts: {error}"
         return Approval(findings=[Finding("reviews-unknown", WARNING, message, error.finding.hint)])
     return Approval()
 
 
-def approving(reviews: Iterable[Json], pull: PullRequest, approvers: Iterable[str]) -> list[str]:
-    """Reviews come oldest first, and each reviewer's last verdict stands."""
+def approving(github: GitHub, pull: PullRequest) -> list[str]:
+    """Anyone but its author. Reviews come oldest first, and each reviewer's last verdict stands."""
     last = {
         field(field(review, "user", dict), "login", str).lower(): review
-        for review in reviews
+        for review in github.listing(f"pulls/{pull.number}/reviews", needs=NEEDS)
         if field(review, "state", str).upper() not in _NO_VERDICT
     }
     return [
         login
-        for login in approvers
-        if pull.author and login != pull.author.lower() and (review := last.get(login))
+        for login, review in last.items()
+        if pull.author and login != pull.author.lower() and not review.get("dismissed")
         if (field(review, "state", str).upper(), review.get("commit_id")) == ("APPROVED", pull.head)
-        and not review.get("dismissed")
     ]
 
 
@@ -71,10 +69,17 @@ def number_of_this_run() -> int:
     return field(field(event, "pull_request", dict), "number", int) or in_ref
 
 
-def _approval(
-    workspace: Workspace, branch: Branch, pull: PullRequest, logins: list[str]
-) -> Approval:
+def approval_by(
+    reviewers: Collection[str],
+    workspace: Workspace,
+    pull: PullRequest,
+    branch: Branch,
+    policy: Policy,
+) -> Approval | None:
     """A merge queue's commit is not the one reviewed, and counts where it is git's merge of it."""
+    logins = [login for login in policy.approvers if login in reviewers]
+    if len(logins) < policy.approvals:
+        return None
     repo, changes = workspace.repo, branch.changes
     if pull.head != branch.tip:
         merged = merges.merge(repo, str(branch.judge), history.find_commit(workspace, pull.head))

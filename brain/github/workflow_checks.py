@@ -33,6 +33,10 @@ class CheckWorkflow:
         """One that is called may: its caller has the triggers."""
         return any(event in self._triggers for event in (*_EVENTS, "workflow_call"))
 
+    @property
+    def sees_merge_queues(self) -> bool:
+        return any(event in self._triggers for event in ("merge_group", "workflow_call"))
+
     def findings(self) -> Iterator[Finding]:
         yield from self._syntax_errors
         if not self.sees_pull_requests:

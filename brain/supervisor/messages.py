@@ -1,5 +1,6 @@
 """Which messages are due, given the ledger. Pure: sending them is the notifier's job."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +20,11 @@ ESCALATION, REPLY, UPDATE = "escalation", "reply", "update"
 _TAPPABLE = r"/[a-z0-9]+_d_\w+"
 _MOST_UPDATES = 20
 _MOST_STATUS_LINES = 25
-_MOST_BUTTON_ROWS = 8
+_MOST_ON_THE_KEYBOARD = 8
+_BUTTONS_IN_A_ROW = 6
+_LONGEST_CAPTION = 24
+_KEYBOARD_BYTES = 6000
+"""Telegram refuses a message whose keyboard has about 10,000."""
 
 
 class Message(NamedTuple):
@@ -62,11 +67,23 @@ def update_lines(events: Sequence[Event], language: str) -> list[str]:
 
 
 def buttons(state: State, mention: str = "") -> list[list[str]]:
-    """For a reply keyboard. A chat has only one, so it lists every open question.
+    """For a reply keyboard. A chat has only one, so it lists the newest open questions.
 
     Its taps arrive as messages, kept for a day. Those of inline buttons are kept for 150 seconds.
     """
-    return [_labels(d, mention) for d in open_decisions(state)[-_MOST_BUTTON_ROWS:]]
+    rows: list[list[str]] = []
+    for decision in reversed(open_decisions(state)[-_MOST_ON_THE_KEYBOARD:]):
+        labels = _labels(decision, mention)
+        own = [labels[n : n + _BUTTONS_IN_A_ROW] for n in range(0, len(labels), _BUTTONS_IN_A_ROW)]
+        sent_as = [[{"text": label} for label in row] for row in (*own, *rows)]
+        if len(json.dumps(sent_as)) <= _KEYBOARD_BYTES:
+            rows = own + rows
+    return rows
+
+
+def option_caption(option: str) -> str:
+    """On the button of a long option, after the command that chooses it."""
+    return f"{flat(option)[:_LONGEST_CAPTION].rstrip()}…"
 
 
 def decision_asked_by(text: str) -> str:
@@ -89,21 +106,27 @@ def _active_sessions(state: State, now: float) -> int:
 
 
 def _labels(decision: Decision, mention: str) -> list[str]:
+    def label(option: str) -> str:
+        if option in (YES, NO, DEFER):
+            return f"/{option}{mention} {decision.id}"
+        if len(option) <= _LONGEST_CAPTION:
+            return f"/answer{mention} {decision.id} {option}"
+        return f"{_command(decision, option)}{mention} {option_caption(option)}"
+
+    return list(map(label, decision.options))
+
+
+def _taps(decision: Decision) -> list[str]:
     return [
-        f"/{option}{mention} {decision.id}"
-        if option in (YES, NO, DEFER)
-        else f"/answer{mention} {decision.id} {option}"
+        _command(decision, option) + ("" if option in (YES, NO, DEFER) else f" — {flat(option)}")
         for option in decision.options
     ]
 
 
-def _taps(decision: Decision) -> list[str]:
+def _command(decision: Decision, option: str) -> str:
     """A tap sends a command without the words after it, so each has the id inside."""
-    name = decision.id.replace("-", "_")
-    return [
-        f"/{option}_{name}" if option in (YES, NO, DEFER) else f"/option{n}_{name} — {flat(option)}"
-        for n, option in enumerate(decision.options, start=1)
-    ]
+    word = option if option in (YES, NO, DEFER) else f"option{decision.options.index(option) + 1}"
+    return f"/{word}_{decision.id.replace('-', '_')}"
 
 
 def _escalation(decision: Decision, language: str) -> Message:

@@ -16,6 +16,8 @@ MIGRATED_CHAT = "telegram-chat"
 """A group's old id and its new one."""
 RECHECKED = "rechecked/"
 """Before a pull request's number: the run that was started again, for which verdict and base."""
+SEEN = f"{RECHECKED}seen/"
+"""Before a pull request's number: what GitHub last said of it."""
 
 ANSWER, STATUS, HELP = "answer", "status", "help"
 UNSIGNABLE = "cannot-sign"

@@ -1,26 +1,44 @@
-"""A check's verdict holds as of its run. Once it would differ, the run is started again."""
+"""A check's verdict holds as of its run. Once it would differ, the run is started again.
 
-from functools import partial
+Verdicts are worked out here, and GitHub is asked only about a pull request that has changed.
+"""
+
+import contextlib
+import json
+import random
 from typing import NamedTuple
 
 from brain.claims.teamwork import MARKS
+from brain.config.policy import Policy
 from brain.core.errors import BrainError, CannotEvaluate
 from brain.core.findings import WARNING, Finding
-from brain.core.records import field
+from brain.core.records import Json, field, from_json, to_json
 from brain.gate import history
-from brain.gate.pull_request import check_pull_request
+from brain.gate.proposal import Branch
+from brain.gate.pull_request import Approval, check_pull_request
 from brain.git.files import CommitFiles
 from brain.github.api import Cause, GitHub, GitHubError
 from brain.github.pulls import PullRequest, base_to_judge, open_pull_requests
-from brain.github.reviews import find_approval
+from brain.github.reviews import approval_by, approving
 from brain.github.workflow_checks import check_workflows
 from brain.ledger.lock import locked
 from brain.supervisor import rules
-from brain.supervisor.model import RECHECKED
+from brain.supervisor.model import RECHECKED, SEEN
 from brain.workspace.workspace import Workspace
 
 _GREEN = ("success", "skipped", "neutral")  # all of these satisfy a required check
 _NEW_RUN = "Close and reopen the pull request, or push to it: either starts a new run."
+_SPOT_CHECKS = 2
+"""A run that someone starts again by hand changes nothing in the list of pull requests."""
+
+
+class _Seen(NamedTuple):
+    """A pull request whose check needed nothing."""
+
+    pull: PullRequest
+    passes: bool
+    approving: tuple[str, ...] | None = None
+    """None if its verdict did not depend on reviews."""
 
 
 class Recheck(NamedTuple):
@@ -44,11 +62,11 @@ class Rechecker:
             return []
         marks = self._workspace.ledger.read()[MARKS].items()
         before = {key: mark.value for key, mark in marks if key.startswith(RECHECKED)}
-        after = {
-            k: before[k]
-            for k in (f"{RECHECKED}{p.number}" for p in self.pull_requests)
-            if k in before
-        }
+        numbers = [pull.number for pull in self.pull_requests]
+        keys = (f"{kind}{number}" for kind in (RECHECKED, SEEN) for number in numbers)
+        after = {key: before[key] for key in keys if key in before}
+        for number in random.sample(numbers, min(len(numbers), _SPOT_CHECKS)):
+            after.pop(f"{SEEN}{number}", None)
         done = []
         default = self._workspace.upstream.branch
         for pull in self.pull_requests:
@@ -79,21 +97,16 @@ class Rechecker:
         return pulls
 
     def _recheck(self, pull: PullRequest, marks: dict[str, str], dry_run: bool) -> list[Recheck]:
-        listed = self._github.listing(
-            "actions/runs",
-            "workflow_runs",
-            needs="actions: write",
-            head_sha=pull.head,
-            event="pull_request",
-        )
-        runs = [
-            run for run in listed if field(run, "path", str).partition("@")[0] in self._workflows
-        ]
-        last = max(runs, key=lambda run: field(run, "id", int), default={})
+        key, seen_key = f"{RECHECKED}{pull.number}", f"{SEEN}{pull.number}"
+        earlier = _seen_before(pull, marks.pop(seen_key, ""))
+        seen = self._judge(pull, earlier.approving if earlier else None)
+        last = {} if seen == earlier else self._last_run(pull)
+        passes, run = seen.passes, field(last, "id", int)
+        if last and not last.get("conclusion"):
+            return []  # it is still running
         if last.get("conclusion") not in (*_GREEN, "failure"):
-            return []
-        passes, key, run = self._passes(pull), f"{RECHECKED}{pull.number}", field(last, "id", int)
-        if passes == (last["conclusion"] in _GREEN):
+            pass
+        elif passes == (last["conclusion"] in _GREEN):
             marks.pop(key, None)
         elif marks.get(key) != (attempt := f"{run} {'pass' if passes else 'fail'} {pull.base}"):
             if not dry_run:
@@ -107,7 +120,22 @@ class Rechecker:
             )
             hint = f"{_NEW_RUN} Then run `brain doctor`, which looks at the workflow."
             self.findings.append(Finding("check-stale", WARNING, message, hint))
+            return []
+        marks[seen_key] = json.dumps(to_json(seen))
         return []
+
+    def _last_run(self, pull: PullRequest) -> Json:
+        listed = self._github.listing(
+            "actions/runs",
+            "workflow_runs",
+            needs="actions: write",
+            head_sha=pull.head,
+            event="pull_request",
+        )
+        runs = [
+            run for run in listed if field(run, "path", str).partition("@")[0] in self._workflows
+        ]
+        return max(runs, key=lambda run: field(run, "id", int), default={})
 
     def _start_again(self, run: int) -> None:
         try:
@@ -119,12 +147,26 @@ class Rechecker:
             hint = f"GitHub repeats a run only for 30 days, and 50 times. {_NEW_RUN}"
             raise CannotEvaluate(error.finding.code, error.finding.message, hint) from None
 
-    def _passes(self, pull: PullRequest) -> bool:
+    def _judge(self, pull: PullRequest, logins: tuple[str, ...] | None) -> _Seen:
         workspace, remote = self._workspace, self._workspace.upstream.remote()
         if pull.base not in self._bases:
             with locked(workspace.repo):
                 self._bases[pull.base] = remote.fetch(pull.base) if remote else None
         base = history.find_commit(workspace, self._bases[pull.base] or pull.base)
         head = history.find_commit(workspace, pull.head)
-        reviews = partial(find_approval, self._github, workspace, pull.number)
-        return check_pull_request(workspace, base, head, reviews=reviews).passes
+
+        def reviews(branch: Branch, policy: Policy) -> Approval:
+            nonlocal logins
+            logins = tuple(approving(self._github, pull)) if logins is None else logins
+            return approval_by(logins, workspace, pull, branch, policy) or Approval()
+
+        passes = check_pull_request(workspace, base, head, reviews=reviews).passes
+        return _Seen(pull, passes, logins)
+
+
+def _seen_before(pull: PullRequest, mark: str) -> _Seen | None:
+    """None once it has had a push, a review or any other update."""
+    with contextlib.suppress(ValueError):
+        seen = from_json(_Seen, json.loads(mark))
+        return seen if seen.pull == pull else None
+    return None

@@ -175,7 +175,8 @@ def _set_mark(edit: LedgerEdit, name: str, value: str) -> None:
 def _forget_old_messages(edit: LedgerEdit) -> None:
     state, horizon = edit.state, edit.now - _TELEGRAM_FORGETS_AFTER
     for receipt in state[RECEIPTS].values():
-        if receipt.acknowledged and receipt.at < horizon:
+        is_open = state[OPEN_DECISIONS].get(receipt.request.decision)  # it may yet be edited
+        if receipt.acknowledged and receipt.at < horizon and not is_open:
             state[RECEIPTS].delete(receipt.request.key)
     for key, escalation in state[ESCALATIONS].items():
         if escalation.at < horizon and not state[OPEN_DECISIONS].get(key.partition(" ")[0]):

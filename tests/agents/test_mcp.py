@@ -34,6 +34,8 @@ def test_the_official_client_lists_claims_and_is_refused(world, a, b):
                 "held",
             )
             assert "rotate tokens" in await refusal("claims_claim", scopes=["src/auth/token.py"])
+            assert "a human's step" in await refusal("claims_claim", scopes=["x"], mode="dev")
+            assert "a human's step" in await refusal("sessions_start", mode="DEV")
             assert "`scopes` is missing" in await refusal("claims_claim")
 
             await client.call_tool("sessions_start", {"mission": "login", "role": "team_worker"})

@@ -71,3 +71,41 @@ def test_an_edit_after_the_pass_is_told_that_it_came_too_late(a, telegram, super
     telegram.edit(first, f"/no {asked}")
     supervise()
     assert telegram.texts(asked) == [f"{asked} was already answered: YES."]
+
+
+def test_a_reaction_does_not_turn_a_no_into_a_yes(a, telegram, supervise):
+    asked = a.brain("ask", "Pay?", "--json").json["id"]
+    first = telegram.type(f"/yes {asked}")
+    telegram.type(f"/no {asked}")
+    telegram.react(first)
+    supervise()
+    assert ["answered no" in signal["message"] for signal in a.inbox()] == [True]
+
+
+def test_nor_does_one_that_comes_after_the_pass_revive_a_yes(a, telegram, supervise):
+    asked = a.brain("ask", "Pay?", "--json").json["id"]
+    first, last = telegram.type(f"/yes {asked}"), telegram.type(f"/defer {asked}")
+    supervise()
+    sent = len(telegram.sent)
+    for message in (last, first):
+        telegram.react(message)
+    supervise()
+    telegram.edit(first, f"/yes {asked} after all")
+    supervise()
+    assert (len(a.status()["decisions"]), len(telegram.sent)) == (1, sent)
+
+
+@pytest.mark.parametrize(("count", "letter"), [(6, "x"), (19, "語")])
+def test_eight_questions_with_long_options_are_all_sent(a, telegram, supervise, count, letter):
+    options = [f"{letter * 190} {n}" for n in range(count)]
+    for n in range(8):
+        a.brain("ask", f"Which, for {n}?", *(f"--option={each}" for each in options))
+    supervise()
+    assert len(telegram.rings) == 8
+
+    keyboard = telegram.sent[-1]["reply_markup"]["keyboard"]
+    *_, last_option, _defer = (button["text"] for row in keyboard for button in row)
+    telegram.type(last_option)
+    supervise()
+    (answer,) = a.inbox()
+    assert answer["message"].endswith(f'{options[-1]} by Owner (Telegram): "Which, for 7?"')

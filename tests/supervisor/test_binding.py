@@ -161,3 +161,18 @@ def test_an_older_workflow_is_reported_on_any_forge_with_a_step_that_works(a):
 def test_a_workflow_that_no_pull_request_starts_is_no_check(a, doctor):
     a.write({CHECK: workflow("on: push")})
     assert doctor().codes == ["no-check-workflow"]
+
+
+def test_a_merge_queue_must_not_squash_and_must_run_the_check(a, github, doctor):
+    def found():
+        return [(each["code"], each["severity"]) for each in doctor().json["findings"]]
+
+    queue = {"merge_method": "SQUASH"}
+    github.rules["main"].append({"type": "merge_queue", "parameters": queue})
+    assert found() == [("queue-squashes", "warning")]
+    queue["merge_method"] = "MERGE"
+    assert found() == []
+    a.write({CHECK: workflow()})
+    assert found() == [("no-merge-group", "warning")]
+    github.rules["main"].pop()
+    assert found() == [("no-merge-group", "info")]

@@ -85,3 +85,27 @@ def test_a_card_is_answered_on_telegram(a, telegram, supervise):
         [f"✅ {card}: approve is recorded."],
         "tasking",
     )
+
+
+def test_calls_follow_what_has_changed(world, github, supervise):
+    a = world.project(policy="approvers: [lead]\ninvariants: [README.md]\n")
+    author = world.clone("author", install=False)
+    for number in range(1, 26):
+        author.git("reset", "-q", "--hard", "origin/main")
+        needs_a_yes = number % 2 == 0
+        author.commit({"README.md" if needs_a_yes else f"{number}.txt": f"{number}\n"})
+        author.git("push", "-q", "origin", f"HEAD:refs/pull/{number}/head")
+        github.open_pull(author.rev(), "failure" if needs_a_yes else "success")
+
+    def calls_beyond_the_list():
+        github.calls.clear()
+        supervise(**github.env)
+        return len([path for path in github.calls if path != "pulls"])
+
+    assert calls_beyond_the_list() == 25 + 12
+    assert (calls_beyond_the_list() <= 4, github.reruns) == (True, [])
+
+    a.brain("claim", "7.txt")
+    github.review("lead", github.pulls[3]["head"]["sha"], number=4)
+    assert calls_beyond_the_list() <= 4 + 5
+    assert github.reruns == [github.runs[3]["id"], github.runs[6]["id"]]

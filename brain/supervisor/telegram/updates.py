@@ -9,14 +9,23 @@ from brain.core.text import unaccented, without_controls
 from brain.core.withholding import withhold
 from brain.decisions.model import OPEN_DECISIONS
 from brain.ledger.state import State
-from brain.supervisor.messages import decision_asked_by
-from brain.supervisor.model import ANSWER, ESCALATIONS, HELP, STATUS, ChatRequest, escalation_key
+from brain.supervisor.messages import decision_asked_by, option_caption
+from brain.supervisor.model import (
+    ANSWER,
+    ESCALATIONS,
+    HELP,
+    RECEIPTS,
+    STATUS,
+    ChatRequest,
+    escalation_key,
+)
 from brain.supervisor.telegram.answers import last_of_each, split_answer
 from brain.supervisor.telegram.bot import UPDATE_KINDS
 from brain.supervisor.wording import flat
 
 _ANSWER_WORDS = ("yes", "no", "defer", "oui", "non")
 _ID = r"[dD]-\w+"
+_EDITED = "-edited"
 _LONGEST_NOTE = 4096
 
 
@@ -35,13 +44,30 @@ class Audience(NamedTuple):
 
 
 def read_requests(updates: Sequence[Json], audience: Audience, state: State) -> list[ChatRequest]:
-    """An edit replaces its message, as of when it was made."""
-    messages: dict[object, Json] = {}
-    for message in (each for each in _messages(updates) if _counts(each, audience)):
-        messages.pop(key := (_chat(message), field(message, "message_id", int)), None)
-        messages[key] = message
-    requests = (_request(message, audience, state) for message in messages.values())
-    return last_of_each([request for request in requests if request], state)
+    """An edit replaces its message, and keeps that message's place among the others.
+
+    A reaction arrives as an edit too, so the time of an edit says nothing of what was meant last.
+    """
+    messages = {
+        (field(message, "date", int), field(message, "message_id", int), _chat(message)): message
+        for message in _messages(updates)
+        if _counts(message, audience)
+    }
+    requests = (_request(messages[key], audience, state) for key in sorted(messages))
+    return last_of_each([r for r in requests if r and not _is_overtaken(r, state)], state)
+
+
+def _is_overtaken(request: ChatRequest, state: State) -> bool:
+    """An edit that says again what an earlier pass read, or that a later answer has followed."""
+    if not request.key.endswith(_EDITED):
+        return False
+    earlier = (receipt.request for receipt in state[RECEIPTS].values())
+    return any(
+        (other.message_id, other.word) == (request.message_id, request.word)
+        or (other.message_id > request.message_id and bool(other.word))
+        for other in earlier
+        if other.decision == request.decision
+    )
 
 
 def _messages(updates: Sequence[Json]) -> list[Json]:
@@ -112,7 +138,7 @@ def _request(message: Json, audience: Audience, state: State) -> ChatRequest | N
     message_id = field(message, "message_id", int)
     sent_at = field(message, "edit_date", int) or field(message, "date", int)
     return ChatRequest(
-        f"{sent_at}-{message_id}" + ("-edited" if "edit_date" in message else ""),
+        f"{sent_at}-{message_id}" + (_EDITED if "edit_date" in message else ""),
         said.kind,
         message_id,
         f"{name or _sender(message)} (Telegram)",
@@ -136,6 +162,7 @@ def _read_command(name: str, rest: str, replied_to: str, state: State) -> _Said 
     asked = state[OPEN_DECISIONS].get(decision)
     if asked and word.isdecimal() and 0 < int(word) <= len(asked.options):
         word = asked.options[int(word) - 1]
+        rest = "" if rest == option_caption(word) else rest
     elif word == ANSWER:
         word, note = split_answer(asked, rest) if asked else (rest, "")
         return _Said(ANSWER, decision, word, note) if rest else _Said(HELP)
