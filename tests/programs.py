@@ -9,6 +9,7 @@ import pytest
 from tests.world import BIN
 
 TOOLS = BIN.parent / "tools" / "bin"
+PRETTIER = BIN.parent / "node_modules" / ".bin" / "prettier"
 HUSKY = BIN.parent / "node_modules" / "husky" / "bin.js"
 
 
@@ -33,6 +34,12 @@ def install_husky(checkout):
     if not HUSKY.exists():
         pytest.skip("scripts/test installs husky where there is npm")
     checkout.run("node", HUSKY)
+
+
+def prettier(checkout, *arguments):
+    if not PRETTIER.exists():
+        pytest.skip("scripts/test installs Prettier where there is npm")
+    return checkout.run("node", PRETTIER, *arguments)
 
 
 def in_own_mounts(checkout, script):

@@ -10,6 +10,7 @@ from brain.context.kinds import is_skill
 from brain.context.layout import SEALS_FOLDER, folder_of
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
+from brain.core.json_style import with_short_lists_joined
 from brain.core.records import EMPTY, from_json, to_json
 from brain.git.files import Files
 from brain.signatures import merkle
@@ -52,7 +53,7 @@ class Seal(NamedTuple):
         return merkle.root_of(self.statement, self.proof).encode()
 
     def encode(self) -> bytes:
-        return json.dumps(to_json(self), indent=2).encode() + b"\n"
+        return with_short_lists_joined(json.dumps(to_json(self), indent=2)).encode() + b"\n"
 
 
 def parse_seal(data: bytes, path: str) -> Seal:

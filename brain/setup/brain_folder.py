@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+from collections.abc import Sequence
 
 from brain.claims.board import VIEWS
 from brain.config.policy import DEFAULT_FOLDER, LOCAL_FILE, POLICY_FILE, SECRETS_FILE
@@ -12,6 +13,7 @@ from brain.core.errors import CannotEvaluate
 from brain.setup.free_paths import suggest_free_paths
 from brain.workspace.workspace import Workspace
 
+_ROOM_ON_A_LINE = 78
 _POLICY = """\
 # git-brain's policy. Once this file is on the default branch, changing it needs a human's yes.
 default_branch: {default_branch}
@@ -23,8 +25,10 @@ default_branch: {default_branch}
 # modes: {{}}                            # each mode's permissions, by file type
 
 claims:
-  auto: shared       # an agent's edit claims its lines; exclusive: its whole file
-  {free}  # never claimed for an edit: changelogs, lock files, generated files
+  # shared: an agent's edit claims its lines; exclusive: its whole file
+  auto: shared
+  # Never claimed for an edit: changelogs, lock files, generated files
+  {free}
   # enforce: true    # false: warn and log what would be stopped, for a trial
   # ttl: 2h          # 8h at most
   # require: false   # true: every change needs a claim
@@ -50,10 +54,9 @@ def write_brain_folder(workspace: Workspace) -> list[str]:
     wanted: dict[str, str] = {}
     if folder is None:
         folder = DEFAULT_FOLDER
-        free = ", ".join(map(_yaml_text, suggest_free_paths(workspace.repo)))
         wanted[POLICY_FILE] = _POLICY.format(
             default_branch=_yaml_text(_default_branch(workspace)),
-            free=f"free: [{free}]" if free else "# free: []       ",
+            free=_free_setting(suggest_free_paths(workspace.repo)),
         )
         present = {name.lower() for name in files.list_folder(os.path.join(root, folder))}
         for name, what, example in (
@@ -66,6 +69,14 @@ def write_brain_folder(workspace: Workspace) -> list[str]:
         files.write_atomically(os.path.join(root, folder, name), text.encode())
     written = [folder + name for name in wanted]
     return written + _ignore_local_files(workspace, folder)
+
+
+def _free_setting(paths: Sequence[str]) -> str:
+    """A list that is too long for a line is written as Prettier would leave it."""
+    items = list(map(_yaml_text, paths))
+    if len(line := f"free: [{', '.join(items)}]") > _ROOM_ON_A_LINE:
+        return "free:" + "".join(f"\n    - {item}" for item in items)
+    return line if items else f"# {line}"
 
 
 def _default_branch(workspace: Workspace) -> str:

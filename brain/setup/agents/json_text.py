@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from brain.core.json_style import with_short_lists_joined
 from brain.core.records import Json
 
 Path = Sequence[str | int]
@@ -52,6 +53,7 @@ def added(text: str, path: Sequence[str], value: Any, *, as_item: bool = False) 
     outer = _indentation(text, start)
     margin = newline + (_indentation(text, members[-1].start) if members else outer + step)
     entry = margin + label + json.dumps(value, indent=step).replace("\n", margin)
+    entry = with_short_lists_joined(entry)
     if members:
         return f"{text[: members[-1].end]},{entry}{text[members[-1].end :]}"
     return f"{text[:end].rstrip()}{entry}{newline}{outer}{text[end:]}"

@@ -1,34 +1,42 @@
 # One page per mission: what will be done, then what came of it. No human is asked.
 schema: 1
 id: light
-status: validated  # draft_for_validation reports and never blocks
-governs: ["**"]    # narrow this to the code that needs a mission
+status: validated # draft_for_validation reports and never blocks
+governs: ["**"] # narrow this to the code that needs a mission
 initial: planning
 
 documents:
-  task: {path: task.md, fields: [id, scope], sections: [Goal, Done when], template: templates/task.md}
-  report: {path: task.md, fields: [id, scope], sections: [Goal, Done when, Result], template: templates/task.md}
+  task:
+    path: task.md
+    fields: [id, scope]
+    sections: [Goal, Done when]
+    template: templates/task.md
+  report:
+    path: task.md
+    fields: [id, scope]
+    sections: [Goal, Done when, Result]
+    template: templates/task.md
 
 gates:
-  planned: {document: task}
-  reported: {document: report}
-  landed: {tasks: done}
+  planned: { document: task }
+  reported: { document: report }
+  landed: { tasks: done }
 
 modes:
   planning: {}
-  working: {dispatch: true}
-  done: {final: true}
+  working: { dispatch: true }
+  done: { final: true }
 
 transitions:
-  - {from: planning, to: working, gates: [planned]}
-  - {from: working, to: done, gates: [landed]}
+  - { from: planning, to: working, gates: [planned] }
+  - { from: working, to: done, gates: [landed] }
 
 merge: [reported]
 
 roles:
-  solo_agent: {write: [task, report, scope]}
-  team_leader: {write: [task]}
-  team_worker: {write: [report, scope]}
+  solo_agent: { write: [task, report, scope] }
+  team_leader: { write: [task] }
+  team_worker: { write: [report, scope] }
   team_qa: {}
   team_observer: {}
 
@@ -46,4 +54,4 @@ tool_policy:
       team_leader: [task.dispatch]
 
 layers:
-  - {file: layers/everyone.md}
+  - { file: layers/everyone.md }

@@ -12,4 +12,4 @@ documents:
     ## Result
     It does; a test checks it.
 landed: [task.md]
-expect: {mode: done, gates: {reported: pass, landed: pass}}
+expect: { mode: done, gates: { reported: pass, landed: pass } }

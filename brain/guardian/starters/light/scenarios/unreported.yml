@@ -1,5 +1,5 @@
 description: A plan lets the work start, but not land
-changes: {src/app.py: modified}
+changes: { src/app.py: modified }
 documents:
   task.md: |
     ---
@@ -10,4 +10,5 @@ documents:
     Greet the user by name.
     ## Done when
     The home page shows it.
-expect: {mode: working, lands: false, gates: {planned: pass, reported: fail}}
+expect:
+  { mode: working, lands: false, gates: { planned: pass, reported: fail } }

@@ -4,5 +4,5 @@ documents:
   tasks/greet.md: "---\nid: greet\nscope: [src/]\n---\n## Done when\nIt greets.\n"
   reports/greet.md: "---\ntask: greet\n---\nIt greets.\n"
 landed: [reports/greet.md]
-answers: {validate_concept: approve, validate_closure: approve}
-expect: {mode: done, gates: {tasks_done: pass, closure_approved: pass}}
+answers: { validate_concept: approve, validate_closure: approve }
+expect: { mode: done, gates: { tasks_done: pass, closure_approved: pass } }
