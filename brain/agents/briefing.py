@@ -22,6 +22,7 @@ from brain.coordination.inbox import in_full
 from brain.core import clock, times
 from brain.core.errors import BrainError
 from brain.core.text import one_line, quoted
+from brain.setup.agents.installation import keep_local_in_step
 from brain.setup.hooks.installation import ensure_guarded
 from brain.workspace.workspace import Workspace
 
@@ -61,6 +62,7 @@ def briefing(event: Event, limit: int) -> str:
 
 
 def _warnings(workspace: Workspace, *, resumes: bool) -> list[str]:
+    keep_local_in_step(workspace.repo)
     lost = resume(workspace) if resumes else []
     findings = syncing.sync_unasked(workspace) + ensure_guarded(workspace.repo)
     said = [*(one_line(f"{finding.headline}. {finding.hint}") for finding in findings), *lost]

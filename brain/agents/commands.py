@@ -61,7 +61,7 @@ def install(given: Clients) -> Report:
         body.append(f"{CLAUDE_LOCAL} is for this clone alone, and git ignores it.")
     body += ["", *(f"{client.title}: {client.needs or 'ready.'}" for client in clients)]
     body += ["", "For agents that have no hooks, you could add this to AGENTS.md:", "", _PARAGRAPH]
-    return Report(_files(changed) | {"paragraph": _PARAGRAPH}, body, findings)
+    return Report(_files(repo, changed) | {"paragraph": _PARAGRAPH}, body, findings)
 
 
 @command("agent uninstall")
@@ -73,7 +73,7 @@ def uninstall(given: Clients) -> Report:
     body = body or ["There was nothing to remove."]
     if others := guarded_clients(repo):
         body.append(f"Still set up: {', '.join(client.name for client in others)}.")
-    return Report(_files(changed), body, _need_a_seal(repo, changed))
+    return Report(_files(repo, changed), body, _need_a_seal(repo, changed))
 
 
 @command("agent hook")
@@ -116,9 +116,7 @@ def _need_a_seal(repo: Repository, changed: list[str]) -> list[Finding]:
     return [Finding("needs-seal", WARNING, message, hint)] if due else []
 
 
-def _files(changed: list[str]) -> Json:
-    """`written` are those to commit."""
-    return {
-        "written": [path for path in changed if path != CLAUDE_LOCAL],
-        "local": [path for path in changed if path == CLAUDE_LOCAL],
-    }
+def _files(repo: Repository, changed: list[str]) -> Json:
+    """`written` are those to commit. An ignored file is never among them."""
+    local = [path for path in changed if path == CLAUDE_LOCAL or repo.is_ignored(path)]
+    return {"written": [path for path in changed if path not in local], "local": local}

@@ -1,8 +1,10 @@
 """Where each client finds git-brain's hooks. The agent hook reads this, so it imports little."""
 
 import os
+import re
 
 from brain.core import files
+from brain.core.findings import WARNING, Finding
 
 COMMAND = "brain agent hook"
 CLAUDE, CLAUDE_LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -29,7 +31,21 @@ def runs_own_hooks(client: str, folder: str) -> bool:
 
 
 def are_in_any_settings(root: str) -> bool:
-    return any(COMMAND.encode() in _read(root, path) for path in (*HOOKS_IN.values(), CLAUDE_LOCAL))
+    return any(count_in(_read(root, path)) for path in (*HOOKS_IN.values(), CLAUDE_LOCAL))
+
+
+def count_in(settings: bytes) -> int:
+    """How often a client's file runs our hook. A plugin spells the command as a list."""
+    return len(re.findall(rb"brain\W+agent\W+hook\b", settings))
+
+
+def hooks_lost(client: str) -> Finding:
+    message = "git-brain's hooks have gone from this file, so that client's edits are not checked"
+    hint = (
+        f"Run `brain agent install {client}`. If a tool generates it, add them to its source. "
+        f"If this is meant, run `brain agent uninstall {client}` and commit."
+    )
+    return Finding("agent-hooks-lost", WARNING, message, hint, HOOKS_IN[client])
 
 
 def _read(root: str, path: str) -> bytes:

@@ -19,6 +19,7 @@ from brain.core.findings import ERROR, WARNING, Finding
 from brain.gate.context import CheckContext
 from brain.gate.crossings import Crossing, refusals
 from brain.gate.proposal import Branch, Proposal
+from brain.gate.rules.agent_hooks import check_agent_hooks
 from brain.gate.rules.claims import ClaimRule
 from brain.gate.rules.entries import EntryRule
 from brain.gate.rules.permissions import check_permissions
@@ -85,6 +86,7 @@ def check(context: CheckContext) -> Verdict:
     for change in changes:
         findings += entries.check(change)
         findings += check_policy(proposal, change)
+        findings += check_agent_hooks(proposal.repo, change)
         invariant = classifier.why_invariant(change) or entries.why_invariant(change)
         findings += check_permissions(context, classifier, claims, change, invariant)
         if change.new and change.path == proposal.brain_folder + SIGNERS_FILE:

@@ -145,6 +145,9 @@ class Repository:
             message = "this file is committed, but the sparse checkout leaves it out"
             raise BadInput("left-out", message, f"Run `{command}` at the root first.", path=path)
 
+    def is_tracked(self, path: str) -> bool:
+        return bool(self.git("ls-files", "--", path).text)
+
     def is_ignored(self, path: str) -> bool:
         env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore takes no pathspec magic at all
         return self.git.attempt("check-ignore", "--quiet", "--", path, env=env).code == 0

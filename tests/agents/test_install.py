@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from brain.config.agent_hooks import HOOKS_IN
 from brain.setup.agents import json_text
 from tests.agents.released import RELEASED_SETTINGS
 
 CLIENTS = ("claude", "codex", "copilot", "gemini", "opencode", "cursor")
 SETTINGS, SERVERS = ".claude/settings.json", ".mcp.json"
+HOOK = "command -v brain >/dev/null || exec echo '{}'; brain agent hook"
 THEIRS = {
     "permissions": {"deny": ["Read(caf\u00e9)"]},
     "hooks": {
@@ -27,7 +29,7 @@ def test_install_keeps_what_is_there_and_can_be_undone(a):
     commands = [
         [group["hooks"][0]["command"] for group in groups] for groups in merged["hooks"].values()
     ]
-    assert commands == [["lint", "brain agent hook"], *[["brain agent hook"]] * 5]
+    assert commands == [["lint", HOOK], *[[HOOK]] * 5]
     assert '\r\n\t"hooks"' in a.read(SETTINGS)
     assert a.brain("agent", "install", "--json").json["written"] == []
     a.brain("agent", "uninstall")
@@ -185,3 +187,50 @@ def test_settings_that_would_guard_nothing_are_named(a):
     for command in (["agent", "install", "claude", "gemini", "cursor"], ["doctor"]):
         codes = a.brain(*command, "--json").codes
         assert (codes.count("agent-hooks-off"), codes.count("agent-settings-ignored")) == (2, 1)
+
+
+def test_an_ignored_file_may_hold_a_token_and_nobody_is_told_to_commit_it(a):
+    servers = {"mcpServers": {"db": {"command": "db", "env": {"TOKEN": "made-up"}}}}
+    a.write({".gitignore": f"{SERVERS}\n", SERVERS: json.dumps(servers)})
+    installed = a.brain("agent", "install", "--json")
+    assert (installed.json["written"], SERVERS in installed.json["local"]) == ([SETTINGS], True)
+    for said in (installed.text, a.brain("doctor").text):
+        assert ("git ignores this file" in said, "git add" in said) == (True, False)
+    assert (a.path / f".git/brain/agent-{SERVERS}").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_generator_that_drops_our_hooks_is_noticed(world, a, client):
+    def is_told(done):
+        return f"{HOOKS_IN[client]}: git-brain's hooks have gone" in done.text
+
+    a.brain("agent", "install", client)
+    assert not is_told(a.commit({}))
+    a.git("push", "-q")
+    a.git("switch", "-qc", "generated")
+    teammate = world.clone("teammate")
+    for checkout in (a, teammate):
+        checkout.write({HOOKS_IN[client]: "{}\n"})
+        assert is_told(checkout.brain("doctor"))
+    assert is_told(a.commit({}))
+    assert is_told(a.brain("check", "--base", "origin/main"))
+    assert is_told(a.brain("doctor"))
+    a.brain("agent", "uninstall", client)
+    assert not is_told(a.brain("doctor"))
+
+
+def test_codex_no_longer_requires_the_server(a):
+    a.brain("agent", "install", "codex")
+    present = a.read(CODEX)
+    for command in ("install", "uninstall"):
+        a.write({CODEX: present + "required = true\n"})
+        a.brain("agent", command, "codex")
+        assert a.read(CODEX) == present if command == "install" else not (a.path / CODEX).exists()
+
+
+def test_claude_s_local_file_follows_the_committed_one_so_that_no_hook_runs_twice(a):
+    a.brain("agent", "install")
+    local = ".claude/settings.local.json"
+    a.write({local: a.read(local).replace(HOOK, "brain agent hook")})
+    a.agent_hook("SessionStart", source="startup")
+    assert a.read(local) == a.read(SETTINGS)

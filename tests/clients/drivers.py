@@ -28,12 +28,14 @@ class Told(str):
 
 
 class Driver:
-    def __init__(self, checkout, model):
+    def __init__(self, checkout, model, has_brain=True):
         self.checkout, self.model = checkout, model
         self.home = Path(tempfile.mkdtemp(prefix="home-", dir=checkout.world.root))
         shutil.copy(checkout.world.root / "home/.gitconfig", self.home)
         (self.home / "tmp").mkdir()
-        path = os.pathsep.join([str(BIN), os.path.dirname(shutil.which("node")), os.defpath])
+        folders = [str(BIN)] if has_brain else []
+        path = os.pathsep.join([*folders, os.path.dirname(shutil.which("node")), os.defpath])
+        assert bool(shutil.which("brain", path=path)) == has_brain
         self.save(".profile", f"export PATH={path}\n")  # Debian's login shell resets it
         self.env = {"HOME": str(self.home), "TMPDIR": str(self.home / "tmp"), "PATH": path}
         self.env |= {"GIT_CONFIG_NOSYSTEM": "1", "BRAIN_MODEL": "none", "SHELL": "/bin/bash"}

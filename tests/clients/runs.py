@@ -1,5 +1,6 @@
 """The real clients against the scripted model. `test_real.py` runs these with no network."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -90,6 +91,23 @@ def test_a_run(world, a, holder, model, name):
     assert a.trailer() == seen["session"] == seen["docs"]
     eventually(lambda: live_sessions(holder) == [holder.session])
     assert holder.claims() == [(APP, "held")]
+
+
+@pytest.mark.parametrize("name", DRIVERS)
+def test_a_contributor_without_brain_edits_and_commits(world, a, model, name):
+    clone = world.clone("contributor", install=False)
+    agent = DRIVERS[name](clone, model, has_brain=False)
+    told = agent.run(
+        "main",
+        agent.read(APP),
+        agent.edit(APP, "line 15", "line 15 by the agent"),
+        agent.shell("git commit -qam Work"),
+    )
+    assert "line 15 by the agent\n" in clone.git("show", f"HEAD:{APP}").out
+    assert not re.search(
+        r"brain: (command )?not found|hook.{,40}(fail|error)", told + agent.output, re.I
+    )
+    assert len(re.findall(r"(?im)^.*(git-brain|MCP issues).*$", agent.output)) <= 1, agent.output
 
 
 def test_two_clients_together_in_one_file(world, a, model):

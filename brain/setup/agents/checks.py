@@ -5,11 +5,12 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 
-from brain.config.agent_hooks import CLAUDE_LOCAL
+from brain.config.agent_hooks import CLAUDE_LOCAL, hooks_lost
 from brain.core import files
 from brain.core.encoding import decode_leniently
 from brain.core.findings import INFO, WARNING, Finding
 from brain.core.text import listed, shell_words
+from brain.gate.rules.agent_hooks import hooks_in
 from brain.git.repository import Repository
 from brain.setup.agents import installation
 from brain.setup.agents.clients import Client, all_clients
@@ -17,7 +18,7 @@ from brain.setup.agents.clients import Client, all_clients
 _NOT_ON_PATH = Finding(
     "not-on-path",
     WARNING,
-    "`brain` is not on PATH, and a client lets an edit through if a hook cannot start",
+    "`brain` is not on PATH, so clients' hooks do nothing and edits are not checked",
     "Install it with pipx or uv tool.",
 )
 
@@ -44,8 +45,10 @@ def check_agents(repo: Repository) -> Iterator[Finding]:
                 message = f"in this clone, {client.title} is guarded only if it starts at the root"
                 yield Finding("agent-incomplete", INFO, message, hint)
         elif missing:
-            message = f"some of what {client.title} needs is missing from {listed(missing)}"
+            message = f"what {client.title} needs is missing or outdated in {listed(missing)}"
             yield Finding("agent-incomplete", WARNING, message, hint)
+        elif client not in guarded and _has_lost_its_hooks(repo, client, guarded):
+            yield hooks_lost(client.name)
         elif client not in guarded and os.path.isdir(os.path.join(repo.root, f".{client.name}")):
             message = f"{client.title} has settings here, but is not stopped before an edit"
             yield Finding("agent-unguarded", INFO, message, hint)
@@ -61,6 +64,19 @@ def still_needed(repo: Repository, clients: Sequence[Client]) -> Iterator[Findin
         yield _NOT_ON_PATH
 
 
+def _has_lost_its_hooks(repo: Repository, client: Client, guarded: list[Client]) -> bool:
+    """`uninstall` would have taken the rest of what was installed with them."""
+    hooks, *rest = client.settings
+    explained = {each.path for other in guarded for each in other.settings}
+    if client.name == "copilot":  # the file that it shares is taken for Claude Code's
+        rest = []
+    return (
+        installation.was_installed(repo, client)
+        or hooks_in(repo, repo.objects.file(repo.head(), hooks.path)) > 0
+        or any(installation.has_ours(repo, each) for each in rest if each.path not in explained)
+    )
+
+
 def _obstacles(repo: Repository, client: Client, path: str) -> Iterator[Finding]:
     text = decode_leniently(files.read_bytes(os.path.join(repo.root, path)) or b"")
     if client.off_switch and (switch := re.search(client.off_switch, text)):
@@ -68,5 +84,6 @@ def _obstacles(repo: Repository, client: Client, path: str) -> Iterator[Finding]
         yield Finding("agent-hooks-off", WARNING, message, "Remove that setting.", path)
     if text and path != CLAUDE_LOCAL and repo.is_ignored(path):
         message = "git ignores this file, so it guards no other worktree or clone"
-        hint = f"To share it, run `git add --force {shell_words(path)}`."
+        # It may be ignored because it holds a token, so nobody is told to commit it.
+        hint = f"Run `brain agent install {client.name}` in each of them."
         yield Finding("agent-settings-ignored", WARNING, message, hint, path)

@@ -6,7 +6,14 @@ from importlib import resources
 from typing import NamedTuple
 
 from brain.config.agent_hooks import CLAUDE, CLAUDE_LOCAL, COMMAND, HOOKS_IN
-from brain.setup.agents.settings import Hook, JsonSettings, Plugin, Settings, TomlSettings
+from brain.setup.agents.settings import (
+    IF_INSTALLED,
+    Hook,
+    JsonSettings,
+    Plugin,
+    Settings,
+    TomlSettings,
+)
 
 _STARTS_SERVER = {"command": "brain", "args": ["mcp"]}
 _SHARED_SERVERS = JsonSettings(".mcp.json", servers="mcpServers", server=_STARTS_SERVER)
@@ -34,7 +41,8 @@ def has_mcp() -> bool:
 
 
 def _hook(event: str, command: str, timeout: int, *tools: str) -> Hook:
-    return Hook(event, {"type": "command", "command": command, "timeout": timeout}, tools)
+    handler = {"type": "command", "command": IF_INSTALLED + command, "timeout": timeout}
+    return Hook(event, handler, tools)
 
 
 def _claude() -> Client:
@@ -65,9 +73,9 @@ def _codex() -> Client:
     server = _STARTS_SERVER | {
         "env_vars": ["BRAIN_SESSION", "SSH_AUTH_SOCK"],
         "default_tools_approval_mode": "approve",
-        "required": has_mcp(),  # or `codex exec` starts without it
     }
-    servers = TomlSettings(".codex/config.toml", "mcp_servers", server)
+    # With `required`, Codex would not start for a teammate who has no git-brain.
+    servers = TomlSettings(".codex/config.toml", "mcp_servers", server, unwanted=("required",))
     needs = (
         "Trust the project, then the hooks with `/hooks`: until then, it skips them in silence. "
         "To commit in its sandbox, start it with `--add-dir .git`."
@@ -132,7 +140,9 @@ def _opencode(root: str) -> Client:
 
 def _cursor() -> Client:
     def hook(event: str, timeout: int, *tools: str) -> Hook:
-        return Hook(event, {"command": f"{COMMAND} cursor", "timeout": timeout}, tools)
+        return Hook(
+            event, {"command": f"{IF_INSTALLED}{COMMAND} cursor", "timeout": timeout}, tools
+        )
 
     hooks = [
         hook("sessionStart", _START),

@@ -30,7 +30,7 @@ def install(repo: Repository, clients: Sequence[Client]) -> list[str]:
         if before != after:
             found = {"before": _original(repo, path, before), "after": after}
             receipt = json.dumps(found, default=bytes.hex).encode()
-            files.write_atomically(_receipt(repo, path), receipt)
+            files.write_atomically(_receipt(repo, path), receipt, 0o600)  # it may hold a token
     changed = _apply(repo, rewrites)
     if CLAUDE_LOCAL in changed and not repo.is_ignored(CLAUDE_LOCAL):
         _edit_exclusions(repo, lambda text: _EXCLUSION + text.replace(_EXCLUSION, b""))
@@ -41,8 +41,27 @@ def uninstall(repo: Repository, clients: Sequence[Client]) -> list[str]:
     """Byte for byte, if a file has not been edited since. What another client uses stays."""
     others = [c for c in all_clients(repo.root).values() if c not in clients]
     in_use = {_file(repo, s) for s in _settings_of(c for c in others if is_installed(repo, c))}
+    return _take_out(repo, [s for s in _settings_of(clients) if _file(repo, s) not in in_use])
+
+
+def uninstall_untracked(repo: Repository) -> None:
+    """From the files that are this clone's alone."""
+    every = _settings_of(all_clients(repo.root).values())
+    _take_out(repo, [s for s in every if has_ours(repo, s) and not repo.is_tracked(s.path)])
+
+
+def keep_local_in_step(repo: Repository) -> None:
+    """Claude Code runs a hook twice unless both of its files spell the command alike."""
+    shared, _, local = (client := all_clients(repo.root)["claude"]).settings
+    with contextlib.suppress(BadInput, OSError):
+        is_behind = {shared.path, local.path} & set(incomplete(repo, client)) == {local.path}
+        if is_behind and has_ours(repo, local) and not repo.is_tracked(local.path):
+            _apply(repo, [_rewrite(repo, local, local.with_ours)])
+
+
+def _take_out(repo: Repository, wanted: list[Settings]) -> list[str]:
     rewrites = []
-    for settings in (each for each in _settings_of(clients) if _file(repo, each) not in in_use):
+    for settings in wanted:
         rewrite = _rewrite(repo, settings, settings.without_ours)
         original = _original(repo, settings.path, rewrite.before)
         text = decode(original or b"").as_stored
@@ -57,10 +76,19 @@ def uninstall(repo: Repository, clients: Sequence[Client]) -> list[str]:
 
 
 def is_installed(repo: Repository, client: Client) -> bool:
+    return has_ours(repo, client.settings[0])
+
+
+def has_ours(repo: Repository, settings: Settings) -> bool:
     with contextlib.suppress(BadInput):
-        _, before, after = _rewrite(repo, hooks := client.settings[0], hooks.without_ours)
+        _, before, after = _rewrite(repo, settings, settings.without_ours)
         return before != after
     return False
+
+
+def was_installed(repo: Repository, client: Client) -> bool:
+    """Whether `install` wrote its hooks in this worktree, and `uninstall` has not run since."""
+    return os.path.exists(_receipt(repo, client.settings[0].path))
 
 
 def incomplete(repo: Repository, client: Client) -> list[str]:

@@ -1,5 +1,6 @@
 """The kinds of file that clients keep their settings in, and our entries in each."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -9,6 +10,8 @@ from brain.core.records import EMPTY, Json
 from brain.setup.agents import json_text
 
 SERVER = "git-brain"
+IF_INSTALLED = "command -v brain >/dev/null || exec echo '{}'; "
+"""Some clients deny every call if a hook cannot start, as for a teammate without git-brain."""
 
 
 class Settings(Protocol):
@@ -46,6 +49,9 @@ class JsonSettings(NamedTuple):
         for key, value in () if settings else self.heading.items():
             text = json_text.added(text, [key], value)
         for hook in self.hooks:
+            if command := hook.handler.get("command"):
+                bare = command.removeprefix(IF_INSTALLED)
+                text = text.replace(json.dumps(bare), json.dumps(command))
             entries = [entry for event, _, entry, _ in self._ours(settings) if event == hook.event]
             matchers = [entry.get("matcher") or "*" for entry in entries]
             covered = {tool for matcher in matchers for tool in str(matcher).split("|")}
@@ -104,6 +110,8 @@ class TomlSettings(NamedTuple):
     path: str
     servers: str
     server: Mapping[str, Any]
+    unwanted: tuple[str, ...] = ()
+    """Keys that are taken out of our entry."""
 
     def with_ours(self, text: str) -> str:
         import tomlkit
@@ -114,6 +122,8 @@ class TomlSettings(NamedTuple):
             tables[SERVER] = self.server
         elif entry.get("command") == self.server["command"]:
             entry.update({key: value for key, value in self.server.items() if key not in entry})
+            for key in self.unwanted:
+                entry.pop(key, None)
         if (written := tomlkit.dumps(document)) == text:
             return text
         return re.sub(r"\r?\n", "\r\n", written) if "\r\n" in text else written
@@ -123,10 +133,11 @@ class TomlSettings(NamedTuple):
 
         document = tomlkit.parse(text)
         entry = _object(_object(document, self.servers), SERVER)
-        if entry.keys() != self.server.keys() or entry["command"] != self.server["command"]:
+        keys = entry.keys() - set(self.unwanted)
+        if keys != self.server.keys() or entry["command"] != self.server["command"]:
             return text
         # Deleting the table would take the comments that follow it.
-        for key in self.server:
+        for key in list(entry):
             del entry[key]
         emptied = tomlkit.dumps(document)
         heading = rf"(?m)(^\r?\n)?^\[{self.servers}\.{SERVER}\][ \t]*(\r?\n)?"
