@@ -1,5 +1,6 @@
-"""A clone that the first release set up goes on working once the package is replaced."""
+"""A clone that an earlier release set up goes on working once the package is replaced."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -9,12 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from brain.config.agent_hooks import HOOKS_IN
 from tests import programs
+from tests.agents.running import Agent
 from tests.setup.test_other_tools import BLOB
-from tests.sharing.team import APP, NUMBERED, SHARED, by_shell, change, lines
-from tests.world import PROJECT, TOKEN
+from tests.sharing.team import APP, NUMBERED, SHARED
+from tests.world import PROJECT, TOKEN, finish
 
-RELEASE = "725dcb0"
+FIRST_RELEASE, SHARING_RELEASE = "725dcb0", "1b0a54e"
 
 
 class Installation:
@@ -36,10 +39,12 @@ class Installation:
 
 
 @pytest.fixture
-def installation(world):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=PROJECT, capture_output=True)
+def installation(world, request):
+    release = getattr(request, "param", FIRST_RELEASE)
+    archive = subprocess.run(["git", "archive", release], cwd=PROJECT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"this checkout lacks the commit {RELEASE}")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"this checkout lacks the commit {release}")
     (world.root / "release.tar").write_bytes(archive.stdout)
     shutil.unpack_archive(world.root / "release.tar", world.root / "release")
     installation = Installation(world)
@@ -47,7 +52,7 @@ def installation(world):
     return installation
 
 
-def test_commits_go_on_with_no_further_step(world, source, installation):
+def test_the_first_release_s_clones_go_on_after_any_command(world, source, installation):
     a = world.project()
     b = world.clone("b")
     a.git("switch", "-qc", "work")
@@ -60,6 +65,8 @@ def test_commits_go_on_with_no_further_step(world, source, installation):
     b.brain("sync")
 
     installation.install(source.path)
+    a.brain("install")
+    b.brain("status")  # any command does it
     for text in ("after\n", "and again\n"):
         assert a.commit({TOKEN: text}).text == ""
         assert a.trailer() == session
@@ -87,23 +94,44 @@ def test_the_first_push_afterwards_uploads_to_git_lfs(world, source, installatio
     a.commit({"data.bin": BLOB})
 
     installation.install(source.path)
+    a.brain("status")
     a.git("push", "-q")
     assert (world.clone("fresh", install=False).path / "data.bin").read_bytes() == BLOB
     assert "lfs" in a.read(".git/hooks/pre-push")
 
 
-def test_the_first_release_takes_a_shared_claim_for_an_exclusive_one(world, installation):
-    old = world.project({APP: NUMBERED}, policy=SHARED)
-    world.env["PATH"], old.env["PATH"] = (
-        world.env["PATH"].partition(os.pathsep)[2],
-        world.env["PATH"],
-    )
-    new = world.clone("new")
-    new.git("switch", "-qc", "new")
-    change(new, 10)
-    new.brain("sync")
+@pytest.mark.parametrize("installation", [SHARING_RELEASE], indirect=True)
+def test_agents_that_share_files_go_on_with_no_further_step(world, source, installation):
+    a = world.project({APP: NUMBERED}, policy=SHARED)
+    a.brain("agent", "install", "claude", "codex", "copilot", "gemini", "opencode")
+    a.write({"AGENTS.md": "Be careful.\n"})
+    a.brain("revalidate", "AGENTS.md", ".claude/settings.json")
+    a.commit({}, "--no-verify")
+    a.git("push", "-q", "--no-verify")
+    a.git("switch", "-qc", "work")
+    rival = a.worktree("rival")
+    with world.without_senders():
+        agent = Agent(a).start()
+        agent.edit("line 10\n", "committed\n")
+        a.commit({})
+        agent.edit("line 40\n", "not committed\n")
+        session, launcher = a.session, a.read(".git/brain/hooks/launch")
+        installation.install(source.path)
 
-    assert old.brain("claim", APP, "--json", code=1).codes[-1] == "scope-taken"
-    assert new.session in old.commit_refused(by_shell(old, 50))
-    old.brain("claim", "README.md")
-    assert lines(new) == {("new", APP): [[10, 10]]}
+    for number in (10, 40):
+        assert session in Agent(rival, "two").edit(f"line {number}\n", "x\n", code=2)
+    assert agent.edit("line 20\n", "after\n") == ""
+    assert (a.commit({}).text, a.trailer()) == ("", session)
+    assert a.read(".git/brain/hooks/launch") != launcher
+    assert "tampered" in a.commit_refused({"AGENTS.md": "Be quick.\n"})
+    for client in ("claude", "codex", "gemini"):
+        (entry,) = json.loads(a.read(HOOKS_IN[client]))["hooks"]["SessionStart"]
+        event = json.dumps({"hook_event_name": "SessionStart", "session_id": "one"})
+        hook = a.start("sh", "-c", entry["hooks"][0]["command"], stdin=subprocess.PIPE)
+        told = finish(hook, event).expecting(0).out
+        assert ("uses git-brain" in told, "tampered" in told) == (True, False)
+
+    a.git("push", "-q", "origin", "HEAD:main")
+    agent.end()
+    assert (a.claims(), a.git("status", "--porcelain").out) == ([], "")
+    assert "error" not in [check["result"] for check in a.brain("doctor", "--json").json["checks"]]
