@@ -1,5 +1,6 @@
 """The hooks that may refuse a commit. They only read the ledger."""
 
+from brain.cli.standing_down import if_removed
 from brain.core.findings import Finding
 from brain.gate import watch_list
 from brain.gate.commit import check_commit, workspace_at_head
@@ -7,6 +8,8 @@ from brain.git.repository import Repository
 
 
 def run(repo: Repository) -> list[Finding]:
+    if (notice := if_removed(repo)) is not None:
+        return notice
     workspace = workspace_at_head(repo)
     findings, context = check_commit(workspace)
     watch_list.refresh(repo, workspace, context)

@@ -5,10 +5,11 @@ import subprocess
 import sys
 from collections.abc import Callable
 
+from brain.cli.standing_down import if_removed
 from brain.coordination import background, sender, syncing
 from brain.coordination.sharing import recording
 from brain.core import files
-from brain.core.errors import BadInput, CannotEvaluate
+from brain.core.errors import BadInput, BrainError, CannotEvaluate
 from brain.core.findings import Finding, has_error
 from brain.gate import watch_list
 from brain.gate.commit import workspace_at_head
@@ -103,6 +104,15 @@ def run(hook: str, arguments: list[str]) -> list[Finding]:
     if hook not in _HOOKS:
         raise BadInput("usage", f"there is no hook {hook!r}", "Git runs this command; use `brain`.")
     repo = Repository()
-    findings = _HOOKS[hook](repo, arguments)
+    if hook != "mend" and (notice := if_removed(repo)) is not None:
+        return notice
+    try:
+        findings = _HOOKS[hook](repo, arguments)
+    except BrainError:
+        if hook == "pre-push":  # the ledger may be gone because the team has removed git-brain
+            workspace_at_head(repo).fetch_default_branch()
+            if (notice := if_removed(repo)) is not None:
+                return notice
+        raise
     watch_list.refresh(repo)
     return findings

@@ -17,6 +17,7 @@ from brain.core.findings import INFO, WARNING, Finding, has_error
 from brain.core.text import counted, listed
 from brain.git.repository import Repository
 from brain.github import workflows
+from brain.setup import removal
 from brain.setup.brain_folder import write_brain_folder
 from brain.setup.demo import Stage, Step, play
 from brain.setup.hooks import installation
@@ -75,11 +76,22 @@ def install(given: inputs.Nothing) -> Report:
     return Report({"hooks": installation.HOOKS}, body, findings)
 
 
+@dataclass
+class Uninstall(Input):
+    all: Annotated[bool, Option("also delete this clone's sessions, caches and ledger")] = False
+
+
 @command("uninstall")
-def uninstall(given: inputs.Nothing) -> Report:
+def uninstall(given: Uninstall) -> Report:
     """Remove the hooks, restoring those that were there."""
-    restored = installation.uninstall(Repository())
-    body = f"Removed git-brain from {counted(restored, 'hook')}. Claims and files are as they were."
+    repo, rest = Repository(), "Claims and files are as they were."
+    if given.all:
+        removal.refuse_to_lose_writes(repo)
+    restored = installation.uninstall(repo)
+    if given.all:
+        removal.remove_the_rest(repo)
+        rest = "Its state in this clone is deleted. Tracked files and the remote are as they were."
+    body = f"Removed git-brain from {counted(restored, 'hook')}. {rest}"
     return Report({"removed": restored}, [body])
 
 

@@ -11,6 +11,7 @@ from brain.git.repository import Repository
 SCRIPTS = ("launch", "shortcut", "trailer", "lefthook")
 PROBE_VARIABLE = "BRAIN_HOOK_PROBE"
 
+_MOST_INTERPRETERS = 8
 _PACKAGE = os.path.dirname(os.path.abspath(version.__file__))
 
 
@@ -24,8 +25,7 @@ def are_installed(repo: Repository) -> bool:
 
 
 def copy_into(repo: Repository) -> None:
-    record = f"{sys.executable}\n{os.pathsep.join(_package_folders())}\n"
-    files.write_if_changed(repo.clone_file("hooks/python"), os.fsencode(record))
+    _record_interpreter(repo)
     for name in reversed(SCRIPTS):  # the one that reads the others comes last
         files.write_if_changed(repo.clone_file(f"hooks/{name}"), _script(name))
 
@@ -44,6 +44,14 @@ def record_wiring(repo: Repository, *, is_configured: bool, hook_folder: str) ->
         shipped("launch"),
     )
     files.write_atomically(repo.worktree_file("wiring"), os.fsencode("\n".join([*lines, ""])))
+
+
+def _record_interpreter(repo: Repository) -> None:
+    """This one comes first. The others stay, since they may be a host's or a container's."""
+    lines = (files.read_bytes(record := repo.clone_file("hooks/python")) or b"").splitlines()
+    own = (os.fsencode(sys.executable), os.fsencode(os.pathsep.join(_package_folders())))
+    pairs = list(dict.fromkeys([own, *zip(lines[::2], lines[1::2], strict=False)]))
+    files.write_if_changed(record, b"".join(b"%b\n%b\n" % p for p in pairs[:_MOST_INTERPRETERS]))
 
 
 def _package_folders() -> list[str]:

@@ -1,0 +1,29 @@
+"""Once a team has removed git-brain, the hooks that are left in its clones let everything pass."""
+
+import contextlib
+
+from brain.config import adoption
+from brain.core import files
+from brain.core.findings import INFO, Finding
+from brain.git.repository import Repository
+
+_MARK = "removed"
+"""It says that the user has been told, and has the launcher label no more commits."""
+_NOTICE = Finding(
+    "removed",
+    INFO,
+    "the default branch no longer has git-brain's policy, so its hooks check nothing here",
+    "`brain uninstall --all` removes what is left in this clone.",
+)
+
+
+def if_removed(repo: Repository) -> list[Finding] | None:
+    """Returns what to say instead of running a hook, or None if the hook is still wanted."""
+    mark, is_removed = repo.clone_file(_MARK), adoption.was_removed(repo)
+    is_known = files.read_bytes(mark) is not None
+    if is_removed != is_known:
+        with contextlib.suppress(OSError):
+            files.write_atomically(mark, b"") if is_removed else files.remove(mark)
+    if not is_removed:
+        return None
+    return [] if is_known else [_NOTICE]
