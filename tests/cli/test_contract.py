@@ -9,7 +9,7 @@ from tests.terminal import on_terminal
 from tests.world import POLICY
 
 COMMANDS = """init install uninstall doctor demo sync log status who import start end claim release
-renew handoff signal inbox ask answer approve revalidate audit supervise notify scan distribute
+renew handoff show signal inbox ask answer approve revalidate audit supervise notify scan distribute
 call check guardian mission lab agent mcp ui completion""".split()  # noqa: SIM905
 FINDING_KEYS = {"code", "severity", "path", "line", "message", "hint"}
 

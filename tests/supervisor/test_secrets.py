@@ -52,7 +52,6 @@ def test_a_planted_secret_is_neither_on_the_remote_nor_in_telegram(world, telegr
     assert "and use [withheld]" in a.brain("inbox").out
 
 
-@pytest.mark.xfail(reason="an untracked file is still claimed under its name")
 def test_an_untracked_files_name_stays_in_its_clone(world, telegram, supervise):
     a = world.project(policy=SHARED)
     agent = Agent(a).start()
