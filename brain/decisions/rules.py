@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from brain.core.errors import BadInput, Refused
 from brain.core.records import EMPTY, to_json
-from brain.core.text import did_you_mean, unaccented
+from brain.core.text import did_you_mean, shell_words, unaccented
 from brain.core.times import DAY, HOUR
 from brain.core.withholding import WITHHELD
 from brain.decisions.model import (
@@ -84,7 +84,7 @@ def _with_caveats(decision: Decision) -> str:
     if WITHHELD in words + excerpt:
         lines.append("(What looks like a secret was withheld.)")
     if changes_in(decision) and any(mark in excerpt for mark in (CUT_SHORT, NOT_SHOWN, WITHHELD)):
-        lines.append(f"(This is not all that a yes allows. Run `brain show {decision.id}`.)")
+        lines.append(f"(A yes allows more than this. Run `brain show {shell_words(decision.id)}`.)")
     return "\n".join(lines)
 
 

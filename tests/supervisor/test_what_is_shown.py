@@ -19,7 +19,7 @@ CHANGES = {
     "form-feed": ("a\nb\n", "a\x0cb\n", "+a\\x0cb"),
     "last-newline": ("a\n", "a", "+a\n\\ No newline at end of file"),
     "mark": ("a\n", "\ufeffa\n", "+(byte order mark: utf-8)"),
-    "binary": (b"\0a", b"\0b", "is binary, and has 2 bytes)\n(This is not all"),
+    "binary": (b"\0a", b"\0b", "is binary, and has 2 bytes)\n(A yes allows more"),
 }
 
 

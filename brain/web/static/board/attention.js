@@ -19,7 +19,7 @@ function change({ id, excerpt }, refresh) {
     await refresh();
   }
   const reply = unfolded.get(id);
-  const isPartial = excerpt.includes(`brain show ${id}`);
+  const isPartial = excerpt.includes(id); // its last line then names the command that has it all
   return [
     difference(reply?.diff ?? excerpt),
     isPartial && h("div", h("button", { type: "button", click: unfold }, "Show the whole change")),
