@@ -6,7 +6,7 @@ SLOW = {
     "cli": "printed_commands",
     "clients": "real",
     "commands": "registry",
-    "context": "encodings foreign imports newcomers revalidation signatures",
+    "context": "encodings foreign imports newcomers unreadable revalidation signatures",
     "docs": "manual tutorial",
     "forge": "gitea",
     "gate": "integration rewrites sections shortcut",

@@ -61,6 +61,7 @@ class Simulated(TypedDict):
 
 class Saved(Simulated):
     path: str
+    version: str
 
 
 class ReplayJson(TypedDict):
@@ -68,6 +69,8 @@ class ReplayJson(TypedDict):
     description: str
     ok: bool
     scenario: dict[str, Any]
+    version: str
+    """Of its file; empty if that cannot be parsed."""
 
 
 class Replays(TypedDict):
@@ -97,6 +100,8 @@ class Save(DryRun):
     name: str
     replace: bool = False
     """Write over a saved one of that name."""
+    version: str = ""
+    """With `replace`: only if its file is still as `lab.replay` or `lab.save` gave it."""
 
 
 @tool("lab.registry", Catalogues, "lab registry")
@@ -198,13 +203,15 @@ def save(workspace: Workspace, given: Save) -> Report:
     )
     text = yaml.dump(stored, Dumper=_Dumper, sort_keys=False, allow_unicode=True).encode()
     path = f"{valid_pack.brain_folder}{scenarios.SCENARIOS_FOLDER}{name}.yml"
-    is_saved = scenarios.saved_scenarios(valid_pack).get(name) == path
-    if is_saved and (given.replace or given.scenario == name):
+    saved = scenarios.saved_scenarios(valid_pack).get(name)
+    if saved and given.version:
+        _refuse_if_edited(valid_pack, saved, given.version)
+    if saved == path and (given.replace or given.scenario == name):
         files.write_atomically(os.path.join(workspace.repo.root, path), text)
     else:
         scaffolding.write_new(workspace.repo, {path: text})
     return Report(
-        Saved(**_simulated(outcome), path=path),
+        Saved(**_simulated(outcome), path=path, version=scenarios.version_of(text)),
         [*_shown(outcome), "", f"Wrote {path}"],
         [*outcome.findings, *updated],
     )
@@ -226,7 +233,8 @@ def replay_all(workspace: Workspace, given: inputs.Nothing) -> Report:
             name=each.name,
             description=each.scenario.description,
             ok=not has_error(each.findings),
-            scenario=each.scenario.model_dump(exclude_defaults=True),
+            scenario=each.editable,
+            version=each.version,
         )
         for each in replayed
     ]
@@ -253,6 +261,13 @@ def _scenario(valid_pack: ValidPack, given: Scenario | str) -> Scenario:
         return given
     saved = scenarios.saved_scenarios(valid_pack)
     return scenarios.read_scenario(valid_pack, saved[inputs.choice(given, saved, "saved scenario")])
+
+
+def _refuse_if_edited(valid_pack: ValidPack, path: str, version: str) -> None:
+    if scenarios.version_of(scenarios.read_saved(valid_pack, path)) != version:
+        message = "this file has changed since it was opened, so nothing was saved"
+        hint = "Open it again, or save yours under another name."
+        raise Refused("scenario-changed", message, hint, path=path)
 
 
 def _simulated(outcome: scenarios.ScenarioOutcome) -> Simulated:

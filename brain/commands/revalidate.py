@@ -12,7 +12,7 @@ from brain.commands.support import vouching
 from brain.commands.support.report import Block, Report
 from brain.context import approved, revalidation
 from brain.context.cover import IMPORTS_UNSEALED
-from brain.context.entries import INVALID, TAMPERED, TRUSTED, UNVERIFIED, status_at_tier
+from brain.context.entries import INVALID, TAMPERED, TRUSTED, UNVERIFIED, status_at_tier, unreadable
 from brain.context.imports import syntax_of
 from brain.context.kinds import is_skill
 from brain.context.layout import folder_of, skills_over
@@ -147,8 +147,7 @@ def _prepare(
         try:
             steps = revalidation.prepare(verifier, path, given.tier)
         except OSError as error:
-            message, hint = f"a file cannot be read ({error.strerror})", "Check its permissions."
-            findings.append(Finding("unreadable", ERROR, message, hint, path))
+            findings.append(unreadable(path, error).finding)
             continue
         except BadInput as error:
             if path in typed_paths or (is_skill(path) and folder_of(path)[:-1] in typed_paths):

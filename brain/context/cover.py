@@ -35,10 +35,11 @@ def read_covered(files: Files, path: str) -> bytes:
 
 
 def fingerprint_of(files: Files, path: str) -> str:
-    """A file that is too large to read is known by its size."""
-    size = files.size(path)
-    data = files.read(path) if size <= limits.COVERED_BYTES else b"%d" % size
-    return fingerprint(files.mode(path), data)
+    """A file that cannot be read is known by its size."""
+    try:
+        return fingerprint(files.mode(path), read_covered(files, path))
+    except (BadInput, OSError):
+        return f"{files.size(path):,} bytes"
 
 
 class Cover(NamedTuple):

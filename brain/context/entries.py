@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from brain.context.hidden import HIDDEN_TEXT
 from brain.core.encoding import NOT_UTF8
+from brain.core.errors import BadInput
 from brain.core.findings import Finding
 from brain.core.frontmatter import FrontMatter
 from brain.core.text import shell_words, unaccented
@@ -70,6 +71,11 @@ class Entry(NamedTuple):
             hint = f"Correct the file, then ask a human to review it and run {command}."
         message = f"this entry is {self.status}: {self.problem}"
         return Finding(f"entry-{self.status}", severity, message, hint, self.path, self.line)
+
+
+def unreadable(path: str, error: OSError) -> BadInput:
+    message = f"a file cannot be read ({error.strerror})"
+    return BadInput("unreadable", message, "Check its permissions.", path=path)
 
 
 def status_at_tier(tier: int) -> str:

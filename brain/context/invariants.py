@@ -8,6 +8,7 @@ from brain.config import policy_files
 from brain.config.file_types import INVARIANT, declared_type
 from brain.config.policy import BRAIN_FOLDERS, PACK_FOLDER, POLICY_FILE, SIGNERS_FILE, Policy
 from brain.context.layout import is_native
+from brain.core import limits
 from brain.core.changes import FOLDER, Change, Version
 from brain.core.errors import BadInput
 from brain.core.scopes.markdown import is_markdown
@@ -119,4 +120,8 @@ class Classifier:
 
     def _markdown(self, path: str) -> bytes | None:
         version = self._repo.objects.file(self._commit, path) if is_markdown(path) else None
-        return self._repo.objects.read(version.oid) if version and version.is_file else None
+        if not (version and version.is_file):
+            return None
+        return self._repo.objects.read_start(
+            version.oid, limits.MARKDOWN_BYTES
+        )  # the type is there

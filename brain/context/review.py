@@ -1,6 +1,5 @@
 """What changed in an entry since it last verified, so that a committed tampering shows too."""
 
-import contextlib
 import difflib
 from collections.abc import Iterator
 
@@ -31,7 +30,8 @@ def difference(
     unseen = paths - {entry, *(sealed.imports if sealed else ())} if not is_skill(entry) else set()
     for path in sorted(paths):
         if verifier.may_hold_secrets(path):
-            yield from _without_text(earlier, verifier.files, path)
+            if fingerprint_of(earlier, path) != fingerprint_of(verifier.files, path):
+                yield f"{path} has changed, and is not shown: it may hold secrets. Open it."
             continue
         with_mode = len({files.mode(path) or REGULAR for files in versions}) > 1
         old, new = (_lines(files, path, with_mode=with_mode) for files in versions)
@@ -49,13 +49,6 @@ def _last_verified(repo: Repository, verifier: EntryVerifier, path: str, head: s
         if files.exists(path) and then.inspect(path).is_verified:
             return files
     return CommitFiles(repo, None)
-
-
-def _without_text(earlier: Files, files: Files, path: str) -> Iterator[str]:
-    with contextlib.suppress(OSError):
-        if fingerprint_of(earlier, path) == fingerprint_of(files, path):
-            return
-    yield f"{path} has changed. It may hold secrets, so it is not shown: read the file itself."
 
 
 def _lines(files: Files, path: str, *, with_mode: bool) -> list[str]:

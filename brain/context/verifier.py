@@ -17,6 +17,7 @@ from brain.context.entries import (
     Content,
     Entry,
     status_at_tier,
+    unreadable,
 )
 from brain.context.foreign import read_foreign
 from brain.context.hidden import hidden_text_in
@@ -197,6 +198,5 @@ class EntryVerifier:
 
 
 def _invalid(path: str, error: BadInput | OSError) -> Entry:
-    if isinstance(error, OSError):
-        return Entry(path, INVALID, problem=f"a file cannot be read ({error.strerror})")
-    return Entry(path, INVALID, problem=error.finding.message, line=error.finding.line)
+    finding = (unreadable(path, error) if isinstance(error, OSError) else error).finding
+    return Entry(path, INVALID, problem=finding.message, line=finding.line)

@@ -80,7 +80,7 @@ class WorkTreeEntries:
         for file in self.files.listed(self.folder + SEALS_FOLDER):
             if file in known or not (is_seal(file, self.folder) and self.files.exists(file)):
                 continue
-            with contextlib.suppress(BadInput):
+            with contextlib.suppress(BadInput, OSError):
                 if self.files.exists(path := self.verifier.read_seal(file).path):
                     paths.append(path)
                     continue

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from brain.config import policy_files
 from brain.context.entries import TAMPERED
-from brain.context.layout import is_seal, skills_over
+from brain.context.layout import is_seal, seal_path, skills_over
 from brain.context.newcomers import since_default_branch
 from brain.context.review import difference
-from brain.context.sealed import entries_importing, importers
+from brain.context.sealed import entries_importing, importers, sealed_paths
 from brain.context.verifier import EntryVerifier
 from brain.core.errors import BadInput, BrainError
 from brain.decisions.excerpts import excerpt_from
@@ -62,13 +62,19 @@ def _touched(repo: Repository, verifier: EntryVerifier, default_tip: str | None)
     head = repo.head()
     base = (head and graph.merge_base(repo, default_tip, head)) or repo.empty_tree
     options = ("--no-optional-locks", "diff", "--name-only", "--no-renames", "-z", base)
-    paths = {*repo.git(*options).text.split("\0")}
+    try:
+        paths = {*repo.git(*options).text.split("\0")}
+    except BrainError:  # one file, as with a failing filter, stops git from comparing any
+        paths = {*verifier.files.beneath("")}
     paths |= {*repo.git("ls-files", "-z", "--others", "--exclude-standard").text.split("\0")}
     importing, touched = importers(repo, head, verifier.folder), set(paths)
     for path in filter(None, paths):
         touched |= {*entries_importing(importing, path), *skills_over(path, verifier.files.exists)}
         with contextlib.suppress(BadInput, OSError):
             touched |= {verifier.read_seal(path).path} if is_seal(path, verifier.folder) else set()
+    if any(is_seal(path, verifier.folder) for path in paths):  # it may not say what it is for
+        sealed = (entry for entry, *_ in sealed_paths(repo, head, verifier.folder))
+        touched |= {entry for entry in sealed if seal_path(verifier.folder, entry) in paths}
     return touched - {""}
 
 

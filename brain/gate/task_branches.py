@@ -13,7 +13,6 @@ from brain.git import graph, merges
 from brain.guardian.evaluator import Evaluation
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.layout import mission_folder
-from brain.guardian.pack.model import REPORT
 from brain.guardian.tasks import DONE, Task, tasks_of
 from brain.workspace.workspace import Workspace
 
@@ -57,11 +56,8 @@ def follow_tasks(
 def _tasks_on(inspector: MissionInspector, mission: str, tasks: list[Task]) -> list[Task]:
     if not (inspector.has_mission(mission) and inspector.evaluate(mission).tasks):
         return tasks_of(inspector.work, tasks) if mission in inspector.named_missions else []
-    evaluation, folder = inspector.evaluate(mission), mission_folder(inspector.folder, mission)
-    changed = {change.path.removeprefix(folder) for change in inspector.line.changes}
-    reports = (each for each in evaluation.documents(REPORT) if not each.problems)
-    names = {each.task for each in reports if each.path in changed}
-    names |= {task.id for task in evaluation.current_tasks}
+    names = {task.id for task in inspector.evaluate(mission).current_tasks}
+    names |= {task for of_mission, task in inspector.work.reported if of_mission == mission}
     return [task for task in tasks if task.id in names]
 
 

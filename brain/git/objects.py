@@ -83,6 +83,14 @@ class Objects:
         limits.check_size(self.size(oid), limits.MARKDOWN_BYTES, "the file", path)
         return self.read(oid)
 
+    def read_start(self, oid: str, most: int) -> bytes:
+        """The first bytes of a blob of any size."""
+        if oid in self.in_memory or self.size(oid) <= most:
+            return self.read(oid)[:most]
+        with self._git.start("cat-file", "blob", oid) as reader:
+            assert reader.stdout
+            return reader.stdout.read(most)
+
     def tree(self, oid: str) -> dict[str, Version]:
         """The entries of a tree, or of a commit's tree."""
         if oid not in self._trees:

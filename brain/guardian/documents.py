@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from brain.core.encoding import decode
+from brain.core.encoding import decode, decode_leniently
 from brain.core.errors import BadInput
 from brain.core.frontmatter import body_of, read_front_matter
 from brain.core.records import EMPTY
@@ -13,7 +13,8 @@ from brain.core.scopes.markdown import heading_key
 from brain.core.scopes.parts import Outline
 from brain.core.scopes.scope import Scope
 from brain.core.text import quoted, unix_newlines
-from brain.guardian.pack.model import Document
+from brain.guardian.folders import UNREAD
+from brain.guardian.pack.model import REPORT, Document, Pack
 
 _UNFILLED = r"(?i)[\W_]*((todo|tbd|fixme)\b[\W_]*)?|<[^<>]*>|\{\w+\}"
 
@@ -62,6 +63,16 @@ def read_documents(kind: Document, template: str, files: Mapping[str, bytes]) ->
     return [_read(kind, template, path, files[path]) for path in paths]
 
 
+def finished_reports(
+    pack: Pack, texts: Mapping[str, str], files: Mapping[str, bytes]
+) -> dict[str, str]:
+    """From each task that has one to its report's path."""
+    if (kind := pack.documents.get(REPORT)) is None:
+        return {}
+    reports = read_documents(kind, template_of(kind, texts), files)
+    return {report.task: report.path for report in reports if not report.problems}
+
+
 def _is_beside(path: str, scope: Scope) -> bool:
     """A folder of documents may hold a README or a .gitkeep."""
     name = path.rpartition("/")[2].lower()
@@ -69,6 +80,9 @@ def _is_beside(path: str, scope: Scope) -> bool:
 
 
 def _read(kind: Document, template: str, path: str, data: bytes) -> Written:
+    if data.startswith(UNREAD):
+        reason = decode_leniently(data.removeprefix(UNREAD)[:200])
+        return Written(path, problems=(f"{path}: {reason}",), is_readable=False)
     try:
         outline = outline_of(data, path)
         text = unix_newlines(decode(data, path).text)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from brain.core.text import listed, shell_words
 from brain.decisions.commands import how_to_answer
 from brain.guardian.digests import files_digest
-from brain.guardian.documents import Written, read_documents, template_of
+from brain.guardian.documents import Written, finished_reports, read_documents, template_of
 from brain.guardian.facts import Facts
 from brain.guardian.holds import CARD_WAITING, hold_of
 from brain.guardian.pack import predicates
@@ -96,13 +96,14 @@ class Evaluation:
 
     @cached_property
     def tasks(self) -> list[Task]:
-        reports = self._read(REPORT, self.facts.landed)
-        done = {report.task for report in reports if not report.problems}
+        done = finished_reports(self.pack, self._texts, self.facts.landed)
         return read_tasks(self.documents(TASK), done, self.facts)
 
     @cached_property
     def current_tasks(self) -> list[Task]:
-        return tasks_of(self.facts.work, self.tasks)
+        work, mission = self.facts.work, self.facts.mission
+        by_scope = tasks_of(work, self.tasks)
+        return [t for t in self.tasks if t in by_scope or (mission, t.id) in work.reported]
 
     @property
     def placeholders(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The events that a diff produces."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from brain.context.catalogue import entry_events
@@ -10,7 +11,8 @@ from brain.core.errors import CannotEvaluate
 from brain.core.events import Event
 from brain.core.scopes.scope import Scope
 from brain.guardian.catalogues import registry
-from brain.guardian.documents import read_documents, template_of
+from brain.guardian.documents import finished_reports
+from brain.guardian.folders import content_of
 from brain.guardian.layout import split_mission_path
 from brain.guardian.pack.model import REPORT
 from brain.guardian.packs import ValidPack
@@ -21,9 +23,10 @@ def diff_events(
 ) -> list[Event]:
     """`verifier` holds the files as the change leaves them."""
     produced: list[tuple[str, Mapping[str, Any]]] = []
+    read = partial(content_of, verifier.files)
     for catalogue in registry().catalogues:
         try:
-            produced += catalogue.produce(changes, verifier.files.read) if catalogue.produce else ()
+            produced += catalogue.produce(changes, read) if catalogue.produce else ()
         except Exception as error:
             message = f"the add-on {catalogue.provider} failed ({type(error).__name__}: {error})"
             raise CannotEvaluate("bad-add-on", message, "Mend or uninstall it.") from None
@@ -43,10 +46,9 @@ def _document_events(
         about = {"mission": mission, "document": name, "path": change.path, "change": change.kind}
         yield "document.changed", about
         if name == REPORT and verifier.files.is_file(change.path):
-            content = {inside: verifier.files.read(change.path)}
-            for report in read_documents(kind, template_of(kind, valid_pack.texts), content):
-                if not report.problems:
-                    yield "task.reported", {"mission": mission, "task": report.task}
+            content = {inside: content_of(verifier.files, change.path)}
+            for task in finished_reports(valid_pack.pack, valid_pack.texts, content):
+                yield "task.reported", {"mission": mission, "task": task}
 
 
 def _summary(data: Mapping[str, Any]) -> str:

@@ -9,12 +9,17 @@ from brain.core.records import EMPTY
 
 
 class BranchWork(NamedTuple):
-    """The branch's change, without the missions' documents."""
+    """The branch's change, without the missions' documents.
+
+    Where it has nothing else to be judged by, the reports that would finish tasks stand for it.
+    """
 
     digest: str = ""
     paths: tuple[str, ...] = ()
     """Those that the pack governs."""
     sessions: frozenset[str] = frozenset()
+    reported: frozenset[tuple[str, str]] = frozenset()
+    """The mission and the id of each task that it would finish."""
 
 
 class CardRecord(NamedTuple):

@@ -2,8 +2,13 @@
 
 from collections.abc import Mapping
 
+from brain.core import limits
+from brain.core.errors import BadInput
 from brain.git.files import Files
 from brain.guardian.digests import files_digest
+
+UNREAD = b"\0unread: "
+"""What follows it is the reason."""
 
 
 def alike(one: Mapping[str, bytes], other: Mapping[str, bytes]) -> bool:
@@ -19,10 +24,22 @@ def with_edits(
     return kept | {path: own[path] for path in edited}
 
 
+def content_of(files: Files, path: str) -> bytes:
+    """A file that is too large, or cannot be read, gives a stand-in, and stops no other."""
+    limit = limits.MARKDOWN_BYTES if path.lower().endswith(".md") else limits.COVERED_BYTES
+    try:
+        limits.check_size(files.size(path), limit, "the file")
+        return files.read(path)
+    except BadInput as error:
+        return UNREAD + error.finding.message.encode()
+    except OSError as error:
+        return UNREAD + f"the file cannot be read ({error.strerror})".encode()
+
+
 def read_folder(files: Files, folder: str) -> dict[str, bytes]:
     """A link is never followed: it reads as a file that is not text."""
     return {
-        path[len(folder) :]: files.read(path) if files.is_file(path) else b"\0" + files.read(path)
+        path[len(folder) :]: (b"" if files.is_file(path) else b"\0") + content_of(files, path)
         for path in files.beneath(folder)
         if path.lower().endswith(".md") or files.is_tracked(path)
     }

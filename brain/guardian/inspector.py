@@ -1,6 +1,6 @@
 """Gathering the facts about a branch from git and the ledger, the same way for every front."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -23,10 +23,11 @@ from brain.git.repository import Repository
 from brain.guardian import bindings, layout
 from brain.guardian.catalogues import LEDGER_EVENTS
 from brain.guardian.digests import change_digest, digest_of, work_in
+from brain.guardian.documents import finished_reports
 from brain.guardian.evaluator import Evaluation
 from brain.guardian.events import diff_events
 from brain.guardian.facts import BranchWork, CardRecord, Facts, Raised
-from brain.guardian.folders import alike, read_folder, with_edits
+from brain.guardian.folders import alike, content_of, read_folder, with_edits
 from brain.guardian.ledger_rules import fired_key
 from brain.guardian.pack.model import Binding
 from brain.guardian.packs import ValidPack, pack_in_commit
@@ -75,14 +76,48 @@ class MissionInspector:
     @cached_property
     def work(self) -> BranchWork:
         paths = layout.governed(self.pack.governs, self.folder, (c.path for c in self.changes))
-        authors = (c.session for c in self.line.commits if work_in(c.changes.values(), self.folder))
-        return BranchWork(change_digest(self.changes), tuple(paths), frozenset(authors))
+        reports = [change for change in self.line.changes if change.path in self._reports.values()]
+        judged = self.changes or reports
+        authors = (
+            commit.session
+            for commit in self.line.commits
+            if work_in(commit.changes.values(), self.folder)
+            or not (self.changes or commit.changes.keys().isdisjoint(self._reports.values()))
+        )
+        return BranchWork(
+            change_digest(judged),
+            tuple(paths or self._reports.values()),
+            frozenset(authors),
+            frozenset(self._reports),
+        )
+
+    @cached_property
+    def _reports(self) -> dict[tuple[str, str], str]:
+        """From the mission and the task to the path, for those that the change would finish."""
+        changed = {change.path for change in self.line.changes}
+        places = filter(None, (layout.split_mission_path(self.folder, path) for path in changed))
+        found: dict[tuple[str, str], str] = {}
+        for mission in sorted({mission for mission, _ in places}):
+            folder = layout.mission_folder(self.folder, mission)
+            landed, own = (
+                finished_reports(self.pack, self.valid_pack.texts, read_folder(files, folder))
+                for files in (self._landed, CommitFiles(self.repo, self.line.tip))
+            )
+            new = {task: folder + path for task, path in own.items() if task not in landed}
+            found |= {(mission, task): path for task, path in new.items() if path in changed}
+        return found
 
     @cached_property
     def named_missions(self) -> list[str]:
         """By each commit's trailer, or else its session; never by the branch's name."""
         commits = [commit for commit in self.line.commits if commit.changes or commit.mission]
-        return sorted({c.mission or self.mission_of(c.session) for c in commits} - {""})
+        return self.with_reported({c.mission or self.mission_of(c.session) for c in commits} - {""})
+
+    def with_reported(self, named: Collection[str]) -> list[str]:
+        """A report answers to its mission's gates. It brings no other work under that mission."""
+        has_other_work = not set(self.work.paths) <= set(self._reports.values())
+        reported = (mission for mission, _ in self._reports if named or not has_other_work)
+        return sorted({*named, *reported})
 
     @cached_property
     def events(self) -> list[Event]:
@@ -253,7 +288,7 @@ class MissionInspector:
             last = graph.revisions(self.repo, "--max-count=1", tip, paths=[path])
             commits = graph.describe(self.repo, last)
         authors = {commit.session for commit in commits}
-        committed = CommitFiles(self.repo, tip).read(path)
+        committed = content_of(CommitFiles(self.repo, tip), path)
         if not alike({path: committed}, {path: data}):
             authors.add(self.line.editor)
         return {name if find_session(self.state, name) else "" for name in authors}

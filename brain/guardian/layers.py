@@ -7,6 +7,7 @@ from brain.context.hidden import find_hidden_text
 from brain.context.verifier import EntryVerifier
 from brain.core.findings import WARNING, Finding
 from brain.core.fingerprints import fingerprint
+from brain.guardian.folders import content_of
 from brain.guardian.inspector import MissionInspector
 
 
@@ -27,7 +28,8 @@ def due_layers(
             continue
         due[layer.file] = valid_pack.texts[layer.file]
         copies = {
-            fingerprint("", files.read(path)) for files in (valid_pack.files, inspector.line.files)
+            fingerprint("", content_of(files, path))
+            for files in (valid_pack.files, inspector.line.files)
         }
         if len(copies) > 1:
             message = "the copy here differs from the one that governs, and was not used"

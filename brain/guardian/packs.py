@@ -8,6 +8,7 @@ from brain.config import policy_files
 from brain.config.in_force import trusted_policy
 from brain.config.policy import PACK_FOLDER
 from brain.config.upstream import Upstream
+from brain.context.entries import unreadable
 from brain.core.encoding import NOT_UTF8
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import ERROR, INFO, Finding
@@ -112,11 +113,14 @@ def read_pack(
         path = folder + name.removeprefix("./")
         if files.exists(path) and not files.is_file(path):
             raise BadInput("path-escapes", "this is a link", "Put the file itself here.", path=path)
-        return files.read_markdown(path) if files.exists(path) else None
+        try:
+            return files.read_markdown(path) if files.exists(path) else None
+        except OSError as error:
+            raise unreadable(path, error) from None
 
     tracked: dict[str, Callable[[], bytes]] | None = None
     if tracked_in:
         paths = tracked_in.beneath("")
-        tracked = {path: partial(tracked_in.read, path) for path in paths}
+        tracked = {path: partial(tracked_in.read_markdown, path) for path in paths}
     known = KnownNames(TOOLS, LEADER_TOOLS, catalogues.registry().types)
     return load_pack(read, folder, known, tracked=tracked, strict=strict)

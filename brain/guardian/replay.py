@@ -1,6 +1,6 @@
 """Running a pack's saved scenarios against what each expects."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding
@@ -14,6 +14,10 @@ class Replayed(NamedTuple):
     name: str
     scenario: Scenario
     findings: list[Finding]
+    editable: dict[str, Any]
+    """The scenario, or else what its file says."""
+    version: str
+    """Empty if saving `editable` would lose what the file says."""
 
 
 def replay(valid_pack: ValidPack) -> list[Replayed]:
@@ -22,10 +26,14 @@ def replay(valid_pack: ValidPack) -> list[Replayed]:
 
 
 def _replay_one(valid_pack: ValidPack, name: str, path: str) -> Replayed:
+    data = b""
     try:
-        scenario = scenarios.read_scenario(valid_pack, path)
+        data = scenarios.read_saved(valid_pack, path)
+        scenario = scenarios.parse_scenario(data, path)
     except BadInput as error:
-        return Replayed(name, Scenario(), error.findings)
+        written = scenarios.as_written(data, path)
+        version = scenarios.version_of(data) if written else ""
+        return Replayed(name, Scenario(), error.findings, written, version)
     outcome = scenarios.dry_run(valid_pack, scenario)
     problems = scenarios.mismatches(scenario.expect, outcome.result)
     if scenario.expect == Expected():
@@ -39,4 +47,6 @@ def _replay_one(valid_pack: ValidPack, name: str, path: str) -> Replayed:
         for f in outcome.findings
         if f.code != "binding-error" or scenario.expect.lands is not False
     )
-    return Replayed(name, scenario, [*findings, *(f._replace(path=path) for f in others)])
+    findings += (f._replace(path=path) for f in others)
+    editable = scenario.model_dump(exclude_defaults=True)
+    return Replayed(name, scenario, findings, editable, scenarios.version_of(data))

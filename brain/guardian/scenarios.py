@@ -1,17 +1,20 @@
 """Made-up situations, run through the real evaluator. Nothing here reads or writes any state."""
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 from brain.config.policy import PACK_FOLDER
+from brain.context.entries import unreadable
 from brain.context.verifier import EntryVerifier
 from brain.core.changes import KINDS, REGULAR, Change, Version
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.events import Event
 from brain.core.findings import ERROR, Finding
+from brain.core.fingerprints import fingerprint
 from brain.core.scopes.scope import Scope
 from brain.core.text import did_you_mean, quoted
 from brain.core.validation import shaped
@@ -22,9 +25,11 @@ from brain.git.files import OverlaidFiles
 from brain.guardian import bindings, layout
 from brain.guardian.catalogues import registry
 from brain.guardian.digests import digest_of
+from brain.guardian.documents import finished_reports
 from brain.guardian.evaluator import PASS, Evaluation
 from brain.guardian.events import diff_events
 from brain.guardian.facts import BranchWork, CardRecord, Facts, Raised
+from brain.guardian.folders import content_of
 from brain.guardian.pack.model import fill
 from brain.guardian.packs import ValidPack
 
@@ -92,6 +97,18 @@ def parse_scenario(data: bytes, path: str) -> Scenario:
     return shaped(Scenario, value, _HINT, path=path, line_of=tree.line_of)
 
 
+def as_written(data: bytes, path: str) -> dict[str, Any]:
+    """What an invalid scenario says, for someone to mend. It is empty if that is no mapping."""
+    with contextlib.suppress(BadInput):
+        if isinstance(value := parse_yaml(decode(data, path).text, path).plain(), dict):
+            return value
+    return {}
+
+
+def version_of(data: bytes) -> str:
+    return fingerprint("", data).strip()
+
+
 def saved_scenarios(valid_pack: ValidPack) -> dict[str, str]:
     """From name to path."""
     folder = valid_pack.brain_folder + SCENARIOS_FOLDER
@@ -101,14 +118,22 @@ def saved_scenarios(valid_pack: ValidPack) -> dict[str, str]:
 
 
 def read_scenario(valid_pack: ValidPack, path: str) -> Scenario:
+    return parse_scenario(read_saved(valid_pack, path), path)
+
+
+def read_saved(valid_pack: ValidPack, path: str) -> bytes:
     if not valid_pack.files.is_file(path):
         raise BadInput("path-escapes", "this is a link", "Put the file itself here.", path=path)
-    return parse_scenario(valid_pack.files.read_markdown(path), path)
+    try:
+        return valid_pack.files.read_markdown(path)
+    except OSError as error:
+        raise unreadable(path, error) from None
 
 
 def dry_run(valid_pack: ValidPack, scenario: Scenario) -> ScenarioOutcome:
     pack, (answers, misread) = valid_pack.pack, _answers(valid_pack, scenario)
-    digest = digest_of(scenario.changes) if scenario.changes else ""
+    reports = _new_reports(valid_pack, scenario)
+    digest = digest_of(scenario.changes or reports) if scenario.changes or reports else ""
     files = {p: fill(text, {"digest": digest}).encode() for p, text in scenario.documents.items()}
     landed = {path: data for path, data in files.items() if path in scenario.landed}
     matches, errors = bindings.match(pack, _events(valid_pack, scenario, files))
@@ -121,11 +146,13 @@ def dry_run(valid_pack: ValidPack, scenario: Scenario) -> ScenarioOutcome:
         m.binding for m in matches if m.binding.card and pack.cards[m.binding.card].blocking
     ]
     paths = layout.governed(pack.governs, valid_pack.brain_folder, scenario.changes)
+    paths = paths or list(reports.values())
+    reported = frozenset((_MISSION, task) for task in reports)
     facts = Facts(
         _MISSION,
         files,
         landed,
-        BranchWork(digest, tuple(paths), frozenset([_BUILDER])),
+        BranchWork(digest, tuple(paths), frozenset([_BUILDER]), reported),
         fired,
         record,
         lambda path: [_BUILDER if path in scenario.self_reviewed else _REVIEWER],
@@ -181,6 +208,11 @@ def uncovered(valid_pack: ValidPack, scenarios: Sequence[Scenario]) -> tuple[lis
     ]
 
 
+def _new_reports(valid_pack: ValidPack, scenario: Scenario) -> dict[str, str]:
+    new = {p: text.encode() for p, text in scenario.documents.items() if p not in scenario.landed}
+    return finished_reports(valid_pack.pack, valid_pack.texts, new)
+
+
 def _events(
     valid_pack: ValidPack, scenario: Scenario, documents: Mapping[str, bytes]
 ) -> list[Event]:
@@ -192,7 +224,7 @@ def _events(
         Change(path, None if kind == "added" else version, None if kind == "deleted" else version)
         for path, kind in kinds.items()
     ]
-    written = {c.path: c.new and real.read(c.path) for c in changes} | new
+    written = {c.path: c.new and content_of(real, c.path) for c in changes} | new
     verifier = EntryVerifier(OverlaidFiles(real, written), valid_pack.brain_folder, lambda: None)
     of_diff = [
         MadeUpEvent(type=e.type, data=dict(e.data))

@@ -96,7 +96,9 @@ def dry_run() -> Response:
 
 @api.post(f"{_LAB}/scenarios")
 def save() -> Response:
-    return _call("lab.save", **_query("name", "replace") | bodies.named_scenario(_body()))
+    return _call(
+        "lab.save", **_query("name", "replace", "version") | bodies.named_scenario(_body())
+    )
 
 
 def _call(tool: str, /, **arguments: Any) -> Response:

@@ -10,6 +10,7 @@ from tests.guardian.missions import (
     MISSION,
     approve,
     land,
+    light_task,
     member,
     qa,
     report,
@@ -201,6 +202,38 @@ def test_a_branch_does_not_land_on_the_yes_to_a_concept_that_has_changed(lead, w
         lead.brain("answer", card, answer)
         assert (seen(lead)[0], standing(worker)["lands"]) == (progress, not code)
         worker.brain("check", "--base", "origin/main", code=code)
+
+
+@pytest.mark.parametrize("before", ["", "git add src", "git commit -qm Result .brain"])
+def test_the_steps_land_the_work_with_its_report(world, before):
+    a = world.project(policy="claims: {auto: shared}\n")
+    a.brain("guardian", "init")
+    land(a, {MISSION + "task.md": light_task("login", "src/auth")})
+    a.write({MISSION + "task.md": light_task("login", "src/auth", "It is faster.")})
+    a.write({"src/auth/login.py": "half\n", "notes.txt": "Not part of it.\n"})
+    a.run("sh", "-c", before)
+    a.write({"src/auth/login.py": "whole\n", "src/auth/new.py": "new\n"})
+    for _ in range(4):
+        if command := standing(a, "login")["command"]:
+            a.run(*shlex.split(command))
+    assert standing(a, "login")["mode"] == "done"
+    assert a.git("status", "--porcelain").out == "?? notes.txt\n"
+    assert world.remote.git("show", "main:src/auth/login.py").out == "whole\n"
+
+
+@pytest.mark.parametrize("beside", [{}, {".brain/Memory/README.md": "Not governed.\n"}])
+def test_a_report_alone_lands_only_through_the_gates(a, lead, beside):
+    a.git("switch", "-qc", "work")
+    a.commit({MISSION + "reports/auth.md": report("auth"), **beside})
+    assert "work_accepted" in a.refused("push", "origin", "HEAD:main")
+    a.git("push", "-q")
+    assert "work_accepted" in a.brain("check", "--base", "origin/main", code=1).text
+    assert seen(lead)[0] == "in review"
+    approve(a, lead)
+    a.git("push", "-q", "origin", "HEAD:main")
+    assert seen(lead)[0] == "done"
+    a.commit({MISSION + "reports/auth.md": report("auth") + "A correction.\n"})
+    a.git("push", "-q", "origin", "HEAD:main")
 
 
 def test_a_no_to_a_blocking_card_fails_the_task_at_once(lead, worker):

@@ -90,6 +90,34 @@ def test_the_lab_s_five_tabs(team, serve, visit):
     expect(card(page, "Pack")).to_contain_text("concpet")
 
 
+def test_the_lab_never_writes_over_what_it_did_not_show(team, serve, visit):
+    odd, torn = (f".brain/guardian/scenarios/{name}.yml" for name in ("odd", "torn"))
+    written = "descripton: Mine\nchanges: {src/a.py: added}\nexpect: {lands: false}\n"
+    team.write({odd: written, torn: "changes: [\n"})
+    page = visit(serve(team).url + "#lab")
+    tab(page, "Scenarios").click()
+    saved, editor = card(page, "Saved scenarios"), page.get_by_label("Scenario as JSON")
+    expect(saved.get_by_role("row", name="torn")).to_contain_text("Mend its file")
+    press(saved.get_by_role("row", name="odd"), "Open")
+    press(page, "Save")
+    expect(card(page, "Outcome")).to_contain_text("descripton")
+    assert team.read(odd) == written
+
+    editor.fill(editor.input_value().replace("descripton", "description"))
+    team.write({odd: (edited := written.replace("descripton: Mine", "description: Theirs"))})
+    press(page, "Save")
+    expect(card(page, "Outcome")).to_contain_text("has changed since it was opened")
+    assert team.read(odd) == edited
+
+    expect(saved).to_contain_text("Theirs")
+    press(saved.get_by_role("row", name="odd"), "Open")
+    for old, new in (("Theirs", "Ours"), ("Ours", "Again")):
+        editor.fill(editor.input_value().replace(old, new))
+        press(page, "Save")
+        expect(saved).to_contain_text(new)
+    assert "src/a.py: added" in team.read(odd)
+
+
 def test_the_keyboard_reaches_every_tab_and_each_fits_a_narrow_screen(shared, visit):
     page = visit(shared.url)
     page.set_viewport_size({"width": 390, "height": 800})

@@ -10,6 +10,7 @@ from brain.git.adding import changed_paths
 from brain.guardian.evaluator import Evaluation
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.layout import mission_folder
+from brain.guardian.pack.model import REPORT
 from brain.guardian.tasks import DONE, Task
 from brain.workspace.workspace import Workspace
 
@@ -44,10 +45,14 @@ def next_step(
 def _to_commit(
     workspace: Workspace, evaluation: Evaluation, folder: str, own: list[Task]
 ) -> Step | None:
-    """Once a document has been edited, the work in the tasks' scopes goes with it."""
-    repo, scopes = workspace.repo, [Scope.parse(scope) for task in own for scope in task.scopes]
-    changed = changed_paths(repo)
-    if not (edited := [path for path in changed if path.startswith(folder)]):
+    """The work in a task's scope goes with its report, or with any document of its own worker."""
+    repo, changed = workspace.repo, changed_paths(workspace.repo)
+    edited = [path for path in changed if path.startswith(folder)]
+    reported = {each.task for each in evaluation.documents(REPORT) if not each.problems}
+    due = [task for task in evaluation.tasks if task.id in reported and task.state != DONE]
+    scopes = [Scope.parse(scope) for task in due + (own if edited else []) for scope in task.scopes]
+    work = [path for path in changed if any(scope.covers(path) for scope in scopes)]
+    if not (edited or work):
         return None
     kinds = map(evaluation.documents, evaluation.pack.documents)
     documents = [each for of_kind in kinds for each in of_kind if folder + each.path in edited]
@@ -56,9 +61,13 @@ def _to_commit(
     if unfinished := next((each for each in documents if each.path not in finished), None):
         lacks = unfinished.problems[0].removeprefix(f"{unfinished.path}: ")
         return Step(WORKING, situation=f"Finish {folder}{unfinished.path}: {lacks}.")
-    edited += [path for path in changed if any(scope.covers(path) for scope in scopes)]
-    staged = repo.git("diff", "--cached", "--name-only", "--no-renames", "-z").text.split("\0")
-    if left := [path for path in dict.fromkeys(edited) if path not in staged]:
+    staged, unstaged = (
+        repo.git(
+            "--no-optional-locks", "diff", *side, "--name-only", "--no-renames", "-z"
+        ).text.split("\0")
+        for side in (["--cached"], [])
+    )
+    if left := [p for p in dict.fromkeys(edited + work) if p in unstaged or p not in staged]:
         return Step(WORKING, f"Run `git add {shell_words(*left)}`, and commit.")
     message = shell_words(f"Update the mission {evaluation.facts.mission}")
     return Step(WORKING, f"Run `git commit -m {message}`.")

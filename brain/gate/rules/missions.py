@@ -11,6 +11,7 @@ from brain.gate import mission_views
 from brain.gate.consent import by_review
 from brain.gate.context import CheckContext
 from brain.gate.proposal import Branch
+from brain.guardian.digests import change_digest
 from brain.guardian.evaluator import PASS, Evaluation
 from brain.guardian.holds import hold_of
 from brain.guardian.inspector import MissionInspector
@@ -46,7 +47,7 @@ def check_missions(context: CheckContext) -> Landing:
 
 
 def _judge(inspector: MissionInspector, context: CheckContext) -> Landing:
-    missions = context.missions or inspector.named_missions
+    missions = inspector.with_reported(context.missions or inspector.named_missions)
     evaluations = [inspector.evaluate(m) for m in missions if inspector.is_under_way(m)]
     findings = [f for evaluation in evaluations for f in _closed_gates(inspector, evaluation)]
     has_a_yes = False
@@ -79,7 +80,7 @@ def _closed_gates(inspector: MissionInspector, evaluation: Evaluation) -> Iterat
 
 def _has_yes(inspector: MissionInspector, context: CheckContext) -> bool:
     """For each governed path, given while the whole change was as it is now."""
-    digest = inspector.work.digest
+    digest = change_digest(inspector.changes)
     reviewed = set() if inspector.signers() else {change.path for change in context.reviewed}
     for path in inspector.work.paths:
         about_it = [

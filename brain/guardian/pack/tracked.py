@@ -51,7 +51,7 @@ def copies_in_code(
             continue
         try:
             source = _plain(decode_leniently(content()))
-        except BadInput:
+        except (BadInput, OSError):
             continue  # A link or an oversized file is no reason to doubt the pack.
         for origin, line in _first_copies(source, by_keyword).items():
             message = f"this repeats the text of {origin}"

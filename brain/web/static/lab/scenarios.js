@@ -52,15 +52,16 @@ export function scenariosTab() {
   let opened;
 
   function open(each) {
-    [opened, name.value, input.value] = [each.name, each.name, pretty(each.scenario)];
+    [opened, name.value, input.value] = [each, each.name, pretty(each.scenario)];
     input.focus();
   }
 
   async function save(event) {
     event.preventDefault();
-    const query = { name: name.value.trim(), replace: name.value.trim() === opened };
+    const query = { name: name.value.trim() };
+    if (query.name === opened?.name) [query.replace, query.version] = [true, opened.version];
     const reply = await outcome.show(post(`${LAB}/scenarios`, input.value, query));
-    if (!reply.error) opened = query.name;
+    if (!reply.error) opened = { name: query.name, version: reply.version };
     await replay();
   }
 
@@ -69,7 +70,7 @@ export function scenariosTab() {
       lines([mono(each.name), each.description && muted(each.description)]),
       badge(each.ok ? "pass" : "fail"),
       button("Run", () => dryRun(JSON.stringify(each.name))),
-      button("Open", () => open(each)),
+      each.version ? button("Open", () => open(each)) : muted("Mend its file"),
     ]);
     return [
       table(["Scenario", "Result", "", ""], rows, "None is saved yet."),
