@@ -3,8 +3,10 @@
 Only what a change brings needs a seal. What was there before stays as free as it was.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
+from brain.config.upstream import Upstream
 from brain.context.kinds import INSTRUCTIONS, RULES, is_folder_of_instructions, kind_of
 from brain.context.layout import folder_of, folders_above
 from brain.context.sealed import sealed_paths
@@ -21,14 +23,22 @@ def family_of(path: str) -> str:
 
 
 class Newcomers:
-    def __init__(self, repo: Repository, base: str | None, folder: str, files: Files) -> None:
-        """The seals that count are those of `base`, which `files` are compared with."""
+    def __init__(
+        self,
+        repo: Repository,
+        base: str | None,
+        folder: str,
+        files: Files,
+        landed: Sequence[str] = (),
+    ) -> None:
+        """`files` are compared with `base`, whose seals count. What `landed` has is not new."""
+        self._landed = landed
         self._repo, self._base, self._folder = repo, base, folder
         self._before, self._after = CommitFiles(repo, base), files
 
     def why_needs_seal(self, path: str) -> str:
         """Empty if it needs none."""
-        if not self._seals:
+        if not (self._seals and self._may_matter(path)) or self._came_from_landed(path):
             return ""
         if moved := self._moved_to(path):
             return f"it takes the place of the sealed {moved}"
@@ -44,6 +54,21 @@ class Newcomers:
         if (is_stand_in or (not old and self._instructs(path))) and self._instructions:
             return f"agents would load it beside the sealed {self._instructions[0]}"
         return ""
+
+    def _may_matter(self, path: str) -> bool:
+        """By its name alone, since an audit asks about every file."""
+        lowered = path.lower()
+        return bool(
+            lowered in self._by_lowered
+            or lowered in self._folders
+            or kind_of(path)
+            or kind_of(path.rpartition("/")[2])
+            or is_folder_of_instructions(path)
+        )
+
+    def _came_from_landed(self, path: str) -> bool:
+        has_landed = any(self._repo.objects.file(tip, path) for tip in self._landed)
+        return has_landed and not self._before.exists(path)
 
     def _moved_to(self, path: str) -> str:
         """A sealed file of its family that is gone, if this came or changed as that went."""
@@ -84,14 +109,19 @@ class Newcomers:
         return [entry for entry, *_ in self._seals if not self._after.exists(entry)]
 
     @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for path in self._by_lowered for folder in folders_above(path)}
+
+    @cached_property
     def _by_lowered(self) -> dict[str, str]:
         return {path.lower(): path for paths in self._seals for path in paths}
 
 
-def since_default_branch(
-    repo: Repository, default_tip: str | None, folder: str, files: Files
+def in_work_tree(
+    repo: Repository, upstream: Upstream, folder: str, files: Files
 ) -> list[Newcomers]:
     """A work tree, as its next commit and its next push would be judged."""
-    head = repo.head()
+    head, default_tip = repo.head(), upstream.tip()
+    landed = list(filter(None, [default_tip, *upstream.landing_tips()]))
     bases = dict.fromkeys([head, head and graph.merge_base(repo, default_tip, head)])
-    return [Newcomers(repo, base, folder, files) for base in bases if base]
+    return [Newcomers(repo, base, folder, files, landed) for base in bases if base]

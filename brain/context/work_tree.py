@@ -15,7 +15,7 @@ from brain.context.layout import (
     is_seal,
     seal_path,
 )
-from brain.context.newcomers import since_default_branch
+from brain.context.newcomers import in_work_tree
 from brain.context.verifier import EntryVerifier
 from brain.core import files
 from brain.core.errors import BadInput
@@ -33,8 +33,7 @@ class WorkTreeEntries:
         self.workspace = workspace
         self.files = WorkTreeFiles(workspace.repo)
         self.folder = _brain_folder(workspace)
-        tip = workspace.upstream.tip_seen_by_user()
-        newcomers = since_default_branch(workspace.repo, tip, self.folder, self.files)
+        newcomers = in_work_tree(workspace.repo, workspace.upstream, self.folder, self.files)
         self.verifier = EntryVerifier(self.files, self.folder, workspace.fresh_signers, newcomers)
         self._exists = cache(self.files.exists)
 

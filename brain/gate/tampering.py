@@ -8,7 +8,7 @@ from typing import NamedTuple
 from brain.config import policy_files
 from brain.context.entries import TAMPERED
 from brain.context.layout import is_seal, seal_path, skills_over
-from brain.context.newcomers import since_default_branch
+from brain.context.newcomers import in_work_tree
 from brain.context.review import difference
 from brain.context.sealed import entries_importing, importers, sealed_paths
 from brain.context.verifier import EntryVerifier
@@ -47,7 +47,7 @@ def find_tampering(workspace: Workspace) -> list[Tampering]:
         with contextlib.suppress(BrainError, OSError):  # it has been moved, or is being removed
             theirs = Repository(root, offline=True)
             files = WorkTreeFiles(theirs)
-            newcomers = since_default_branch(theirs, tip, folder, files)
+            newcomers = in_work_tree(theirs, workspace.upstream, folder, files)
             verifier = EntryVerifier(files, folder, lambda: signers, newcomers)
             place = os.path.relpath(root, repo.root)
             where = "this worktree" if place == "." else f"the worktree {place}"

@@ -6,6 +6,7 @@ import pytest
 
 from brain.context.layout import seal_path
 from tests.gate.test_shortcut import shell_passes
+from tests.guardian.missions import land
 
 FILES = {
     "CLAUDE.md": "Run the tests. See @team/extra.md\n",
@@ -83,6 +84,17 @@ def test_what_was_there_or_is_no_instruction_stays_free(sealed):
     sealed.commit({"old/GEMINI.md": "Edited.\n", "docs/claude.md": "A page.\n"})
     sealed.git("push", "-q")
     assert sealed.audit()["old/GEMINI.md"] == "unverified"
+
+
+def test_a_file_that_has_landed_unsealed_may_be_merged_and_edited(world, sealed):
+    land(world.clone("earlier", install=False), {"src/AGENTS.md": "From before the rule.\n"})
+    sealed.commit({"README.md": "More.\n"})
+    sealed.git("pull", "-q", "--no-commit", "origin", "main")
+    assert sealed.audit()["src/AGENTS.md"] == "unverified"
+    sealed.commit({})
+    sealed.commit({"src/AGENTS.md": "Edited.\n"})
+    sealed.git("push", "-q")
+    sealed.brain("check", "--base", "origin/main")
 
 
 def test_nothing_changes_where_nothing_is_sealed(world):
