@@ -13,9 +13,10 @@ from brain.core.scopes.markdown import heading_key
 from brain.core.scopes.parts import Outline
 from brain.core.scopes.scope import Scope
 from brain.core.text import quoted, unix_newlines
-from brain.guardian.folders import UNREAD
 from brain.guardian.pack.model import REPORT, Document, Pack
 
+UNREAD = b"\0unread: "
+"""It stands for a file's content, and the reason follows it."""
 _UNFILLED = r"(?i)[\W_]*((todo|tbd|fixme)\b[\W_]*)?|<[^<>]*>|\{\w+\}"
 
 

@@ -6,9 +6,7 @@ from brain.core import limits
 from brain.core.errors import BadInput
 from brain.git.files import Files
 from brain.guardian.digests import files_digest
-
-UNREAD = b"\0unread: "
-"""What follows it is the reason."""
+from brain.guardian.documents import UNREAD
 
 
 def alike(one: Mapping[str, bytes], other: Mapping[str, bytes]) -> bool:
