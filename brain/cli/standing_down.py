@@ -4,17 +4,11 @@ import contextlib
 
 from brain.config import adoption
 from brain.core import files
-from brain.core.findings import INFO, Finding
+from brain.core.findings import Finding
 from brain.git.repository import Repository
 
 _MARK = "removed"
 """It says that the user has been told, and has the launcher label no more commits."""
-_NOTICE = Finding(
-    "removed",
-    INFO,
-    "the default branch no longer has git-brain's policy, so its hooks check nothing here",
-    "`brain uninstall --all` removes what is left in this clone.",
-)
 
 
 def if_removed(repo: Repository) -> list[Finding] | None:
@@ -26,4 +20,4 @@ def if_removed(repo: Repository) -> list[Finding] | None:
             files.write_atomically(mark, b"") if is_removed else files.remove(mark)
     if not is_removed:
         return None
-    return [] if is_known else [_NOTICE]
+    return [] if is_known else [adoption.REMOVED]

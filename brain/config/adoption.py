@@ -12,7 +12,15 @@ from brain.config import agent_hooks, policy_files
 from brain.config.policy import BRAIN_FOLDERS, POLICY_FILE, Policy
 from brain.config.upstream import Upstream
 from brain.core import files
+from brain.core.findings import INFO, Finding
 from brain.git.repository import Repository
+
+REMOVED = Finding(
+    "removed",
+    INFO,
+    "the default branch no longer has git-brain's policy, so its hooks check nothing here",
+    "`brain uninstall --all` removes what is left in this clone; `brain install` keeps it in use.",
+)
 
 _POLICIES = [folder + POLICY_FILE for folder in BRAIN_FOLDERS]
 _STILL_WANTED = "wanted-at"

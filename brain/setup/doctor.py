@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brain.claims.rules import reducer
 from brain.claims.rules.joining import TABLES
-from brain.config import policy_files
+from brain.config import adoption, policy_files
 from brain.config.in_force import working_policy
 from brain.config.policy import POLICY_FILE
 from brain.context.work_tree import WorkTreeEntries
@@ -116,7 +116,9 @@ def _check_policy(workspace: Workspace) -> Iterator[Finding]:
     yield from workspace.local.warnings
     workspace.caller()  # raises if the local file names an unknown mode
     policy_files.policy_in_commit(repo, repo.head())
-    if workspace.brain_folder is None:
+    if adoption.was_removed(repo):
+        yield adoption.REMOVED._replace(severity=WARNING)
+    elif workspace.brain_folder is None:
         message = "there is no brain folder, so the defaults apply"
         yield Finding("no-brain-folder", INFO, message, "`brain init` writes one.")
     elif not own.auto:

@@ -67,6 +67,7 @@ def test_the_hooks_stand_down_once_the_team_has_removed_git_brain(world, a, b, h
     agent = Agent(b).start()
     assert agent.told + agent.write("x\n", TOKEN) + agent.shell("git commit -qnam More") == ""
     assert world.remote.git("for-each-ref", "refs/heads/brain-ledger").out == ""
+    assert "removed" in b.brain("doctor", "--json", code=None).codes
 
 
 def test_they_come_back_if_the_removal_is_reverted(a, b):
