@@ -14,7 +14,7 @@ from brain.commands.support.sources import read_source
 from brain.coordination import claiming
 from brain.coordination.index_file import IndexFile
 from brain.core import clock
-from brain.core.encoding import decode, encoding_warnings
+from brain.core.encoding import decode_input
 from brain.core.errors import BadInput
 from brain.core.findings import has_error
 from brain.core.scopes.typed import typed_scope
@@ -43,7 +43,7 @@ def import_index(given: Import) -> Report:
     index.read(_text_of(data, given.file))
     rows = [_with_facts(workspace, row) for row in index.rows]
     outcome = workspace.write(import_rows.call(given.file, rows))
-    findings = [*encoding_warnings(data, given.file), *index.findings, *outcome.findings]
+    findings = [*index.findings, *outcome.findings]
     findings.sort(key=lambda finding: finding.line or 0)
     imported, repeated = outcome.data["imported"], outcome.data["already_imported"]
     body = f"Imported {counted(imported, 'row')}" + (
@@ -60,7 +60,7 @@ def _with_facts(workspace: Workspace, row: IndexRow) -> IndexRow:
 
 
 def _text_of(data: bytes, path: str) -> str:
-    text = decode(data, path).text
+    text = decode_input(data, path)
     if text.startswith(GENERATED):
         message = "git-brain generated this file from the ledger, so there is nothing to import"
         raise BadInput("not-an-index", message, "Name the hand-kept one.", path=path)

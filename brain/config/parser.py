@@ -7,7 +7,7 @@ from typing import Any
 from brain.config.file_types import SPELLINGS
 from brain.config.policy import MAX_TTL, LocalSettings, Policy, SessionMode
 from brain.core import limits, times
-from brain.core.encoding import decode, encoding_warnings
+from brain.core.encoding import decode_stored, encoding_warnings
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.text import did_you_mean, near_miss, unaccented
@@ -92,7 +92,7 @@ class _Reader:
 
     def document(self, data: bytes, known: Collection[str]) -> dict[str, YamlNode]:
         limits.check_size(len(data), limits.MARKDOWN_BYTES, "the file", self._path)
-        root = parse_yaml(decode(data, self._path).text, self._path)
+        root = parse_yaml(decode_stored(data, self._path).text, self._path)
         self.warnings += encoding_warnings(data, self._path)
         return self.mapping(root, "the file", known, shared=True)
 

@@ -5,7 +5,7 @@ import re
 
 from brain.context.entries import Content, Entry, status_at_tier
 from brain.core import limits
-from brain.core.encoding import TextFile, decode
+from brain.core.encoding import TextFile, decode_stored
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.frontmatter import FrontMatter, read_front_matter
@@ -25,7 +25,7 @@ class NativeFile:
     def __init__(self, data: bytes, path: str) -> None:
         limits.check_size(len(data), limits.MARKDOWN_BYTES, "the file", path)
         self.path = path
-        self._file: TextFile = decode(data, path)
+        self._file: TextFile = decode_stored(data, path)
         pieces = re.split(r"(\r\n|\r|\n)", self._file.as_stored)
         self._lines, self._line_ends = pieces[::2], [*pieces[1::2], ""]
         matter = read_front_matter(unix_newlines(self._file.text).split("\n"), path)

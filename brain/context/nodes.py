@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 from brain.core import limits
-from brain.core.encoding import decode, encoding_warnings
+from brain.core.encoding import decode_input
 from brain.core.errors import BadInput
 from brain.core.findings import WARNING, Finding
 from brain.core.text import near_miss
@@ -45,7 +45,7 @@ def read_nodes(data: bytes, path: str) -> tuple[list[Node], list[Finding]]:
     from brain.core.yaml_nodes import parse_yaml
 
     limits.check_size(len(data), limits.MARKDOWN_BYTES, "the file", path)
-    text = decode(data, path).text
+    text = decode_input(data, path)
     try:
         value = json.loads(text, object_pairs_hook=lambda pairs: _keyed(pairs, path))
         tree = None
@@ -61,7 +61,7 @@ def read_nodes(data: bytes, path: str) -> tuple[list[Node], list[Finding]]:
     nodes = shaped(
         list[Node], value, _HINT, path=path, line_of=lambda p: tree and tree.line_of([*top, *p])
     )
-    return nodes, encoding_warnings(data, path) + _misspelt_fields(value, path)
+    return nodes, _misspelt_fields(value, path)
 
 
 def check_nodes(nodes: Sequence[Node]) -> None:

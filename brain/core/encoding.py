@@ -1,6 +1,7 @@
 """Text files are UTF-8, unless a byte order mark says UTF-16. Nothing else is guessed."""
 
 import codecs
+import contextlib
 import re
 from typing import NamedTuple
 
@@ -17,13 +18,12 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (b"", "utf-8"),
 )
-# The first release accepted it, so stored files have it and stored hashes cover it.
-_FALLBACK = "cp1252"
+_AS_FIRST_STORED = "cp1252"
 
 
 class TextFile(NamedTuple):
     text: str
-    """A stray byte is filled in, and never changes how the rest is read."""
+    """A stray byte never changes how the rest is read."""
     as_stored: str
     """All in one encoding: what a hash covers, and what `encode` can write back."""
     encoding: str
@@ -31,21 +31,34 @@ class TextFile(NamedTuple):
 
     def encode(self, text: str) -> bytes:
         """New text, saved the way this file was."""
-        return self.mark + text.encode(self.encoding)
+        return self.mark + text.encode(self.encoding, "surrogateescape")
 
 
 def decode(data: bytes, path: str | None = None) -> TextFile:
-    """For files whose values are used. `encoding_warnings` says when the fallback was needed."""
-    mark, declared = _declared(data)
-    for encoding in [declared] if mark else [declared, _FALLBACK]:
-        try:
-            stored = data[len(mark) :].decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in stored:
-            text = stored if encoding == declared else _filled_in(decode_leniently(data))
-            return TextFile(text, stored, encoding, mark)
-    raise BadInput("not-text", "this is not a text file", "Save it as UTF-8.", path=path)
+    """A stray byte is spelt out in `text`, as in `caf\\xe9`."""
+    mark, encoding = _declared(data)
+    if "\0" in (text := data[len(mark) :].decode(encoding, "backslashreplace")):
+        raise _not_text(path)
+    return TextFile(text, decode_leniently(data), encoding, mark)
+
+
+def decode_input(data: bytes, path: str) -> str:
+    """For text that is copied elsewhere, where a misread letter would stay."""
+    for stray in encoding_warnings(data, path):
+        raise BadInput(NOT_UTF8, stray.message, stray.hint, path=path, line=stray.line)
+    return decode(data, path).text
+
+
+def decode_stored(data: bytes, path: str | None = None) -> TextFile:
+    """For the brain folder, whose stored hashes and rules take a stray byte for Windows-1252."""
+    file = decode(data, path)
+    if file.text == file.as_stored:
+        return file
+    with contextlib.suppress(UnicodeDecodeError):
+        if not file.mark:
+            whole = data.decode(_AS_FIRST_STORED)
+            return TextFile(_filled_in(file.as_stored), whole, _AS_FIRST_STORED, b"")
+    raise _not_text(path)
 
 
 def decode_leniently(data: bytes) -> str:
@@ -75,7 +88,13 @@ def _declared(data: bytes) -> tuple[bytes, str]:
     return next((mark, name) for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark))
 
 
+def _not_text(path: str | None) -> BadInput:
+    return BadInput("not-text", "this is not a text file", "Save it as UTF-8.", path=path)
+
+
 def _filled_in(text: str) -> str:
     return re.sub(
-        f"[{STRAY_BYTES}]+", lambda m: m[0].encode(errors="surrogateescape").decode(_FALLBACK), text
+        f"[{STRAY_BYTES}]+",
+        lambda found: found[0].encode(errors="surrogateescape").decode(_AS_FIRST_STORED),
+        text,
     )

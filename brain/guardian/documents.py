@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from brain.core.encoding import decode, decode_leniently
+from brain.core.encoding import decode_leniently, decode_stored
 from brain.core.errors import BadInput
 from brain.core.frontmatter import body_of, read_front_matter
 from brain.core.records import EMPTY
@@ -86,7 +86,7 @@ def _read(kind: Document, template: str, path: str, data: bytes) -> Written:
         return Written(path, problems=(f"{path}: {reason}",), is_readable=False)
     try:
         outline = outline_of(data, path)
-        text = unix_newlines(decode(data, path).text)
+        text = unix_newlines(decode_stored(data, path).text)
         matter = read_front_matter(text.split("\n"), path)
     except BadInput as error:
         return Written(path, problems=(error.finding.headline,), is_readable=False)

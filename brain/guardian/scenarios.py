@@ -10,7 +10,7 @@ from brain.config.policy import PACK_FOLDER
 from brain.context.entries import unreadable
 from brain.context.verifier import EntryVerifier
 from brain.core.changes import KINDS, REGULAR, Change, Version
-from brain.core.encoding import decode
+from brain.core.encoding import decode_stored
 from brain.core.errors import BadInput
 from brain.core.events import Event
 from brain.core.findings import ERROR, Finding
@@ -90,7 +90,7 @@ class ScenarioOutcome(NamedTuple):
 
 
 def parse_scenario(data: bytes, path: str) -> Scenario:
-    tree = parse_yaml(decode(data, path).text, path)
+    tree = parse_yaml(decode_stored(data, path).text, path)
     value = tree.plain()
     if isinstance(value, dict) and value.keys() & {"type", "event"}:
         value = {"events": [value]}
@@ -100,7 +100,7 @@ def parse_scenario(data: bytes, path: str) -> Scenario:
 def as_written(data: bytes, path: str) -> dict[str, Any]:
     """What an invalid scenario says, for someone to mend. It is empty if that is no mapping."""
     with contextlib.suppress(BadInput):
-        if isinstance(value := parse_yaml(decode(data, path).text, path).plain(), dict):
+        if isinstance(value := parse_yaml(decode_stored(data, path).text, path).plain(), dict):
             return value
     return {}
 

@@ -106,4 +106,9 @@ def test_a_sealed_file_in_windows_1252_is_handed_out_with_a_warning(a):
     assert a.brain("revalidate", "CLAUDE.md", "--json").codes == ["not-utf8"]
     assert "CLAUDE.md:1: the byte 0xE9 is not UTF-8" in a.commit({}).text
     (found,) = a.brain("scan", "deploy", "--json").json["results"]
-    assert (found["status"], found["description"]) == ("trusted", "Deploy at the caf\u00e9.")
+    assert (found["status"], found["description"]) == ("trusted", "Deploy at the caf\\xe9.")
+
+
+def test_an_import_that_is_not_utf8_is_refused_and_not_guessed(a):
+    a.write({"index.md": b"| Scope |\n|---|\n| caf\xe9/ |\n"})
+    assert a.brain("import", "index.md", "--json", code=2).codes == ["not-utf8"]

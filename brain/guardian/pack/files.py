@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from brain.core import limits
-from brain.core.encoding import decode
+from brain.core.encoding import decode_stored
 from brain.core.errors import BadInput
 from brain.core.text import unix_newlines
 from brain.guardian.pack.model import Pack
@@ -22,7 +22,7 @@ def read_text(read: Reader, name: str) -> str | None:
     if data is None:
         return None
     limits.check_size(len(data), limits.MARKDOWN_BYTES, "the file")
-    return unix_newlines(decode(data).text)
+    return unix_newlines(decode_stored(data).text)
 
 
 def escapes(path: str) -> bool:
