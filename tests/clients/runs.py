@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.agents.released import RELEASED_SETTINGS
+from tests.agents.test_other_repositories import stranger, traces
 from tests.clients.drivers import DRIVERS, Claude, Codex, Copilot, Gemini, OpenCode, patch
 from tests.clients.model import Call, Model
 from tests.context import importing
@@ -162,6 +163,18 @@ def test_claude_started_in_a_subfolder(a, holder, model):
         "main", agent.read("src/app.py"), agent.edit("src/app.py", "1", "2"), folder="src"
     )
     assert (f"held by {holder.session}" in told, a.read("src/app.py")) == (True, "x = 1\n")
+
+
+def test_claude_goes_into_a_vendored_repository_and_quits_there(world, a, model):
+    agent, library = Claude(a, model), stranger(world, "a/vendor/library")
+    told = agent.run(
+        "main",
+        agent.shell(f"brain claim {LIB}"),
+        agent.shell("cd vendor/library && ls"),
+        agent.shell("echo more >>lib.c && git commit -qam Work --no-verify"),
+    )
+    assert ("git-brain: denied" in told, "more" in library.git("show").out) == (False, True)
+    assert (traces(world), live_sessions(a), a.claims()) == ([], [], [])
 
 
 def test_claude_claims_over_mcp_in_the_worktree_that_it_has_entered(a, model):

@@ -68,7 +68,8 @@ def _has_lost_its_hooks(repo: Repository, client: Client, guarded: list[Client])
     """`uninstall` would have taken the rest of what was installed with them."""
     hooks, *rest = client.settings
     explained = {each.path for other in guarded for each in other.settings}
-    if client.name == "copilot":  # the file that it shares is taken for Claude Code's
+    # A server may have been entered by hand, and the file that Copilot shares is Claude Code's.
+    if client.name == "copilot" or not os.path.exists(os.path.join(repo.root, hooks.path)):
         rest = []
     return (
         installation.was_installed(repo, client)
