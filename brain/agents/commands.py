@@ -41,7 +41,7 @@ class Clients(Input):
 
 
 @dataclass
-class Hook(Input):
+class HookCall(Input):
     client: Annotated[str, Argument("whose event it is; by default, Claude Code's")] = ""
     event: Annotated[str, Argument("its name, for a client that does not send one")] = ""
 
@@ -77,7 +77,7 @@ def uninstall(given: Clients) -> Report:
 
 
 @command("agent hook")
-def hook(given: Hook) -> None:
+def hook(given: HookCall) -> None:
     """Answer one of a client's events, read from standard input."""
     raise SystemExit(main(given.client, given.event))
 

@@ -6,7 +6,6 @@ It runs at every call of a tool, so it imports as little as a commit does.
 import json
 import os
 import sys
-from typing import Any
 
 from brain.agents.adapters import ADAPTERS, DENY, Adapter, Reply, sender_of
 from brain.agents.events import BEFORE, START, Answer, Event, worded
@@ -64,8 +63,7 @@ def _read_payload(name: str) -> Json:
 
 
 def _send(reply: Reply) -> int:
-    streams: list[tuple[Any, str]] = [(sys.stdout, reply.out), (sys.stderr, reply.err)]
-    for stream, text in streams:
+    for stream, text in ((sys.stdout, reply.out), (sys.stderr, reply.err)):
         stream.buffer.write(text.encode(errors="backslashreplace") + (b"\n" if text else b""))
         stream.buffer.flush()
     return reply.code

@@ -12,11 +12,12 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from brain.agents.events import Event
 from brain.agents.locating import repositories_of, repository_at
-from brain.agents.shell import HOOKED, Command, GitCall, commands_in, git_call
+from brain.agents.shell import HOOKED, GitCall, ShellCommand, commands_in, git_call
 from brain.core.errors import BrainError, Refused
 from brain.core.findings import ERROR, Finding
 from brain.gate.commit import check_commit, workspace_at_head
@@ -65,15 +66,16 @@ def foresee(script: str) -> list[Finding]:
                 added.append(call)
                 continue
             if call.command in ("commit", "push") and (repo := repository_at(".")):
-                judge = _commit if call.command == "commit" else _push
-                return [f for f in judge(repo, added, call.options) if f.severity == ERROR]
+                is_push = call.command == "push"
+                found = _push(repo, call.options) if is_push else _commit(repo, added, call.options)
+                return [finding for finding in found if finding.severity == ERROR]
             break
     return []
 
 
 def _commit(repo: Repository, added: list[GitCall], options: list[str]) -> list[Finding]:
-    """On a copy of the index."""
-    pairs = zip(["", *options], options, strict=False)
+    """The commit is judged on a copy of the index."""
+    pairs = pairwise(["", *options])
     flags = [word for before, word in pairs if not re.fullmatch(r"-[aqs]*m|--message", before)]
     if not all(re.fullmatch(_PLAIN_COMMIT, flag) for flag in flags):
         return []
@@ -86,7 +88,7 @@ def _commit(repo: Repository, added: list[GitCall], options: list[str]) -> list[
         return check_commit(workspace_at_head(repo))[0]
 
 
-def _push(repo: Repository, added: list[GitCall], options: list[str]) -> list[Finding]:
+def _push(repo: Repository, options: list[str]) -> list[Finding]:
     from brain.gate.push import PushedRef, check_push
 
     branch, named = repo.branch(), [word for word in options if word not in _PLAIN_PUSH]
@@ -98,7 +100,7 @@ def _push(repo: Repository, added: list[GitCall], options: list[str]) -> list[Fi
     return check_push(repo, [PushedRef(ref, ref, ref)], named[0])
 
 
-def _plain_git(command: Command) -> GitCall | None:
+def _plain_git(command: ShellCommand) -> GitCall | None:
     call = git_call(command.arguments)
     return call if command.program == "git" and not (command.lead or call.settings) else None
 

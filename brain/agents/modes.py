@@ -4,8 +4,9 @@ import contextlib
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
-from brain.agents.shell import Command, commands_in
+from brain.agents.shell import ShellCommand, brain_arguments, commands_in
 from brain.claims.model import acting_session
 from brain.claims.rules.contests import rank
 from brain.config.policy import LOCAL_FILE, Policy
@@ -53,19 +54,16 @@ def check_script(script: str, workspace_in: Callable[[str], Workspace | None]) -
     return list(dict.fromkeys(findings))
 
 
-def _modes_taken(command: Command, workspace: Workspace) -> Iterator[str]:
+def _modes_taken(command: ShellCommand, workspace: Workspace) -> Iterator[str]:
     for word in command.lead:
         if word.startswith(f"{SESSION_VARIABLE}=") and (name := word.partition("=")[2]):
             session = acting_session(workspace.ledger.read(), name)
             unknown = name if _UNREADABLE in name else workspace.default_mode
             yield session.mode if session else unknown
-    words = list(command.arguments)
-    if not command.program.endswith("brain"):  # `git brain` and `python -m brain`
-        is_ours = command.program.startswith(("git", "python")) and "brain" in words
-        words = words[words.index("brain") + 1 :] if is_ours else []
+    words = brain_arguments(command)
     name, *rest = [word for word in words if word not in ("--json", "--")] or [""]
     if name in ("claim", "start"):
-        for word, following in zip(rest, [*rest[1:], ""], strict=False):
+        for word, following in pairwise([*rest, ""]):
             option, _, value = word.partition("=")
             if len(option) > 2 and "--mode".startswith(option):
                 yield (value or following).strip().lower()

@@ -18,14 +18,14 @@ _PROGRAMS = (
     r"git|(git-)?brain|python[\d.]*|eval|pre-commit|prek|rm|mv|chmod|unlink|cd|pushd|popd|"
     + "|".join(_SHELLS)
 )
-_GIT_OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
+_GIT_OPTION_WITH_A_VALUE = r"-[Cc]|--(git-dir|work-tree|namespace|config-env|attr-source)"
 _HEREDOC = r"(?ms)^([^\n]*?)<<-?\s*(['\"]?)(\w+)\2([^\n]*)\n(.*?)^\s*\3$"
 _MOVES = r"\b(cd|pushd|popd)\b"
 _REDIRECTS = r"GIT_DIR=|GIT_WORK_TREE=|--git-dir|--work-tree|--chdir|--directory"
 _DEEPEST = 5
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     words: Sequence[str]
     lead: Sequence[str]
     """The words before its program: variables, and wrappers such as `env`."""
@@ -43,7 +43,7 @@ class GitCall(NamedTuple):
     options: list[str]
 
 
-def commands_in(script: str, folder: str = os.curdir, depth: int = 0) -> Iterator[Command]:
+def commands_in(script: str, folder: str = os.curdir, depth: int = 0) -> Iterator[ShellCommand]:
     """With those of the scripts that it passes to a shell."""
     script = re.sub(_HEREDOC, _without_data, script.replace("\\\n", ""))
     script = re.sub(r"(?m)^\s*#.*", "", script)
@@ -77,21 +77,30 @@ def git_call(arguments: Sequence[str]) -> GitCall:
     rest, settings = list(arguments), []
     while rest and rest[0].startswith("-"):
         option = rest.pop(0)
-        settings.append(
-            option + (rest.pop(0) if option in _GIT_OPTIONS_WITH_A_VALUE and rest else "")
-        )
+        has_value = rest and re.fullmatch(_GIT_OPTION_WITH_A_VALUE, option)
+        settings.append(option + rest.pop(0) if has_value else option)
     command, *options = rest or [""]
     return GitCall(settings, command, options)
 
 
-def _after(command: Command, folder: str) -> str:
+def brain_arguments(command: ShellCommand) -> Sequence[str]:
+    """Returns what it passes to `brain`, `git brain` or `python -m brain`, if it runs one."""
+    name, arguments = command.program, command.arguments
+    if name == "git" and (call := git_call(arguments)).command == "brain":
+        return call.options
+    if name.startswith("python") and "brain" in arguments:
+        return arguments[arguments.index("brain") + 1 :]
+    return arguments if name.endswith("brain") else ()
+
+
+def _after(command: ShellCommand, folder: str) -> str:
     """The shell's folder once the command has run."""
     if command.program not in ("cd", "pushd", "popd"):
         return folder
     return reached_from(folder, command.arguments[0]) if len(command.arguments) == 1 else ""
 
 
-def _acts_in(command: Command, folder: str) -> str:
+def _acts_in(command: ShellCommand, folder: str) -> str:
     settings = git_call(command.arguments).settings if command.program == "git" else []
     if any(re.match(_REDIRECTS, word) for word in (*command.lead, *settings)):
         return ""
@@ -102,16 +111,16 @@ def _acts_in(command: Command, folder: str) -> str:
     return folder
 
 
-def _command(words: Sequence[str]) -> Command:
+def _command(words: Sequence[str]) -> ShellCommand:
     for index, word in enumerate(words):
         name = re.split(r"[/\\]", word)[-1].removesuffix(".exe")
         if re.match(r"\w+=", word) or name == "export":
             continue
         if re.fullmatch(_PROGRAMS, name):
-            return Command(words, words[:index], name, words[index + 1 :])
+            return ShellCommand(words, words[:index], name, words[index + 1 :])
         if not any(re.fullmatch(_WRAPPERS, w) for w in words[: index + 1]):
-            return Command(words, words[:index])
-    return Command(words, words)
+            return ShellCommand(words, words[:index])
+    return ShellCommand(words, words)
 
 
 def _without_data(heredoc: re.Match[str]) -> str:

@@ -7,8 +7,16 @@ signatures and the required check are for.
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
-from brain.agents.shell import HOOKED, Command, commands_in, git_call, reached_from
+from brain.agents.shell import (
+    HOOKED,
+    ShellCommand,
+    brain_arguments,
+    commands_in,
+    git_call,
+    reached_from,
+)
 from brain.core.findings import ERROR, Finding
 
 _HUMAN_STEPS = ("answer", "approve", "revalidate")
@@ -48,7 +56,7 @@ def check_command(script: str, is_guarded: Callable[[str], bool] = lambda _: Tru
     return list(dict.fromkeys(findings))
 
 
-def _affected_by(command: Command, *, is_after_init: bool) -> list[str]:
+def _affected_by(command: ShellCommand, *, is_after_init: bool) -> list[str]:
     """A folder that is not there yet is taken for the new repository, if the script makes one."""
     if command.words[0] == "export" or {"--global", "--system"} & set(command.arguments):
         return [""]
@@ -60,21 +68,18 @@ def _affected_by(command: Command, *, is_after_init: bool) -> list[str]:
     return known if is_after_init or known == folders else [*known, ""]
 
 
-def _check(command: Command) -> Iterator[Finding]:
+def _check(command: ShellCommand) -> Iterator[Finding]:
     name, arguments = command.program, command.arguments
     if command.words[0] == "export" or any(w.rpartition("/")[2] == "git" for w in command.words):
         switches = (word for word in command.lead if re.fullmatch(_SWITCHES_HOOKS_OFF, word))
         yield from (_skips_hooks(word.partition("=")[0]) for word in switches)
     if name == "git":
         yield from _check_git(arguments)
-    elif name.endswith("brain"):
-        yield from _check_brain(arguments)
-    elif name.startswith("python") and "brain" in arguments:
-        yield from _check_brain(arguments[arguments.index("brain") + 1 :])
     elif name in ("pre-commit", "prek") and "uninstall" in arguments:
         yield _skips_hooks(f"{name} uninstall")
     elif name in ("rm", "mv", "chmod", "unlink") and _disables_hooks(arguments):
         yield _skips_hooks(f"{name} on git's hooks")
+    yield from _check_brain(brain_arguments(command))
 
 
 def _disables_hooks(arguments: Sequence[str]) -> bool:
@@ -109,20 +114,18 @@ def _check_git(arguments: Sequence[str]) -> Iterator[Finding]:
     overrides = any(re.search(_GUARDED_SETTING, setting) for setting in settings)
     if overrides and command not in _ONLY_READS:
         yield _skips_hooks("overriding that setting")
-    if command == "brain":
-        yield from _check_brain(options)
-    elif command == "config" and _changes_guarded_setting(options):
+    if command == "config" and _changes_guarded_setting(options):
         yield _skips_hooks("changing that setting")
     elif command in HOOKED and _has_no_verify(command, options):
         yield _skips_hooks("--no-verify")
 
 
 def _changes_guarded_setting(options: Sequence[str]) -> bool:
-    named = [index for index, word in enumerate(options) if re.match(_GUARDED_SETTING, word)]
-    has_value = bool(named) and any(
-        not re.match(r"-|\d?>", word) for word in options[named[0] + 1 :][:1]
-    )
-    return bool(named) and (has_value or any("unset" in word for word in options))
+    for word, following in pairwise([*options, "--"]):
+        if re.match(_GUARDED_SETTING, word):
+            has_value = not re.match(r"-|\d?>", following)
+            return has_value or any("unset" in option for option in options)
+    return False
 
 
 def _has_no_verify(command: str, options: Sequence[str]) -> bool:
