@@ -1,7 +1,8 @@
 """Reading `brain-compose.yml` and its local file. Keys of other tools are left alone."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from brain.config.file_types import SPELLINGS
@@ -13,63 +14,24 @@ from brain.core.findings import WARNING, Finding
 from brain.core.text import did_you_mean, near_miss, unaccented
 from brain.core.yaml_nodes import YamlNode, parse_yaml
 
-_TOP_LEVEL = (
-    "default_branch",
-    "language",
-    "modes",
-    "priority",
-    "invariants",
-    "landing_branches",
-    "approvers",
-    "approvals",
-    "claims",
-    "ledger",
-    "context",
-)
-_CLAIMS = ("ttl", "require", "stale", "auto", "free", "enforce")
-_CONTEXT = ("require_seal", "include", "model", "budget")
-_AUTO = ("exclusive", "shared")
 _PERMISSIONS = ("write", "confirm", "scope-only", "read", "false")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _BAD_REF_NAME = r"^[-/.]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|/\.|[/.]$|\.lock$"
 
+Keys = dict[str, tuple[str, Callable[["_Reader", YamlNode, str], object]]]
+"""Each key of the file has a field of `Policy`, and a method that reads its value."""
+
 
 def parse_policy(data: bytes, path: str) -> Policy:
     reader = _Reader(path)
-    top = reader.document(data, _TOP_LEVEL)
-    claims = reader.mapping(top.get("claims"), "claims", _CLAIMS)
-    ledger = reader.mapping(top.get("ledger"), "ledger", ("branch", "remote", "timeout", "rate"))
-    context = reader.mapping(top.get("context"), "context", _CONTEXT)
-    settings: dict[str, Any] = {}
-    for field, section, key, read in (
-        ("default_branch", top, "default_branch", reader.ref_name),
-        ("language", top, "language", lambda node, key: reader.choice(node, key, ("en", "fr"))),
-        ("modes", top, "modes", reader.modes),
-        ("priority", top, "priority", reader.names),
-        ("invariants", top, "invariants", reader.globs),
-        ("landing_branches", top, "landing_branches", reader.branches),
-        ("approvers", top, "approvers", reader.logins),
-        ("approvals", top, "approvals", reader.count),
-        ("claim_ttl", claims, "ttl", reader.ttl),
-        ("require_claims", claims, "require", reader.boolean),
-        ("ask_when_stale", claims, "stale", reader.asks),
-        ("auto", claims, "auto", lambda node, key: reader.choice(node, key, _AUTO)),
-        ("free_paths", claims, "free", reader.globs),
-        ("enforces_claims", claims, "enforce", reader.boolean),
-        ("ledger_rate", ledger, "rate", reader.count),
-        ("ledger_branch", ledger, "branch", reader.ref_name),
-        ("ledger_remote", ledger, "remote", reader.ref_name),
-        ("network_timeout", ledger, "timeout", reader.duration),
-        ("require_seal", context, "require_seal", reader.boolean),
-        ("included", context, "include", reader.globs),
-        ("search_model", context, "model", reader.text),
-        ("bundle_budget", context, "budget", reader.count),
-    ):
-        if key in section:
-            settings[field] = read(section[key], key)
+    top = reader.document(data, [*_TOP_LEVEL, *_SECTIONS])
+    sections = {name: reader.mapping(top.get(name), name, keys) for name, keys in _SECTIONS.items()}
+    settings = reader.settings(top, _TOP_LEVEL)
+    for name, keys in _SECTIONS.items():
+        settings |= reader.settings(sections[name], keys)
     policy = Policy(**settings, warnings=tuple(reader.warnings))
     if policy.ledger_branch == policy.default_branch:
-        node = ledger.get("branch") or top["default_branch"]
+        node = sections["ledger"].get("branch") or top["default_branch"]
         raise reader.error(node, "the ledger needs a branch of its own", "Name another branch.")
     if policy.approvals > max(len(policy.approvers), 1):
         message = f"`approvals` is {policy.approvals}, but fewer `approvers` are listed"
@@ -110,6 +72,13 @@ class _Reader:
             elif value.value is not None:
                 found[key] = value
         return found
+
+    def settings(self, nodes: dict[str, YamlNode], keys: Keys) -> dict[str, Any]:
+        return {
+            field: read(self, nodes[key], key)
+            for key, (field, read) in keys.items()
+            if key in nodes
+        }
 
     def modes(self, node: YamlNode, name: str) -> dict[str, SessionMode]:
         return {
@@ -219,3 +188,37 @@ class _Reader:
             self.warnings.append(
                 Finding("unknown-key", WARNING, message, hint, self._path, node.line)
             )
+
+
+_TOP_LEVEL: Keys = {
+    "default_branch": ("default_branch", _Reader.ref_name),
+    "language": ("language", partial(_Reader.choice, options=("en", "fr"))),
+    "modes": ("modes", _Reader.modes),
+    "priority": ("priority", _Reader.names),
+    "invariants": ("invariants", _Reader.globs),
+    "landing_branches": ("landing_branches", _Reader.branches),
+    "approvers": ("approvers", _Reader.logins),
+    "approvals": ("approvals", _Reader.count),
+}
+_SECTIONS: dict[str, Keys] = {
+    "claims": {
+        "ttl": ("claim_ttl", _Reader.ttl),
+        "require": ("require_claims", _Reader.boolean),
+        "stale": ("ask_when_stale", _Reader.asks),
+        "auto": ("auto", partial(_Reader.choice, options=("exclusive", "shared"))),
+        "free": ("free_paths", _Reader.globs),
+        "enforce": ("enforces_claims", _Reader.boolean),
+    },
+    "ledger": {
+        "branch": ("ledger_branch", _Reader.ref_name),
+        "remote": ("ledger_remote", _Reader.ref_name),
+        "timeout": ("network_timeout", _Reader.duration),
+        "rate": ("ledger_rate", _Reader.count),
+    },
+    "context": {
+        "require_seal": ("require_seal", _Reader.boolean),
+        "include": ("included", _Reader.globs),
+        "model": ("search_model", _Reader.text),
+        "budget": ("bundle_budget", _Reader.count),
+    },
+}

@@ -2,8 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from brain.config.policy import (
     BRAIN_FOLDERS,
@@ -23,10 +22,6 @@ from brain.git import cache
 from brain.git.repository import Repository
 
 T = TypeVar("T")
-
-
-def folder_in_commit(repo: Repository, commit: str | None) -> str | None:
-    return find_brain_folder(lambda path: repo.objects.file(commit, path) is not None)
 
 
 def folders_in_commit(repo: Repository, commit: str | None) -> list[str]:
@@ -55,7 +50,7 @@ def folder_in_work_tree(repo: Repository) -> str | None:
 
 
 def policy_in_commit(repo: Repository, commit: str | None) -> Policy:
-    folder = folder_in_commit(repo, commit)
+    folder = find_brain_folder(lambda path: repo.objects.file(commit, path) is not None)
     version = None if folder is None else repo.objects.file(commit, folder + POLICY_FILE)
     if version is None:
         return Policy()
@@ -87,12 +82,7 @@ def policy_in_work_tree(repo: Repository) -> Policy:
 
 
 def policy_from(repo: Repository, data: bytes, path: str) -> Policy:
-    def parse() -> Policy:
-        from brain.config.parser import parse_policy
-
-        return parse_policy(data, path)
-
-    return _cached(repo, Policy, path, data, parse)
+    return _parsed(repo, Policy, path, data)
 
 
 def local_settings(repo: Repository, folder: str) -> LocalSettings:
@@ -101,21 +91,18 @@ def local_settings(repo: Repository, folder: str) -> LocalSettings:
     roots = (repo.root, os.path.dirname(repo.common_dir))
     found = (read_markdown(root, path) for root in roots)
     data = next((content for content in found if content is not None), b"")
-
-    def parse() -> LocalSettings:
-        from brain.config.parser import parse_local_settings
-
-        return parse_local_settings(data, path)
-
-    return _cached(repo, LocalSettings, path, data, parse) if data else LocalSettings()
+    return _parsed(repo, LocalSettings, path, data) if data else LocalSettings()
 
 
-def _cached(repo: Repository, kind: type[T], path: str, data: bytes, parse: Callable[[], T]) -> T:
-    """Keyed by content, so that a command warms the cache for the commit that follows it."""
+def _parsed(repo: Repository, kind: type[T], path: str, data: bytes) -> T:
+    """The cache is keyed by content, so that a command warms it for the commit that follows."""
     source = f"{kind.__annotations__} {path}\n{data.decode('latin-1')}"
     name = f"policy-{zlib.crc32(source.encode()):08x}"
     if (cached := cache.load(repo, name)) and cached[0] == source:
         return from_json(kind, cached[1])
-    parsed = parse()
+
+    from brain.config.parser import parse_local_settings, parse_policy  # with YAML
+
+    parsed = (parse_policy if kind is Policy else parse_local_settings)(data, path)
     cache.store(repo, name, (source, to_json(parsed)))
-    return parsed
+    return cast(T, parsed)
