@@ -13,8 +13,10 @@ from brain.core.errors import BadInput
 from brain.git.repository import Repository
 from brain.setup.agents.clients import Client, all_clients
 from brain.setup.agents.settings import Settings
+from brain.setup.exclusions import set_excluded
 
 _EXCLUSION = f"# git-brain\n/{CLAUDE_LOCAL}\n".encode()
+"""The local file is this machine's, and Claude Code too keeps it out of git."""
 
 
 class _Rewrite(NamedTuple):
@@ -33,7 +35,7 @@ def install(repo: Repository, clients: Sequence[Client]) -> list[str]:
             files.write_atomically(_receipt(repo, path), receipt, 0o600)  # it may hold a token
     changed = _apply(repo, rewrites)
     if CLAUDE_LOCAL in changed and not repo.is_ignored(CLAUDE_LOCAL):
-        _edit_exclusions(repo, lambda text: _EXCLUSION + text.replace(_EXCLUSION, b""))
+        set_excluded(repo, _EXCLUSION, is_wanted=True)
     return changed
 
 
@@ -71,7 +73,7 @@ def _take_out(repo: Repository, wanted: list[Settings]) -> list[str]:
     for rewrite in rewrites:
         files.remove(_receipt(repo, rewrite.path))
     if not any(os.path.exists(f"{root}/{CLAUDE_LOCAL}") for root in repo.worktree_roots()):
-        _edit_exclusions(repo, lambda text: text.replace(_EXCLUSION, b""))
+        set_excluded(repo, _EXCLUSION, is_wanted=False)
     return changed
 
 
@@ -114,10 +116,8 @@ def _rewrite(repo: Repository, settings: Settings, edit: Callable[[str], str]) -
         text = edit(saved.as_stored)
     except ValueError as error:
         hint = "Correct it, then run this again. Nothing was changed."
-        code, line = (
-            ("bad-toml" if path.endswith(".toml") else "bad-json"),
-            getattr(error, "lineno", None),
-        )
+        code = "bad-toml" if path.endswith(".toml") else "bad-json"
+        line = getattr(error, "lineno", None)
         raise BadInput(code, f"this cannot be read: {error}", hint, path=path, line=line) from None
     if text == saved.as_stored:
         return _Rewrite(path, before, before)
@@ -149,10 +149,3 @@ def _original(repo: Repository, path: str, present: bytes | None) -> bytes | Non
 def _receipt(repo: Repository, path: str) -> str:
     name = os.path.basename(path) if path == CLAUDE else path.replace("/", "-")
     return repo.worktree_file(f"agent-{name}")
-
-
-def _edit_exclusions(repo: Repository, edit: Callable[[bytes], bytes]) -> None:
-    """The local file is this machine's, and Claude Code too keeps it out of git."""
-    file = os.path.realpath(os.path.join(repo.common_dir, "info", "exclude"))
-    if (edited := edit(text := files.read_bytes(file) or b"")) != text:
-        files.write_atomically(file, edited)

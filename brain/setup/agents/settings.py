@@ -1,9 +1,13 @@
-"""The kinds of file that clients keep their settings in, and our entries in each."""
+"""The kinds of file that clients keep their settings in, and our entries in each.
+
+Each kind has `with_ours` and `without_ours`, which gives an empty text if nothing else is left.
+Both raise ValueError for a text that the client could not read either.
+"""
 
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from brain.config.agent_hooks import COMMAND
 from brain.core.records import EMPTY, Json
@@ -12,18 +16,6 @@ from brain.setup.agents import json_text
 SERVER = "git-brain"
 IF_INSTALLED = "command -v brain >/dev/null || exec echo '{}'; "
 """Some clients deny every call if a hook cannot start, as for a teammate without git-brain."""
-
-
-class Settings(Protocol):
-    """Both raise ValueError for a text that the client could not read either."""
-
-    @property
-    def path(self) -> str: ...
-
-    def with_ours(self, text: str) -> str: ...
-
-    def without_ours(self, text: str) -> str:
-        """Empty if nothing else is left."""
 
 
 class Hook(NamedTuple):
@@ -160,6 +152,9 @@ class Plugin(NamedTuple):
 
     def without_ours(self, text: str) -> str:
         return "" if text.startswith(self.source.partition("\n")[0]) else text
+
+
+Settings = JsonSettings | TomlSettings | Plugin
 
 
 def _is_ours(handler: object) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from brain.core import files
 from brain.git.repository import Repository
+from brain.setup.exclusions import set_excluded
 
 _RC = "brain/hooks/lefthook"
 _OURS = ".lefthook-local.toml"
@@ -32,10 +33,7 @@ def extend(repo: Repository, hook_folder: Path) -> None:
     if not main or local or _has_an_rc(main, hook_folder):
         _remove(root)
     elif not (root / _OURS).exists():
-        exclusions = _exclusions(repo)
-        listed = files.read_bytes(exclusions) or b""
-        if _EXCLUSION not in listed:
-            files.write_atomically(exclusions, _EXCLUSION + listed)
+        set_excluded(repo, _EXCLUSION, is_wanted=True)
         files.write_atomically(str(root / _OURS), _SETTING)
 
 
@@ -45,8 +43,7 @@ def withdraw(repo: Repository, hook_folders: list[Path]) -> None:
         files.write_atomically(str(script), kept)
     for root in repo.worktree_roots():
         _remove(Path(root))
-    if _EXCLUSION in (listed := files.read_bytes(_exclusions(repo)) or b""):
-        files.write_atomically(_exclusions(repo), listed.replace(_EXCLUSION, b""))
+    set_excluded(repo, _EXCLUSION, is_wanted=False)
 
 
 def _configurations(root: Path, stem: str) -> list[Path]:
@@ -70,7 +67,3 @@ def _is_ours(file: Path) -> bool:
 def _remove(root: Path) -> None:
     if _is_ours(root / _OURS):
         (root / _OURS).unlink()
-
-
-def _exclusions(repo: Repository) -> str:
-    return str(Path(repo.common_dir, "info", "exclude"))
