@@ -35,7 +35,7 @@ def wanted_seals(
         for each in revalidation.prepare(after, path, _kept_tier(before, after, path)):
             _refuse_hidden(each)
             if before.files.exists(each.path):
-                _refuse_more_trust(before, after, each)
+                _refuse_more_trust(before, each)
             _refuse_unseen(before, after, each)
             seal = WantedSeal(each.seal.hash, each.seal.trust_tier)
             if each.after:
@@ -88,20 +88,18 @@ def _refuse_hidden(prepared: Revalidation) -> None:
         raise Refused.of([finding._replace(severity=ERROR) for finding in prepared.hidden])
 
 
-def _refuse_more_trust(before: EntryVerifier, after: EntryVerifier, prepared: Revalidation) -> None:
-    path, entry = prepared.path, before.inspect(prepared.path)
+def _refuse_more_trust(before: EntryVerifier, prepared: Revalidation) -> None:
+    entry = before.inspect(prepared.path)
     if not entry.is_verified:
-        problem = f"it was {entry.status} before this change"
-    elif prepared.seal.trust_tier < (entry.trust_tier or 0):
-        problem = "the change raises its tier"
-    else:
-        return
-    raise _needs_review(path, problem)
+        raise _needs_review(entry.path, f"it was {entry.status} before this change")
+    if prepared.seal.trust_tier < (entry.trust_tier or 0):
+        raise _needs_review(entry.path, "the change raises its tier")
 
 
 def _refuse_unseen(before: EntryVerifier, after: EntryVerifier, prepared: Revalidation) -> None:
     path = prepared.path
-    if unseen := _imported_unseen(before, after, prepared):
+    new_imports = prepared.seal.imports.keys() - set(before.covered_paths(path))
+    if unseen := sorted(p for p in new_imports if before.files.exists(p) and after.files.exists(p)):
         problem = f"it now imports {listed(unseen)}, whose text the change does not show"
         raise _needs_review(path, problem)
     for secret in filter(after.may_hold_secrets, after.covered_paths(path)):
@@ -114,13 +112,6 @@ def _refuse_unseen(before: EntryVerifier, after: EntryVerifier, prepared: Revali
 def _needs_review(path: str, problem: str) -> Refused:
     message = f"a yes cannot seal this: {problem}"
     return Refused("needs-review", message, _by_a_human(path), path=path)
-
-
-def _imported_unseen(
-    before: EntryVerifier, after: EntryVerifier, prepared: Revalidation
-) -> list[str]:
-    new = prepared.seal.imports.keys() - set(before.covered_paths(prepared.path))
-    return sorted(path for path in new if before.files.exists(path) and after.files.exists(path))
 
 
 def _by_a_human(path: str) -> str:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from brain.context import imports, seals
 from brain.context.hidden import hidden_text_in
-from brain.context.kinds import kind_of
-from brain.context.layout import folder_of
+from brain.context.kinds import is_skill, kind_of
+from brain.context.layout import SEALS_FOLDER, folder_of
 from brain.context.native import NativeFile
 from brain.context.seals import ABSENT, Seal
 from brain.core import limits
@@ -73,13 +73,17 @@ class CoverReader:
         return cover
 
     def paths(self, path: str) -> list[str]:
-        own = seals.covered_paths(self._files, self._folder, path)
-        return [*own, *self._imports(path).paths]
+        return [*self._own_paths(path), *self._imports(path).paths]
+
+    def _own_paths(self, path: str) -> list[str]:
+        folder = self._files.beneath(folder_of(path)) if is_skill(path) else ()
+        of_seals = self._folder + SEALS_FOLDER  # a skill at the root would cover its own seal
+        return sorted({path, *(each for each in folder if not each.startswith(of_seals))})
 
     def _add_own(self, cover: Cover, seal: Seal | None) -> None:
         files, path = self._files, cover.path
         is_new = not (seal or files.is_tracked(path))  # then all of it is about to be added
-        for each in seals.covered_paths(files, self._folder, path):
+        for each in self._own_paths(path):
             name = each.removeprefix(folder_of(path))
             is_due = (
                 is_new or each == path or files.is_tracked(each) or (seal and name in seal.files)

@@ -122,6 +122,5 @@ class Classifier:
         version = self._repo.objects.file(self._commit, path) if is_markdown(path) else None
         if not (version and version.is_file):
             return None
-        return self._repo.objects.read_start(
-            version.oid, limits.MARKDOWN_BYTES
-        )  # the type is there
+        # The type is near the top.
+        return self._repo.objects.read_start(version.oid, limits.MARKDOWN_BYTES)

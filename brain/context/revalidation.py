@@ -107,9 +107,8 @@ def write(
         if each.after != each.before:
             writes[each.path] = each.after
         if each.path in signed or not each.before:
-            writes[seal_path(verifier.folder, each.path)] = signed.get(
-                each.path, each.seal
-            ).encode()
+            seal = signed.get(each.path, each.seal)
+            writes[seal_path(verifier.folder, each.path)] = seal.encode()
     for folder in {os.path.dirname(path) for path in writes}:
         _refuse_link(repo, folder)
     for path in track(list(writes), "Writing"):

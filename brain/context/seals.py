@@ -6,13 +6,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from brain.context.kinds import is_skill
-from brain.context.layout import SEALS_FOLDER, folder_of
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.core.json_style import with_short_lists_joined
 from brain.core.records import EMPTY, from_json, to_json
-from brain.git.files import Files
 from brain.signatures import merkle
 from brain.signatures.trust import seal_statement
 
@@ -78,13 +75,6 @@ def signed_together(seals: Sequence[Seal], sign: Callable[[bytes], str]) -> list
     root, proofs = merkle.build([seal.statement for seal in seals])
     signature = sign(root.encode())
     return [s._replace(signature=signature, proof=p) for s, p in zip(seals, proofs, strict=True)]
-
-
-def covered_paths(files: Files, brain_folder: str, path: str) -> list[str]:
-    if not is_skill(path):
-        return [path]
-    seals = brain_folder + SEALS_FOLDER  # a skill at the root would cover its own seal
-    return sorted({path, *(p for p in files.beneath(folder_of(path)) if not p.startswith(seals))})
 
 
 def tier_in_conflict(data: bytes) -> int:

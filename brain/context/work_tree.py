@@ -9,12 +9,7 @@ from brain.config import policy_files
 from brain.config.policy import PACK_FOLDER, SIGNERS_FILE
 from brain.context.entries import TAMPERED, UNVERIFIED, Content, Entry
 from brain.context.kinds import is_folder_of_instructions, kind_of, root_instructions
-from brain.context.layout import (
-    ENTRY_FOLDERS,
-    SEALS_FOLDER,
-    is_seal,
-    seal_path,
-)
+from brain.context.layout import ENTRY_FOLDERS, SEALS_FOLDER, is_seal, seal_path
 from brain.context.newcomers import in_work_tree
 from brain.context.verifier import EntryVerifier
 from brain.core import files

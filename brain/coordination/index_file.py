@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from brain.claims.model import READ, WRITE, Session
@@ -44,22 +45,15 @@ class _Skipped(Exception):
     """A row that is readable, but describes something that is over."""
 
 
+@dataclass
 class IndexFile:
-    def __init__(
-        self,
-        path: str,
-        to_scope: Callable[[str], Scope],
-        exists: Callable[[str], bool],
-        mode: str,
-        now: float,
-    ) -> None:
-        self._path = path
-        self._to_scope = to_scope
-        self._exists = exists
-        self._mode = mode
-        self._now = now
-        self.rows: list[IndexRow] = []
-        self.findings: list[Finding] = []
+    path: str
+    to_scope: Callable[[str], Scope]
+    exists: Callable[[str], bool]
+    mode: str
+    now: float
+    rows: list[IndexRow] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
 
     def read(self, text: str) -> None:
         for kind, line, columns, cells in self._table_rows(text):
@@ -97,29 +91,29 @@ class IndexFile:
                     yield kind, number, columns, cells
         if not found:
             hint = "Claims go in a table under `## Claims actifs` or `## Active claims`."
-            raise BadInput("not-an-index", "there is nothing to import", hint, path=self._path)
+            raise BadInput("not-an-index", "there is nothing to import", hint, path=self.path)
 
     def _claims(self, row: dict[str, str], line: int) -> list[IndexRow]:
         _check_open(row.get("state", ""))
         session_id = row.get("session", "")
         if not is_session_id(session_id):
             raise ValueError("it names no session")
-        opened = _instant(row.get("opened", ""), None) or self._now
+        opened = _instant(row.get("opened", ""), None) or self.now
         expires = _instant(row.get("expires", ""), opened)
         if expires is None:
             raise ValueError("it has no expiry")
-        if expires > self._now + MAX_TTL:
-            expires = self._now + MAX_TTL
+        if expires > self.now + MAX_TTL:
+            expires = self.now + MAX_TTL
             self._note("ttl-shortened", WARNING, "the expiry is cut to the limit of 8h", "", line)
         level = unaccented(row.get("level", ""))
-        since, ttl = min(opened, self._now), min(max(expires - opened, times.MINUTE), MAX_TTL)
+        since, ttl = min(opened, self.now), min(max(expires - opened, times.MINUTE), MAX_TTL)
         access = READ if re.search(r"\b(read|lecture)\b", level) else WRITE
-        session = Session(session_id, self._mode, since, instance=row.get("instance", ""))
+        session = Session(session_id, self.mode, since, instance=row.get("instance", ""))
         rows = []
-        if not (paths := paths_in(row.get("scope", ""), level, self._exists)):
+        if not (paths := paths_in(row.get("scope", ""), level, self.exists)):
             raise ValueError("it names no scope")
-        for scope in map(self._to_scope, paths):
-            if misread := misreading(scope.text, self._exists):
+        for scope in map(self.to_scope, paths):
+            if misread := misreading(scope.text, self.exists):
                 self._note(misread.code, WARNING, misread.message, misread.hint, line)
             key = _digest(session_id, *scope.key, row.get("opened", ""), row["expires"])
             terms = Terms(ttl, access, expires_at=expires, since=since)
@@ -137,11 +131,11 @@ class IndexFile:
         limits.check_message(message, "the payload")
         to = EVERYONE if unaccented(to) in ("*", "all", "everyone", "tous", "toutes") else to
         key = _digest(row.get("id", ""), sender, to, kind, message)
-        signal = Signal(f"s-{key[:10]}", kind, sender, to, message, self._now, row.get("about", ""))
+        signal = Signal(f"s-{key[:10]}", kind, sender, to, message, self.now, row.get("about", ""))
         return [IndexRow(key, line, signal=signal)]
 
     def _note(self, code: str, severity: str, message: str, hint: str, line: int) -> None:
-        self.findings.append(Finding(code, severity, message, hint, self._path, line))
+        self.findings.append(Finding(code, severity, message, hint, self.path, line))
 
 
 def _split_cells(line: str) -> list[str]:

@@ -6,17 +6,10 @@ import time
 from brain.core.errors import BadInput
 
 MINUTE = 60
-
-
 HOUR = 60 * MINUTE
-
-
 DAY = 24 * HOUR
 
-
 _UNITS = {"h": HOUR, "m": MINUTE, "s": 1}
-
-
 _PART = r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([hms]) ?"
 
 

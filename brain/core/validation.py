@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from functools import cache
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -12,8 +13,9 @@ from brain.core.findings import ERROR, Finding
 T = TypeVar("T")
 Place = Sequence[str | int]
 
-_adapters: dict[Any, TypeAdapter[Any]] = {}
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 _building = threading.Lock()
+"""Building an adapter parses source for its docstrings, which two threads cannot do at once."""
 
 
 def shaped(
@@ -24,8 +26,10 @@ def shaped(
     path: str | None = None,
     line_of: Callable[[Place], int | None] = lambda place: None,
 ) -> T:
+    with _building:
+        adapter: TypeAdapter[T] = _adapter(kind)
     try:
-        return cast(T, _adapter(kind).validate_python(value))
+        return adapter.validate_python(value)
     except ValidationError as error:
         raise BadInput.of(
             [
@@ -33,14 +37,6 @@ def shaped(
                 for problem in error.errors()[:20]
             ]
         ) from None
-
-
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    """Building one parses source for its docstrings, which two threads cannot do at once."""
-    with _building:
-        if kind not in _adapters:
-            _adapters[kind] = TypeAdapter(kind)
-        return _adapters[kind]
 
 
 def spelt(place: Place) -> str:

@@ -57,23 +57,16 @@ def parse_yaml_leniently(
     text: str, path: str, first_line: int = 1
 ) -> tuple[YamlNode, list[YamlNode]]:
     """The tree, and each key that was given again. The first one given is kept."""
+    builder = _Builder(yaml.parse(text, Loader=LOADER), path, first_line)
     try:
-        builder = _Builder(yaml.parse(text, Loader=LOADER), path, first_line)
         return builder.document(), builder.repeated_keys
     except yaml.YAMLError as error:
-        problem, line = _describe(error, text)
-        if "nesting depth" in problem:  # libyaml's own limit, which is past ours
-            hint = "Correct that line."
-            raise BadInput(
-                "too-large", _TOO_DEEP, hint, path=path, line=first_line + line
-            ) from None
-        raise BadInput(
-            "yaml-syntax",
-            f"this is not valid YAML ({problem})",
-            "Check the indentation, brackets and quotes there.",
-            path=path,
-            line=first_line + line,
-        ) from None
+        problem, offset = _describe(error, text)
+    line = first_line + offset
+    if "nesting depth" in problem:  # libyaml's own limit, which is past ours
+        raise builder.error("too-large", _TOO_DEEP, line)
+    hint = "Check the indentation, brackets and quotes there."
+    raise BadInput("yaml-syntax", f"this is not valid YAML ({problem})", hint, path=path, line=line)
 
 
 def _describe(error: yaml.YAMLError, text: str) -> tuple[str, int]:
@@ -103,14 +96,14 @@ class _Builder:
         ]
         filled = [document for document in documents if document.value is not None]
         if len(filled) > 1:
-            raise self._error("yaml-syntax", "a second YAML document starts here", filled[1].line)
+            raise self.error("yaml-syntax", "a second YAML document starts here", filled[1].line)
         return filled[0] if filled else YamlNode(None, self._first_line)
 
     def _node(self, event: Any, depth: int) -> YamlNode:
         line = self._first_line + event.start_mark.line
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise self._error("yaml-syntax", f"*{event.anchor} names no anchor", line)
+                raise self.error("yaml-syntax", f"*{event.anchor} names no anchor", line)
             node = self._anchors[str(event.anchor)]._replace(line=line)
             self._spend(node.size, depth + node.depth, line)
             return node
@@ -137,7 +130,7 @@ class _Builder:
         own: dict[str, YamlNode] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key.value, str):
-                raise self._error("yaml-syntax", "this key is not text", key.line)
+                raise self.error("yaml-syntax", "this key is not text", key.line)
             if key.value == "<<":
                 for parent in value.value if isinstance(value.value, list) else [value]:
                     if isinstance(parent.value, dict):
@@ -151,10 +144,10 @@ class _Builder:
     def _spend(self, nodes: int, depth: int, line: int) -> None:
         self._count += nodes
         if depth > limits.YAML_DEPTH:
-            raise self._error("too-large", _TOO_DEEP, line)
+            raise self.error("too-large", _TOO_DEEP, line)
         if self._count > limits.YAML_NODES:
             problem = f"YAML expands past the limit of {limits.YAML_NODES:,} nodes"
-            raise self._error("too-large", problem, line)
+            raise self.error("too-large", problem, line)
 
-    def _error(self, code: str, message: str, line: int) -> BadInput:
+    def error(self, code: str, message: str, line: int) -> BadInput:
         return BadInput(code, message, "Correct that line.", path=self._path, line=line)

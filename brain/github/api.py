@@ -11,6 +11,7 @@ import requests
 
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json, field
+from brain.github.origins import REPOSITORY
 
 _TIMEOUT = (4.0, 15.0)
 _TRIES = 3
@@ -67,17 +68,16 @@ class GitHub:
         self._token = token
         self._pause = pause
         self._http = requests.Session()
+        self._http.headers["Authorization"] = f"Bearer {token}"
+        self._http.headers["Accept"] = "application/vnd.github+json"
 
     @classmethod
     def from_environment(cls, pause: Callable[[float], object] = time.sleep) -> "GitHub | None":
-        token, repository = (
-            os.environ.get(f"GITHUB_{n}", "").strip() for n in ("TOKEN", "REPOSITORY")
-        )
-        if not (token and re.fullmatch(r"[\w.-]+/[\w.-]+", repository)):
-            return None
-        return cls(
-            os.environ.get("GITHUB_API_URL") or "https://api.github.com", repository, token, pause
-        )
+        token = os.environ.get("GITHUB_TOKEN", "").strip()
+        repository = os.environ.get("GITHUB_REPOSITORY", "").strip()
+        api = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
+        is_set = token and re.fullmatch(REPOSITORY, repository)
+        return cls(api, repository, token, pause) if is_set else None
 
     def get(self, path: str, *, needs: str) -> Json:
         answer = _json(self._request("GET", self._url(path), {}, needs))
@@ -108,21 +108,12 @@ class GitHub:
     def _request(
         self, method: str, url: str, parameters: dict[str, str], needs: str
     ) -> requests.Response:
-        headers = {
-            "Authorization": f"Bearer {self._token}",
-            "Accept": "application/vnd.github+json",
-        }
         tries = 0
         while True:
             tries += 1
             try:
                 response = self._http.request(
-                    method,
-                    url,
-                    params=parameters,
-                    headers=headers,
-                    timeout=_TIMEOUT,
-                    allow_redirects=False,
+                    method, url, params=parameters, timeout=_TIMEOUT, allow_redirects=False
                 )
             except (OSError, ValueError) as error:  # its text could quote the token
                 problem = f"GitHub did not answer ({type(error).__name__})"

@@ -12,6 +12,7 @@ from brain.core.yaml_nodes import parse_yaml
 from brain.git.files import Files
 from brain.github.workflows import PULL_REQUEST_TYPES
 
+_RUNS_THE_CHECK = r"(?m)^[^#\n]*(/actions/check(?![\w-])|brain check )"
 _EVENTS = ("pull_request", "pull_request_target")
 _ALWAYS = r"(\$\{\{)?(always\(\)|!cancelled\(\))(\}\})?"
 _BASE_OF_THE_EVENT = r"(?i)base_ref|pull_request\.base"
@@ -53,7 +54,7 @@ class CheckWorkflow:
             )
         for name, job in field(self._content, "jobs", dict).items():
             for step in field(job, "steps", list):
-                if re.search(RUNS_THE_CHECK, field(step, "uses", str) or field(step, "run", str)):
+                if re.search(_RUNS_THE_CHECK, field(step, "uses", str) or field(step, "run", str)):
                     yield from self._check_step(name, job, step)
 
     def _check_step(self, name: str, job: Json, step: Json) -> Iterator[Finding]:
@@ -102,7 +103,4 @@ def _as_mapping(value: Any) -> Json:
 
 def check_workflows(files: Files) -> list[str]:
     paths = (p for p in files.beneath(".github/workflows/") if p.endswith((".yml", ".yaml")))
-    return [p for p in paths if re.search(RUNS_THE_CHECK, decode_leniently(files.read(p)))]
-
-
-RUNS_THE_CHECK = r"(?m)^[^#\n]*(/actions/check(?![\w-])|brain check )"
+    return [p for p in paths if re.search(_RUNS_THE_CHECK, decode_leniently(files.read(p)))]

@@ -115,6 +115,7 @@ _TEMPLATES = {SUPERVISOR_WORKFLOW: _SUPERVISOR, CHECK_WORKFLOW: _CHECK}
 
 # No account can have this name, so nobody can put an action of their own behind it.
 _UNKNOWN = ActionSource("SET_THE_OWNER_/git-brain", f"v{__version__}")
+_PLACEHOLDER = re.compile(rf"{_UNKNOWN.repository}(/actions/\w+)@\S+".encode())
 
 
 def parse_source(typed: str) -> ActionSource:
@@ -144,17 +145,14 @@ def write_workflows(
         "types": PULL_REQUEST_TYPES,
         **(source or _UNKNOWN)._asdict(),
     }
+    templates = _TEMPLATES | ({REVIEW_WORKFLOW: _REVIEW} if has_approvers else {})
     written = []
-    for path, template in (
-        _TEMPLATES | ({REVIEW_WORKFLOW: _REVIEW} if has_approvers else {})
-    ).items():
+    for path, template in templates.items():
         file = os.path.join(repo.root, path)
         if not (os.path.lexists(file) or repo.is_left_out(path)):
             text = re.sub(r"<(\w+)>", lambda match: fields[match[1]], template).encode()
-        elif source and re.search(_placeholder(), present := files.read_bytes(file) or b""):
-            text = re.sub(
-                _placeholder(), rf"{source.repository}\g<1>@{source.ref}".encode(), present
-            )
+        elif source and _PLACEHOLDER.search(present := files.read_bytes(file) or b""):
+            text = _PLACEHOLDER.sub(rf"{source.repository}\g<1>@{source.ref}".encode(), present)
         else:
             continue
         files.write_atomically(file, text)
@@ -168,9 +166,5 @@ def unfinished(root: str) -> list[Finding]:
     return [
         Finding("workflow-unfinished", WARNING, message, hint, path)
         for path in _TEMPLATES
-        if re.search(_placeholder(), files.read_bytes(os.path.join(root, path)) or b"")
+        if _PLACEHOLDER.search(files.read_bytes(os.path.join(root, path)) or b"")
     ]
-
-
-def _placeholder() -> bytes:
-    return rf"{_UNKNOWN.repository}(/actions/\w+)@\S+".encode()

@@ -1,13 +1,13 @@
 """Whose signature counts, and checking one with `ssh-keygen -Y`."""
 
 import base64
-import binascii
 import os
 import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 
 from brain.config import policy_files
 from brain.config.in_force import trusted_policy
@@ -34,14 +34,11 @@ class Signers:
         self.text = unix_newlines(decode_leniently(data))
         self.origin = origin
         """Where the list is kept, for messages."""
-        self._verdicts: dict[tuple[str, bytes, str], bool] = {}
+        self._verdict = cache(self._verify)
         self._last_signer = ""
 
     def vouch_for(self, namespace: str, message: bytes, signature: str) -> bool:
-        question = (namespace, message, signature)
-        if question not in self._verdicts:
-            self._verdicts[question] = bool(signature) and self._verify(*question)
-        return self._verdicts[question]
+        return bool(signature) and self._verdict(namespace, message, signature)
 
     def sealers(self) -> "Signers":
         """Without the keys that may only answer, which could otherwise enrol a stronger one."""
@@ -129,7 +126,7 @@ def _names_a_key(line: str) -> bool:
     match = re.fullmatch(_SIGNER, line)
     try:
         return bool(match and base64.b64decode(match[2])[4:].startswith(to_bytes(match[1])))
-    except (binascii.Error, ValueError):
+    except ValueError:
         return False
 
 

@@ -5,6 +5,7 @@ import importlib.util
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from brain.context.search.floor import ENOUGH_MEANING, fitting
@@ -213,11 +214,6 @@ def _fuse(matches: Matches, similarities: Mapping[int, float]) -> dict[int, floa
 
 def _chunks(items: Iterable[T]) -> Iterator[list[T]]:
     """Each is made before the lock is taken, and stored before the next is begun."""
-    chunk = []
-    for item in items:
-        chunk.append(item)
-        if len(chunk) == _CHUNK:
-            yield chunk
-            chunk = []
-    if chunk:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, _CHUNK)):
         yield chunk

@@ -20,7 +20,7 @@ def split_answer(decision: Decision, text: str) -> tuple[str, str]:
     ends = [m.start() for m in re.finditer(rf"[\s{_PUNCTUATION}]|$", text[:_LONGEST_OPTION])]
     for end in reversed(ends):
         word, rest = text[:end], text[end:]
-        if (option := _option(decision, word)) and not _reads_on(word, option, rest):
+        if (option := option_named(decision, word)) and not _reads_on(word, option, rest):
             return option, re.sub(rf"^([\s{_PUNCTUATION}]|- )+", "", rest).strip()
     return text, ""
 
@@ -31,7 +31,7 @@ def last_of_each(requests: Sequence[ChatRequest], state: State) -> list[ChatRequ
     for request in requests:
         decision = state[OPEN_DECISIONS].get(request.decision) if request.kind == ANSWER else None
         if decision:
-            choices[request] = _option(decision, request.word)
+            choices[request] = option_named(decision, request.word)
     last = {request.decision: request for request, option in choices.items() if option}
     remarks = [
         each
@@ -49,7 +49,8 @@ def last_of_each(requests: Sequence[ChatRequest], state: State) -> list[ChatRequ
     return result
 
 
-def _option(decision: Decision, word: str) -> str:
+def option_named(decision: Decision, word: str) -> str:
+    """It is empty if the word chooses none."""
     with contextlib.suppress(BadInput):
         return choose(decision, word)
     return ""

@@ -10,7 +10,7 @@ import requests
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json, field
 from brain.core.withholding import withhold
-from brain.supervisor.telegram.settings import CHAT, TOKEN, Settings
+from brain.supervisor.telegram.settings import CHAT, TOKEN, BotSettings
 
 CONNECT_TIMEOUT, READ_TIMEOUT = 4.0, 10.0
 UPDATE_KINDS = ("message", "edited_message")
@@ -40,7 +40,9 @@ class TelegramError(CannotEvaluate):
 
 
 class Bot:
-    def __init__(self, settings: Settings, pause: Callable[[float], object] = time.sleep) -> None:
+    def __init__(
+        self, settings: BotSettings, pause: Callable[[float], object] = time.sleep
+    ) -> None:
         self.settings = settings
         self.chat = settings.chat
         """Follows a group that is upgraded."""

@@ -6,12 +6,12 @@ from brain.core.errors import BadInput, BrainError
 from brain.core.events import Event
 from brain.core.findings import WARNING, Finding
 from brain.core.records import Json
-from brain.decisions import rules as decision_rules
 from brain.decisions.model import OPEN_DECISIONS, YES
 from brain.decisions.signatures import seal_statements, sign_answer
 from brain.ledger.state import State
 from brain.supervisor.messages import Message, due_messages
 from brain.supervisor.model import ANSWER, NEEDS_TERMINAL, RECEIPTS, UNSIGNABLE, ChatRequest
+from brain.supervisor.telegram.answers import option_named
 from brain.supervisor.telegram.bot import Bot, TelegramError
 from brain.supervisor.telegram.notifier import (
     Notifier,
@@ -113,9 +113,7 @@ class Chat:
         decision = state[OPEN_DECISIONS].get(request.decision)
         if request.kind != ANSWER or decision is None or state[RECEIPTS].get(request.key):
             return request
-        try:
-            choice = decision_rules.choose(decision, request.word)
-        except BadInput:
+        if not (choice := option_named(decision, request.word)):
             return request
         try:
             repo, signers = self._workspace.repo, self._workspace.fresh_signers()

@@ -26,7 +26,7 @@ _ASSIGNMENT = r"""\s*(?:export\s+)?(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*?))\s*(
 
 
 @dataclass(frozen=True)
-class Settings:
+class BotSettings:
     token: str = field(repr=False)
     chat: str
     users: tuple[str, ...]
@@ -40,7 +40,7 @@ class Settings:
             )
 
 
-def load_settings(workspace: Workspace | None) -> Settings | None:
+def load_settings(workspace: Workspace | None) -> BotSettings | None:
     """None if Telegram is not set up. No error repeats a value: it could be the token."""
     values = _from_files(workspace) if workspace else {}
     values |= {
@@ -61,7 +61,7 @@ def load_settings(workspace: Workspace | None) -> Settings | None:
     if not re.fullmatch(r"https?://\S+", api):
         raise _bad(API, "is not an http or https address", "Unset it to use Telegram's own server.")
     owner = (chat,) if chat.isdigit() else ()
-    return Settings(token, chat, users or owner, api.rstrip("/"))
+    return BotSettings(token, chat, users or owner, api.rstrip("/"))
 
 
 def _from_files(workspace: Workspace) -> dict[str, str]:

@@ -77,17 +77,10 @@ def _messages(updates: Sequence[Json]) -> list[Json]:
 
 
 def strangers(updates: Sequence[Json], audience: Audience) -> list[int]:
-    """Those who gave a command in our chat without being allowed to."""
-    messages = _messages(updates)
-    return sorted(
-        {
-            _sender(message)
-            for message in messages
-            if _chat(message) in audience.chats
-            and str(_sender(message)) not in audience.users
-            and field(message, "text", str).startswith("/")
-        }
-    )
+    """Lists those who gave a command in our chat without being allowed to."""
+    in_our_chat = (each for each in _messages(updates) if _chat(each) in audience.chats)
+    senders = {_sender(each) for each in in_our_chat if field(each, "text", str).startswith("/")}
+    return sorted(sender for sender in senders if str(sender) not in audience.users)
 
 
 def migrated_to(updates: Sequence[Json], chat: str) -> str:
