@@ -11,7 +11,7 @@ WITHHELD = "[withheld]"
 
 Span = tuple[int, int]
 
-_COULD_HOLD_ONE = r"[=:;]|[A-Za-z0-9_+/-]{20}"
+_COULD_HOLD_ONE = r"[=:;]|--[pta]|[A-Za-z0-9_+/-]{20}"
 _KEY_BLOCK = (
     r"(?s)(?:-+ ?)?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY.*?(?:END [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z -]*|\Z)"
     r"|PuTTY-User-Key-File-\d.*?(?:Private-MAC: \w+|\Z)"
@@ -21,6 +21,14 @@ _WINDOW = 512
 _REST_OF_A_TOKEN = re.compile(r"(?:[.=]?[A-Za-z0-9_+/-])*=*")
 _IN_A_URL = r"://([^\s/:]*:[^\s/]+|[^\s/:]{20,})@"
 _AFTER_A_LABEL = r"""(?i)(?:(?:token|key)["']? ?[:=] ?["']?|bearer )((?=[a-z]*\d)[a-z0-9]{20,})"""
+_UNKNOWN_TO_THE_LIBRARY = (
+    _IN_A_URL,
+    _AFTER_A_LABEL,
+    r"\b((?:sk|rk|hf|whsec|xapp|dop)[-_](?:\w{1,13}[-_]){0,3}[A-Za-z0-9]{24}|AIza[\w-]{35})",
+    r"""(?:TOKEN|_KEY)=["']?((?=[\w:+/-]*\d)(?=[\w:+/-]*[A-Za-z])\w[\w:+/-]{11,})""",
+    r"(?i)authorization: basic ([a-z0-9+/]{8,})",
+    r"--(?:password|token|api-key)[ =]((?=[\w-]*\d)\w[\w-]{6,})",
+)
 _UNQUOTED = re.compile(r"""["']?(=|: ?| = )([^\s"'`$<{[(/~.][^\s"'`]*)""")
 _PUBLIC_KEY = r"(?:ssh-|ecdsa-|sk-)\S+ (AAAA\S+)"
 _NOT_USED = (
@@ -71,8 +79,8 @@ def _line(line: str) -> str:
 def _known_shapes(text: str) -> Iterator[Span]:
     for pattern in _vendors_patterns():
         yield from (m.span() for m in pattern.finditer(text) if WITHHELD not in m[0])
-    for labelled in (_IN_A_URL, _AFTER_A_LABEL):
-        yield from (m.span(1) for m in re.finditer(labelled, text))
+    for shape in _UNKNOWN_TO_THE_LIBRARY:
+        yield from (m.span(1) for m in re.finditer(shape, text))
     yield from _passwords(text)
 
 

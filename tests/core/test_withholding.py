@@ -29,6 +29,18 @@ KEY = "-----BEGIN RSA PRIVATE" + " KEY-----\nshort\nlines\n-----END RSA PRIVATE 
         ("password: {}", "hunter22"),
         ("API_TOKEN={}", COMMIT),
         ("Authorization: Bearer {}", COMMIT),
+        ("Authorization: Basic {}", "dXNlcjpodW50ZXIy"),
+        ("use {} now", "sk-" + COMMIT[:32]),
+        ("use {} now", "sk-or-v1-" + COMMIT),
+        ("use {} now", "sk-proj-" + RANDOM + "-" + RANDOM),
+        ("use {} now", "sk_test_" + COMMIT[:24]),
+        ("use {} now", "xapp-1-A0123ABCDEF-" + "1234567890123-" + COMMIT),
+        ("use {} now", "github_pat_" + RANDOM[:22] + "_" + RANDOM),
+        ("use {} now", "hf_" + "abcdefghijKlmnopqrstUvwxyzabcdefgh"),
+        ("use {} now", "AIza" + "Syabcdefghij-klmnopqrst_uvwxyzabcde"),
+        ("+HEROKU_TOKEN={}", "550e8400-e29b-41d4-a716-446655440000"),
+        ("export APP_KEY='{}'", "base64:abc123def456"),
+        ("mysql --password {} shop", "hunter22"),
         ("before\n{}\nafter", KEY),
         ("cut short: {}", KEY[:40]),
         ("x " * 250 + "{}" + " x" * 500, "AKIA" + "IOSFODNN7EXAMPLE"),
@@ -50,6 +62,8 @@ def test_a_secret_goes_whole_and_nothing_else_does(around, secret):
         'password = read_password(file2); api_key = os.environ["KEY"]; secret: ${SECRET_1}',
         "ssh://git@example.com:22/team/service.git at 8.8.8.8, PWD=/home/me",
         "id: 550e8400-e29b-41d4-a716-446655440000 APARTMENTS12",
+        "MAX_TOKEN=100000 SORT_KEY=created_at_desc SSH_KEY=/home/me/id_ed25519 GH_TOKEN=$TOKEN_2",
+        f"sk-learn-pipeline-refactoring-v2, task-{COMMIT}, and a --password option",
         "me ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI" + RANDOM,
     ],
 )
@@ -65,7 +79,9 @@ def test_text_is_not_cut_inside_a_word():
     ]
 
 
-@pytest.mark.parametrize("unit", ["pwd", "//", "eyJ", "password=", "://:"])
+@pytest.mark.parametrize(
+    "unit", ["pwd", "//", "eyJ", "password=", "://:", "sk_", "TOKEN=", "_KEY=a:"]
+)
 def test_the_longest_message_is_filtered_quickly(unit):
     started = time.process_time()
     withhold(unit * (16_384 // len(unit)))

@@ -52,6 +52,14 @@ def test_a_planted_secret_is_neither_on_the_remote_nor_in_telegram(world, telegr
     assert "and use [withheld]" in a.brain("inbox").out
 
 
+@pytest.mark.parametrize("secret", ["sk-" + COMMIT[:32], f"DB_TOKEN={COMMIT[:12]}"])
+def test_no_session_is_named_after_a_secret_and_no_event_has_it(world, telegram, secret):
+    a = world.project(policy=SHARED)
+    a.brain("claim", "README.md", "--intent", secret)
+    assert "withheld" in a.session
+    assert COMMIT[:8] not in published(world, telegram) + a.brain("log", "--json").out
+
+
 def test_an_untracked_files_name_stays_in_its_clone(world, telegram, supervise):
     a = world.project(policy=SHARED)
     agent = Agent(a).start()
