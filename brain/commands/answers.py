@@ -11,7 +11,7 @@ from brain.commands.registry import Input, command
 from brain.commands.support import inputs, shapes
 from brain.commands.support.changes import about_change
 from brain.commands.support.report import Report
-from brain.context.kinds import may_hold_secrets
+from brain.context.sealed import secrecy_in
 from brain.coordination import syncing
 from brain.core import times
 from brain.core.findings import WARNING
@@ -36,10 +36,11 @@ def show(given: Show) -> Report:
     workspace = Workspace.open()
     findings = [] if given.no_sync else syncing.sync_if_reachable(workspace)
     decision = decision_rules.find_open(workspace.ledger.read(), given.id)
+    is_secret = secrecy_in(workspace.repo, workspace.upstream.tip() or workspace.repo.head())
     lines = [
         line
         for change in changes_in(decision)
-        for line in in_full(workspace.repo, change, may_hold_secrets(change.path))
+        for line in in_full(workspace.repo, change, is_secret(change.path))
     ]
     whole = "\n".join(lines) or decision.excerpt
     data = {"id": decision.id, "decision": shapes.decision_json(decision), "diff": whole}

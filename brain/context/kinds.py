@@ -165,7 +165,9 @@ def is_configuration(path: str) -> bool:
 def may_hold_secrets(path: str, *, is_entry: bool = False) -> bool:
     """Its text is never shown. Settings have a place for tokens, and a hook's script has none."""
     name = path.rpartition("/")[2].lower()
-    is_environment = name.endswith(".env") or name.startswith(".env.")
+    is_environment = name.endswith((".env", ".envrc", ".netrc", ".pgpass")) or name.startswith(
+        ".env."
+    )
     kind = _by_name(path) or (SETTINGS if is_entry else "")
     return is_environment or (name.endswith(_DATA) and kind == SETTINGS)
 

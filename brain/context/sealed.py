@@ -1,9 +1,13 @@
 """What a commit's seals are about, remembered, since there may be thousands of them."""
 
 import contextlib
+from collections.abc import Callable
 
+from brain.config.policy_files import folder_or_default, policy_or_defaults
 from brain.context import layout
+from brain.context.kinds import may_hold_secrets
 from brain.core.errors import BrainError
+from brain.core.scopes.scope import Scope
 from brain.git import cache
 from brain.git.repository import Repository
 
@@ -42,6 +46,18 @@ def entries_importing(importing: dict[str, list[str]], path: str) -> list[str]:
     """A link to a folder imports that folder, with a final slash, and so whatever comes into it."""
     places = (path, *(f"{folder}/" for folder in layout.folders_above(path)))
     return [entry for place in places for entry in importing.get(place, ())]
+
+
+def secrecy_in(repo: Repository, commit: str | None) -> Callable[[str], bool]:
+    """It tells which files may hold secrets, among them what that commit seals or includes."""
+    included = list(map(Scope.parse, policy_or_defaults(repo, commit).included))
+    folder = folder_or_default(repo, commit)
+
+    def is_secret(path: str) -> bool:
+        is_sealed = bool(repo.objects.file(commit, layout.seal_path(folder, path)))
+        return may_hold_secrets(path, is_entry=is_sealed or any(s.covers(path) for s in included))
+
+    return is_secret
 
 
 def _read(repo: Repository, oid: str, file: str) -> list[str]:

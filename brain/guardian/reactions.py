@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from brain.claims.teamwork import FIRED
 from brain.config.policy import PACK_FOLDER
-from brain.context.kinds import may_hold_secrets
+from brain.context.sealed import secrecy_in
 from brain.core import clock, times
 from brain.core.changes import REGULAR, Change, Version
 from brain.core.events import Event
@@ -134,7 +134,8 @@ def _subject(
 ) -> tuple[str, Sequence[Change]]:
     """An excerpt, and where git has all of it."""
     if subject == "change" or not inspector.has_mission(mission):
-        return excerpt_of(inspector.repo, inspector.changes, may_hold_secrets), inspector.changes
+        is_secret = secrecy_in(inspector.repo, inspector.line.default_tip)
+        return excerpt_of(inspector.repo, inspector.changes, is_secret), inspector.changes
     evaluation, folder = inspector.evaluate(mission), mission_folder(inspector.folder, mission)
     if subject == "mission":
         return excerpt_from([f"{task.id}: {task.state}" for task in evaluation.tasks]), []

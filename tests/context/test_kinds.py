@@ -111,6 +111,15 @@ def test_what_may_hold_secrets_is_never_shown(world):
     assert a.call("context.scan", query="deploy walrus")["results"] == []
 
 
+@pytest.mark.parametrize("path", ["prompts/keys.json", ".netrc"])
+def test_nor_is_it_shown_where_it_has_no_seal(world, path):
+    a = world.project({path: "walrus\n"}, policy="context: {include: [prompts/]}\n")
+    a.stage({path: "walrus-two\n"})
+    shown = a.brain("show", a.brain("ask", "--change", path, "--json").json["id"]).out
+    assert "it may hold secrets" in shown
+    assert "walrus" not in shown + world.remote.git("log", "-p", "brain-ledger").out
+
+
 def test_installing_says_when_it_needs_a_seal(a):
     assert "needs-seal" not in a.brain("agent", "install", "copilot", "--json").codes
     a.brain("revalidate", ".mcp.json")

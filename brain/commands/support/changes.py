@@ -10,6 +10,7 @@ from brain.context.approved import wanted_seals
 from brain.context.invariants import Classifier
 from brain.context.kinds import is_skill
 from brain.context.layout import folder_of
+from brain.context.sealed import secrecy_in
 from brain.context.verifier import EntryVerifier
 from brain.coordination import syncing
 from brain.core.changes import Change
@@ -76,7 +77,7 @@ def about_change(
     place = f"{workspace.repo.branch() or 'a detached HEAD'}, in {workspace.caller().instance}"
     source = f"The change is on {ref}." if ref else f"The change is staged on {place}."
     context = f"{reason} {source}".strip()
-    excerpt = excerpt_of(workspace.repo, changes, before.may_hold_secrets)
+    excerpt = excerpt_of(workspace.repo, changes, secrecy_in(workspace.repo, proposal.onto))
     question = change_question(about, context, excerpt, is_signed=bool(workspace.signers))
     return ChangeQuestion(question, obstacles)
 
