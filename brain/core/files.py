@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from brain.core import limits
 
 UNREAD = b"\0unread "
+"""It starts the stand-in for a file that is too large, or cannot be read."""
 
 
 def read_bytes(path: str) -> bytes | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from brain.core.encoding import decode_leniently, decode_stored
 from brain.core.errors import BadInput
+from brain.core.files import UNREAD
 from brain.core.frontmatter import body_of, read_front_matter
 from brain.core.records import EMPTY
 from brain.core.scopes.kinds import outline_of
@@ -15,8 +16,6 @@ from brain.core.scopes.scope import Scope
 from brain.core.text import quoted, unix_newlines
 from brain.guardian.pack.model import REPORT, Document, Pack
 
-UNREAD = b"\0unread: "
-"""It stands for a file's content, and the reason follows it."""
 _UNFILLED = r"(?i)[\W_]*((todo|tbd|fixme)\b[\W_]*)?|<[^<>]*>|\{\w+\}"
 
 

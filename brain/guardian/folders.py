@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from brain.core import limits
 from brain.core.errors import BadInput
+from brain.core.files import UNREAD
 from brain.git.files import Files
 from brain.guardian.digests import files_digest
-from brain.guardian.documents import UNREAD
 
 
 def alike(one: Mapping[str, bytes], other: Mapping[str, bytes]) -> bool:
