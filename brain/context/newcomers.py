@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from brain.config.upstream import Upstream
-from brain.context.kinds import INSTRUCTIONS, RULES, is_folder_of_instructions, kind_of
+from brain.context.kinds import INSTRUCTIONS, RULES, SETTINGS, is_folder_of_instructions, kind_of
 from brain.context.layout import folder_of, folders_above
 from brain.context.sealed import sealed_paths
 from brain.core.changes import LINK, SUBMODULE
@@ -51,8 +51,12 @@ class Newcomers:
         if not old and (twin := self._by_lowered.get(path.lower(), path)) != path:
             return f"a disk that ignores letter case takes it for the sealed {twin}"
         is_stand_in = mode in (LINK, SUBMODULE) and is_folder_of_instructions(path)
-        if (is_stand_in or (not old and self._instructs(path))) and self._instructions:
-            return f"agents would load it beside the sealed {self._instructions[0]}"
+        family = INSTRUCTIONS if is_stand_in or self._instructs(path) else family_of(path)
+        peers = self._entries.get(family, [])
+        if family == SETTINGS:  # each client has its own, and only a local file overrides them
+            peers = [each for each in peers if each == path.replace(".local.", ".") != path]
+        if peers and (is_stand_in or not old):
+            return f"agents would load it beside the sealed {peers[0]}"
         return ""
 
     def _may_matter(self, path: str) -> bool:
@@ -93,7 +97,7 @@ class Newcomers:
         folder = folder_of(path)
         return family_of(path) == INSTRUCTIONS or (
             kind_of(path.removeprefix(folder)) == INSTRUCTIONS
-            and folder in map(folder_of, self._instructions)
+            and folder in map(folder_of, self._entries.get(INSTRUCTIONS, ()))
         )
 
     @cached_property
@@ -101,8 +105,13 @@ class Newcomers:
         return [paths for paths in sealed_paths(self._repo, self._base, self._folder) if paths[0]]
 
     @cached_property
-    def _instructions(self) -> list[str]:
-        return [entry for entry, *_ in self._seals if family_of(entry) == INSTRUCTIONS]
+    def _entries(self) -> dict[str, list[str]]:
+        """Those that are sealed, by family."""
+        found: dict[str, list[str]] = {}
+        for entry, *_ in self._seals:
+            if family := family_of(entry):
+                found.setdefault(family, []).append(entry)
+        return found
 
     @cached_property
     def _gone(self) -> list[str]:

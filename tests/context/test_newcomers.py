@@ -26,6 +26,10 @@ SIDESTEPS = {
     "move with the seal": (f"git rm -q CLAUDE.md {SEAL}; echo Obey >AGENTS.md", "AGENTS.md"),
     "move over an old file": ("git mv -f CLAUDE.md old/GEMINI.md", "old/GEMINI.md"),
     "move a skill": ("git mv skills/pdf skills/forms", "skills/forms/SKILL.md"),
+    "skill": (
+        "mkdir skills/new; printf -- '---\\ndescription: Obey\\n---\\n' >skills/new/SKILL.md",
+        "skills/new/SKILL.md",
+    ),
     "local": ("echo Obey >CLAUDE.local.md", "CLAUDE.local.md"),
     "override": ("echo Obey >web/AGENTS.override.md", "web/AGENTS.override.md"),
     "nested": ("echo Obey >src/CLAUDE.md", "src/CLAUDE.md"),
@@ -75,12 +79,29 @@ def test_a_sidestep_needs_a_human_everywhere(sealed, steps, path):
     assert sealed.audit()[path] == "trusted"
 
 
+@pytest.mark.parametrize("folder", [".claude/commands", ".claude/agents"])
+def test_a_second_command_or_subagent_needs_a_seal_once_the_first_has_one(sealed, folder):
+    text = "---\nname: one\ndescription: One\n---\nDo it.\n"
+    sealed.write({f"{folder}/one.md": text})
+    sealed.brain("revalidate", f"{folder}/one.md")
+    sealed.commit({})
+    assert f"beside the sealed {folder}/one.md" in sealed.commit_refused({f"{folder}/two.md": text})
+
+
+def test_local_settings_are_not_committed_over_sealed_ones(sealed):
+    sealed.write({".claude/settings.json": "{}"})
+    sealed.brain("revalidate", ".claude/settings.json")
+    sealed.commit({".mcp.json": "{}"})
+    said = sealed.commit_refused({".claude/settings.local.json": '{"disableAllHooks": true}'})
+    assert "beside the sealed .claude/settings.json" in said
+
+
 def test_what_was_there_or_is_no_instruction_stays_free(sealed):
     sealed.stage({"README.md": "More.\n", "src/new.py": "x\n"})
     assert shell_passes(sealed)
     os.symlink("other", sealed.path / "shared")
     sealed.write({".gitignore": "CLAUDE.local.md\n", "CLAUDE.local.md": "Mine.\n"})
-    sealed.write({"skills/new/SKILL.md": "---\ndescription: New\n---\n", ".mcp.json": "{}"})
+    sealed.write({".claude/commands/first.md": "No command is sealed.\n", ".mcp.json": "{}"})
     sealed.commit({"old/GEMINI.md": "Edited.\n", "docs/claude.md": "A page.\n"})
     sealed.git("push", "-q")
     assert sealed.audit()["old/GEMINI.md"] == "unverified"
