@@ -207,6 +207,7 @@ def save(workspace: Workspace, given: Save) -> Report:
     if saved and given.version:
         _refuse_if_edited(valid_pack, saved, given.version)
     if saved == path and (given.replace or given.scenario == name):
+        text = scenarios.opening_comments(valid_pack, path) + text
         files.write_atomically(os.path.join(workspace.repo.root, path), text)
     else:
         scaffolding.write_new(workspace.repo, {path: text})

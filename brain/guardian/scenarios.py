@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
@@ -11,12 +12,12 @@ from brain.context.entries import unreadable
 from brain.context.verifier import EntryVerifier
 from brain.core.changes import KINDS, REGULAR, Change, Version
 from brain.core.encoding import decode_stored
-from brain.core.errors import BadInput
+from brain.core.errors import BadInput, Refused
 from brain.core.events import Event
 from brain.core.findings import ERROR, Finding
 from brain.core.fingerprints import fingerprint
 from brain.core.scopes.scope import Scope
-from brain.core.text import did_you_mean, quoted
+from brain.core.text import did_you_mean, quoted, unix_newlines
 from brain.core.validation import shaped
 from brain.core.yaml_nodes import parse_yaml
 from brain.decisions.model import CARD, DEFER, Decision
@@ -128,6 +129,18 @@ def read_saved(valid_pack: ValidPack, path: str) -> bytes:
         return valid_pack.files.read_markdown(path)
     except OSError as error:
         raise unreadable(path, error) from None
+
+
+def opening_comments(valid_pack: ValidPack, path: str) -> bytes:
+    """Saving keeps those. It could not put any others back, so it is refused if there are some."""
+    data = read_saved(valid_pack, path)
+    text = unix_newlines(decode_stored(data, path).text)
+    opening = "".join(takewhile(lambda line: line.lstrip()[:1] in "#", text.splitlines(True)))
+    if text.count("#") > opening.count("#") + repr(as_written(data, path)).count("#"):
+        message = "saving would drop the comments inside this file, so nothing was saved"
+        hint = "Edit the file itself, or save under another name."
+        raise Refused("scenario-has-comments", message, hint, path=path)
+    return opening.encode()
 
 
 def dry_run(valid_pack: ValidPack, scenario: Scenario) -> ScenarioOutcome:

@@ -123,3 +123,14 @@ def test_a_predicate_that_never_matches_is_a_warning(a, event, where):
     binding = f"event_policy:\n  - {{id: idle, event: {event}, where: {where}, notify: Hi}}\n"
     a.write(sample_pack(PACK.replace("event_policy:\n", binding)))
     assert "never-matches" in a.brain("guardian", "validate", "--json").codes
+
+
+def test_saving_loses_no_comment(a):
+    a.brain("guardian", "init", "standard")
+    path, opening = f"{FOLDER}scenarios/closed.yml", "# Why: see #12.\n\n"
+    a.write({path: opening + a.read(path)})
+    a.brain("lab", "scenarios", "save", "closed")
+    assert a.read(path).startswith(opening + "description:")
+    a.write({path: (text := a.read(path) + "# Keep this.\n")})
+    refused = a.brain("lab", "scenarios", "save", "closed", "--json", code=1)
+    assert (refused.codes, a.read(path)) == (["scenario-has-comments"], text)
