@@ -140,7 +140,8 @@ def _check_ledger(workspace: Workspace, repair: bool) -> Iterator[Finding]:
     _read_every_record(workspace.ledger.read())
     # Among several remotes, it could start a ledger on a fork.
     is_ours = workspace.ledger.tip() or len(workspace.repo.remotes()) == 1
-    if is_ours and not (trouble or repair or workspace.ledger.was_written_lately()):
+    is_due = not (trouble or repair or workspace.ledger.was_written_lately())
+    if is_ours and is_due and adoption.is_in_use(workspace.repo):
         yield from workspace.write(
             reducer.probe.call()
         ).findings  # only a real push meets the host's rules

@@ -92,6 +92,14 @@ def test_a_user_s_own_settings_and_hook_folder_reach_no_other_repository(world, 
     assert traces(world) == []
 
 
+@pytest.mark.parametrize("command", ["doctor", "status", "sync", "inbox", "audit", "log"])
+def test_a_command_that_only_looks_starts_no_ledger_there(world, command):
+    other = stranger(world, "library")
+    before = other.git("ls-remote").out
+    other.brain(command, code=None)
+    assert other.git("ls-remote").out == before
+
+
 def test_a_repository_with_no_policy_is_served_once_someone_asks(world):
     other = stranger(world, "library")
     other.brain("claim", "docs/")
