@@ -16,6 +16,7 @@ from brain.coordination.sharing import notes
 from brain.core import files
 from brain.core.records import from_json, to_json
 from brain.core.text import one_line, quoted
+from brain.decisions import audience
 
 if TYPE_CHECKING:
     from brain.claims.model import Caller
@@ -31,7 +32,8 @@ class _Hearing(NamedTuple):
 
 
 def for_a_call(here: Presence) -> str:
-    workspace = here.workspace
+    workspace, git_dir = here.workspace, here.workspace.repo.git_dir
+    audience.note(git_dir, [(stay.start, stay.end) for stay in stays.of(here.agent, git_dir, "")])
     unsent = (operation.id for operation in workspace.ledger.unsent() if operation.kind != "share")
     as_of = " ".join([workspace.ledger.refs.confirmed() or "", workspace.identity.session, *unsent])
     if as_of == here.agent.heard_as_of:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from brain.agents.presence import Agent
 from brain.core import clock, files
 from brain.core.records import from_json, to_json
+from brain.decisions import audience
 
 _MOST_KEPT = 200
 
@@ -33,6 +34,7 @@ def of(agent: Agent, git_dir: str, session: str) -> list[Stay]:
 
 
 def note_end(agent: Agent, git_dir: str, session: str) -> None:
+    audience.forget(git_dir)
     kept = [*_load(git_dir), Stay(agent.key, session, agent.arrived_at, clock.now())]
     files.write_atomically(_file(git_dir), json.dumps(to_json(kept[-_MOST_KEPT:])).encode())
 

@@ -37,6 +37,21 @@ def test_only_the_agent_that_asked_hears_the_answer(a, b, leaves):
     assert "Go ahead" not in asker.read()
 
 
+def test_an_heir_to_the_session_finds_no_answer_in_the_inbox(a, b):
+    asker = Agent(a, "asker").start()
+    asker.write("# Mine\n", "README.md")
+    asked, session = ask(a), a.session
+    heir = Agent(a, "heir").start()
+    asker.end()
+    b.brain("answer", asked, "yes", "--note", "Go ahead")
+    for command in ("brain inbox", "brain inbox --all"):
+        assert "Go ahead" not in heir.shell(f"{command} >../read") + a.read("../read")
+    assert a.session == session
+    assert "Go ahead" in asker.start("resume").told
+    asker.shell("brain inbox --all >../read")
+    assert "Go ahead" in a.read("../read")
+
+
 def test_a_session_that_starts_later_finds_no_answer_in_its_inbox(a, b):
     asked, session = ask(a), a.session
     a.brain("end")
