@@ -7,9 +7,7 @@ import time
 from collections.abc import Iterator
 
 from brain.core import limits
-
-UNREAD = b"\0unread "
-"""It starts the stand-in for a file that is too large, or cannot be read."""
+from brain.core.limits import UNREAD as UNREAD
 
 
 def read_bytes(path: str) -> bytes | None:

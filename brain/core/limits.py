@@ -15,6 +15,9 @@ YAML_DEPTH = 64
 YAML_NODES = 100_000
 LIVE_CLAIMS = 10_000
 
+UNREAD = b"\0unread "
+"""It starts the stand-in for a file that is too large, or cannot be read."""
+
 
 def check_size(size: int, limit: int, what: str, path: str | None = None) -> None:
     if size > limit:

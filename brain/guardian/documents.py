@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from brain.core.encoding import decode_leniently, decode_stored
 from brain.core.errors import BadInput
-from brain.core.files import UNREAD
 from brain.core.frontmatter import body_of, read_front_matter
+from brain.core.limits import UNREAD
 from brain.core.records import EMPTY
 from brain.core.scopes.kinds import outline_of
 from brain.core.scopes.markdown import heading_key

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from brain.core import limits
 from brain.core.errors import BadInput
-from brain.core.files import UNREAD
+from brain.core.limits import UNREAD
 from brain.git.files import Files
 from brain.guardian.digests import files_digest
 
