@@ -5,6 +5,7 @@ import re
 
 from brain.core import files
 from brain.core.findings import WARNING, Finding
+from brain.core.text import shell_words
 
 COMMAND = "brain agent hook"
 CLAUDE, CLAUDE_LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -42,8 +43,9 @@ def count_in(settings: bytes) -> int:
 def hooks_lost(client: str) -> Finding:
     message = "git-brain's hooks have gone from this file, so that client's edits are not checked"
     hint = (
-        f"Run `brain agent install {client}`. If a tool generates it, add them to its source. "
-        f"If this is meant, run `brain agent uninstall {client}` and commit."
+        f"Run `brain agent install {shell_words(client)}`. If a tool generates it, add "
+        "them to its source. If this is meant, run "
+        f"`brain agent uninstall {shell_words(client)}` and commit."
     )
     return Finding("agent-hooks-lost", WARNING, message, hint, HOOKS_IN[client])
 

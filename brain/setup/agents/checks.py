@@ -86,5 +86,5 @@ def _obstacles(repo: Repository, client: Client, path: str) -> Iterator[Finding]
     if text and path != CLAUDE_LOCAL and repo.is_ignored(path):
         message = "git ignores this file, so it guards no other worktree or clone"
         # It may be ignored because it holds a token, so nobody is told to commit it.
-        hint = f"Run `brain agent install {client.name}` in each of them."
+        hint = f"Run `brain agent install {shell_words(client.name)}` in each of them."
         yield Finding("agent-settings-ignored", WARNING, message, hint, path)
