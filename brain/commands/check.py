@@ -26,7 +26,7 @@ from brain.gate import history
 from brain.gate.proposal import Branch
 from brain.gate.pull_request import Approval, PullRequestVerdict, check_pull_request, open_for_check
 from brain.git.repository import Repository
-from brain.guardian.layout import checked_name, mission_folder
+from brain.guardian.layout import checked_name
 from brain.guardian.packs import find_pack, pack_in_commit
 from brain.workspace.workspace import Workspace
 
@@ -53,10 +53,8 @@ def check(given: CheckChange) -> Report:
         raise
     branch = verdict.branch
     base_pack = pack_in_commit(branch.repo, branch.judge)
-    head_pack, folder = find_pack(branch.files, branch.brain_folder), base_pack.brain_folder
-    missions = [
-        standing_json(e, mission_folder(folder, e.facts.mission)) for e in verdict.evaluations
-    ]
+    head_pack = find_pack(branch.files, branch.brain_folder)
+    missions = list(map(standing_json, verdict.evaluations))
     is_comparable = head_pack.valid_pack() or not head_pack.loaded
     compared = compare(base_pack, head_pack if is_comparable else base_pack)
     checked = {

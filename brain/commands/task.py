@@ -25,7 +25,6 @@ from brain.git.adding import as_stored
 from brain.git.files import CommitFiles
 from brain.guardian import ledger_rules
 from brain.guardian.inspector import MissionInspector
-from brain.guardian.layout import mission_folder
 from brain.guardian.ledger_rules import not_leader
 from brain.guardian.pack.model import SCOPE
 from brain.guardian.tasks import find_startable
@@ -111,7 +110,7 @@ def _prepare(
         message = f"{mission} is at the stage {evaluation.mode}, where no task may start"
         raise Refused("mode-forbids", message, "`brain mission status` says what holds it there.")
     task = find_startable(evaluation.tasks, typed)
-    path = mission_folder(inspector.folder, mission) + task.document.path
+    path = evaluation.facts.folder + task.document.path
     blob = as_stored(inspector.repo, path, evaluation.facts.files[task.document.path], REGULAR).oid
     tips = (inspector.line.tip, inspector.line.default_tip)
     committed = (CommitFiles(inspector.repo, tip).version(path) for tip in tips)

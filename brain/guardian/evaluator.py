@@ -31,6 +31,10 @@ class GateVerdict(NamedTuple):
     """Those that a human could be asked now."""
     is_refusal: bool = False
     """A human or a review has said no."""
+    is_asked: bool = False
+    """A question is open, and its answer would move the gate."""
+    path: str = ""
+    """The evidence starts with this document of the mission, if with any."""
 
 
 class Evaluation:
@@ -74,7 +78,11 @@ class Evaluation:
             if hold := hold_of(self.pack, raised, self.facts.mission):
                 state = WAITING if hold.code == CARD_WAITING else FAIL
                 found[f"card:{raised.card}"] = GateVerdict(
-                    state, (hold.message,), hold.hint, is_refusal=state == FAIL
+                    state,
+                    (hold.message,),
+                    hold.hint,
+                    is_refusal=state == FAIL,
+                    is_asked=bool(raised.record.open_id),
                 )
         if errors := self.facts.binding_errors:
             said = tuple(error.message for error in errors)
@@ -127,21 +135,14 @@ class Evaluation:
         if any(name in step.gates for step in self.pack.transitions) and self._finished_under:
             return GateVerdict(PASS, (f"it was finished under the pack {self._finished_under}",))
         if name not in self._verdicts:
-            gate = self.pack.gates[name]
-            judges = {
-                "document": self._document_gate,
-                "card": self._card_gate,
-                "tasks": self._tasks_gate,
-                "event": self._event_gate,
-                "any": self._any_gate,
-            }
-            self._verdicts[name] = judges[gate.kind](name, gate)
+            self._verdicts[name] = self._verdict(name, self.pack.gates[name])
         return self._verdicts[name]
 
     def documents(self, kind: str) -> list[Written]:
-        if kind not in self._documents:
-            self._documents[kind] = self._read(kind, self.facts.files)
-        return self._documents[kind]
+        if (document := self.pack.documents.get(kind)) and kind not in self._documents:
+            template = template_of(document, self._texts)
+            self._documents[kind] = read_documents(document, template, self.facts.files)
+        return self._documents.get(kind, [])
 
     def subject_digest(self, card: str) -> str:
         """Empty if there is nothing to ask about."""
@@ -159,12 +160,16 @@ class Evaluation:
     def _closed(self, gates: Iterable[str]) -> list[str]:
         return [name for name in gates if self.gate(name).state != PASS]
 
-    def _read(self, kind: str, files: Mapping[str, bytes]) -> list[Written]:
-        if (document := self.pack.documents.get(kind)) is None:
-            return []
-        return read_documents(document, template_of(document, self._texts), files)
+    def _verdict(self, name: str, gate: Gate) -> GateVerdict:
+        if gate.document:
+            return self._document_gate(name, gate)
+        if gate.card:
+            return self._card_gate(gate)
+        if gate.event:
+            return self._event_gate(gate)
+        return self._tasks_gate() if gate.tasks else self._any_gate(gate)
 
-    def _any_gate(self, name: str, gate: Gate) -> GateVerdict:
+    def _any_gate(self, gate: Gate) -> GateVerdict:
         ways = {other: self.gate(other) for other in gate.any}
         best = min(ways.values(), key=lambda way: _BEST_FIRST.index(way.state))
         if best.state == PASS:
@@ -177,27 +182,28 @@ class Evaluation:
             " Or: ".join(dict.fromkeys(way.next for way in ways.values()))[:2000],
             tuple(dict.fromkeys(kind for way in ways.values() for kind in way.documents)),
             tuple(dict.fromkeys(card for way in ways.values() for card in way.cards)),
+            is_asked=any(way.is_asked for way in ways.values()),
         )
 
-    def _event_gate(self, name: str, gate: Gate) -> GateVerdict:
+    def _event_gate(self, gate: Gate) -> GateVerdict:
         event = next(b.event for b in self.pack.event_policy if b.id == gate.event)
         if gate.event in self.facts.fired:
             return GateVerdict(PASS, (f"the binding {gate.event} has fired",))
         step = f"It fires on {event}; a push, or `{self._command('submit')}`, records that."
         return GateVerdict(WAITING, (f"the binding {gate.event} has not fired",), step)
 
-    def _tasks_gate(self, name: str, gate: Gate) -> GateVerdict:
+    def _tasks_gate(self) -> GateVerdict:
         if not self.tasks:
             return GateVerdict(FAIL, ("the mission has no task",), self._write(TASK), (TASK,))
         if problems := tuple(problem for task in self.tasks for problem in task.problems):
             path = next(task.document.path for task in self.tasks if task.problems)
-            return GateVerdict(FAIL, problems, f"Correct {path}.", (TASK,))
+            return GateVerdict(FAIL, problems, f"Correct {path}.", (TASK,), path=path)
         if left := tuple(f"{task.id} is {task.state}" for task in self.tasks if task.state != DONE):
             step = f"`{self._command('status')}` has the next step of each task."
             return GateVerdict(FAIL, left, step, (REPORT,))
         return GateVerdict(PASS, tuple(f"{task.id} is done" for task in self.tasks))
 
-    def _card_gate(self, name: str, gate: Gate) -> GateVerdict:
+    def _card_gate(self, gate: Gate) -> GateVerdict:
         card, digest = self.pack.cards[gate.card], self.subject_digest(gate.card)
         record, submit = self.facts.card(gate.card, digest), self._command("submit")
         if card.subject == "change" and not digest:
@@ -214,7 +220,7 @@ class Evaluation:
             # The answer that passes the gate comes first.
             options = dict.fromkeys([gate.answer or card.options[0], *card.options])
             step = how_to_answer(record.open_id, options)
-            return GateVerdict(WAITING, (f"{record.open_id} is open",), step)
+            return GateVerdict(WAITING, (f"{record.open_id} is open",), step, is_asked=True)
         if record.answer:
             said = (f"{record.answered_by} answered {record.answer} about this {card.subject}",)
             if predicates.comparable(record.answer) == predicates.comparable(
@@ -257,8 +263,8 @@ class Evaluation:
             said = tuple(f"{d.path} reviewed another version of the change" for d in documents)
             step = f"Have it reviewed again, with `reviewed: {digest}`."
             step += f" {self._write(kind, task)}" if task else ""
-            return GateVerdict(STALE, said, step, (kind,))
-        return worst_of([self._judge(gate, document) for document in current])
+            return GateVerdict(STALE, said, step, (kind,), path=documents[0].path)
+        return worst_of([self._judge(gate, d)._replace(path=d.path) for d in current])
 
     def _judge(self, gate: Gate, document: Written) -> GateVerdict:
         path, kinds = document.path, (gate.document,)
@@ -317,4 +323,5 @@ def _reviewed(document: Written) -> str:
 def worst_of(verdicts: Sequence[GateVerdict]) -> GateVerdict:
     worst = max(verdicts, key=lambda verdict: _BEST_FIRST.index(verdict.state))
     alike = [v for v in verdicts if (v.state == PASS) == (worst.state == PASS)]
-    return worst._replace(evidence=tuple(line for verdict in alike for line in verdict.evidence))
+    evidence = tuple(line for verdict in alike for line in verdict.evidence)
+    return worst._replace(evidence=evidence, path=alike[0].path)

@@ -60,3 +60,5 @@ class Facts(NamedTuple):
     """An earlier pack under which it was finished, just as it is now."""
     source: str = ""
     """The branch that `files` were read from."""
+    folder: str = ""
+    """This is where the repository keeps `files`."""

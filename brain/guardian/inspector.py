@@ -254,6 +254,7 @@ class MissionInspector:
             errors,
             lambda: self._finished_under(mission) if alike(files, landed) else "",
             source,
+            folder,
         )
 
     def _is_at_work(self, session: str) -> bool:

@@ -1,7 +1,7 @@
 """A mission's next step for whoever asks, from where their checkout stands."""
 
 from brain.claims.model import LEADER, SESSIONS
-from brain.commands.support.steps import FAILED, UNPUSHED, WORKING, Step, Steps
+from brain.commands.support.steps import UNPUSHED, WORKING, Step, Steps
 from brain.coordination.branches import team_branches
 from brain.core.scopes.scope import Scope
 from brain.core.text import shell_words
@@ -9,7 +9,6 @@ from brain.git import graph
 from brain.git.adding import changed_paths
 from brain.guardian.evaluator import Evaluation
 from brain.guardian.inspector import MissionInspector
-from brain.guardian.layout import mission_folder
 from brain.guardian.pack.model import REPORT
 from brain.guardian.tasks import DONE, Task
 from brain.workspace.workspace import Workspace
@@ -19,12 +18,10 @@ def next_step(
     workspace: Workspace, inspector: MissionInspector, mission: str, steps: Steps
 ) -> Step:
     """What is only in this checkout goes first."""
-    evaluation, folder = inspector.evaluate(mission), mission_folder(inspector.folder, mission)
+    evaluation = inspector.evaluate(mission)
     session = inspector.state[SESSIONS].get(workspace.identity.session)
     own = [t for t in evaluation.tasks if session and t.session == session.id and t.state != DONE]
-    if step := _to_commit(workspace, evaluation, folder, own) or _to_push(
-        workspace, inspector, evaluation
-    ):
+    if step := _to_commit(workspace, evaluation, own) or _to_push(workspace, inspector, evaluation):
         return step
     if not evaluation.blockers:
         return Step(evaluation.mode)
@@ -34,19 +31,16 @@ def next_step(
     step = steps.most_urgent([task.id for task in own])
     if session is None or session.role == LEADER:
         return step
-    if any(not inspector.line.files.exists(folder + task.document.path) for task in own):
+    if not all(inspector.line.files.exists(evaluation.facts.folder + t.document.path) for t in own):
         return _pull(workspace, workspace.upstream.branch, "This checkout lacks your task.")
     if step.branch and (detour := _to_reach(workspace, step.branch, step.situation)):
         return detour
-    is_own_failure = own and step.progress == FAILED and "`brain signal " in step.todo
-    return step._replace(todo="Mend that, commit and push.") if is_own_failure else step
+    return step._replace(todo=step.own_todo) if own and step.own_todo else step
 
 
-def _to_commit(
-    workspace: Workspace, evaluation: Evaluation, folder: str, own: list[Task]
-) -> Step | None:
+def _to_commit(workspace: Workspace, evaluation: Evaluation, own: list[Task]) -> Step | None:
     """The work in a task's scope goes with its report, or with any document of its own worker."""
-    repo, changed = workspace.repo, changed_paths(workspace.repo)
+    repo, folder, changed = workspace.repo, evaluation.facts.folder, changed_paths(workspace.repo)
     edited = [path for path in changed if path.startswith(folder)]
     reported = {each.task for each in evaluation.documents(REPORT) if not each.problems}
     due = [task for task in evaluation.tasks if task.id in reported and task.state != DONE]

@@ -9,9 +9,8 @@ from brain.commands.support.steps import Steps
 from brain.gate.task_branches import TaskBranch, follow_tasks
 from brain.guardian.evaluator import PASS, Evaluation, GateVerdict, with_alternatives, worst_of
 from brain.guardian.inspector import MissionInspector
-from brain.guardian.layout import mission_folder
 from brain.guardian.pack.model import Pack
-from brain.guardian.tasks import READY, Task
+from brain.guardian.tasks import DONE, READY, Task
 from brain.workspace.workspace import Workspace
 
 
@@ -72,9 +71,8 @@ class MissionStatus(TypedDict):
     change_digest: str | None
 
 
-def standing_json(evaluation: Evaluation, folder: str) -> MissionStatus:
-    """`folder` is the mission's."""
-    pack = evaluation.pack
+def standing_json(evaluation: Evaluation) -> MissionStatus:
+    pack, folder = evaluation.pack, evaluation.facts.folder
     kinds = dict.fromkeys(
         k for name in evaluation.blockers for k in evaluation.gate(name).documents
     )
@@ -108,7 +106,7 @@ def followed(
     evaluation, pack = inspector.evaluate(mission), inspector.pack
     branches = follow_tasks(workspace, inspector, mission)
     steps = Steps(workspace, inspector, mission, branches)
-    standing = standing_json(evaluation, mission_folder(inspector.folder, mission))
+    standing = standing_json(evaluation)
     for task in standing["tasks"]:
         step, found = steps.of_tasks[task["id"]], branches.get(task["id"])
         task["progress"], task["next"], task["command"] = step.progress, step.text, step.command
@@ -121,11 +119,9 @@ def followed(
     for gate in standing["gates"]:
         if gate["kind"] == "tasks" and gate["state"] != PASS and evaluation.tasks:
             gate["next"] = steps.most_urgent().text
-            said = {f"{t['id']} is {t['state']}": t for t in standing["tasks"]}
-            gate["evidence"] = [
-                f"{said[fact]['id']}: {said[fact]['progress']}" if fact in said else fact
-                for fact in gate["evidence"]
-            ]
+            if not any(task.problems for task in evaluation.tasks):  # those say more
+                left = (task for task in standing["tasks"] if task["state"] != DONE)
+                gate["evidence"] = [f"{task['id']}: {task['progress']}" for task in left]
     return standing, steps
 
 

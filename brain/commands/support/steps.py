@@ -9,7 +9,6 @@ from brain.core.text import listed, shell_words
 from brain.gate.task_branches import TaskBranch
 from brain.guardian.evaluator import Evaluation, GateVerdict, with_alternatives
 from brain.guardian.inspector import MissionInspector
-from brain.guardian.layout import mission_folder
 from brain.guardian.pack.model import REPORT
 from brain.guardian.tasks import ASSIGNED, BLOCKED, DONE, INVALID, READY, Task
 from brain.workspace.workspace import Workspace
@@ -25,6 +24,8 @@ class Step(NamedTuple):
     """It may quote what anyone wrote, so no command is taken from it."""
     branch: str = ""
     """Whoever does it needs this checked out."""
+    own_todo: str = ""
+    """If there is one, the task's own worker is told this instead of `todo`."""
 
     @property
     def text(self) -> str:
@@ -47,7 +48,7 @@ class Steps:
     ) -> None:
         self._workspace, self._mission, self._branches = workspace, mission, branches
         self._evaluation = inspector.evaluate(mission)
-        self._folder = mission_folder(inspector.folder, mission)
+        self._folder = self._evaluation.facts.folder
         self._live = inspector.state[SESSIONS]
         members = (session for session in self._live.values() if session.mission == mission)
         self._squad = sorted(members, key=lambda session: session.id)
@@ -128,26 +129,28 @@ class Steps:
         """A no comes first, then a card that is open, then the first gate that is closed."""
         pack, closed = theirs.pack, theirs.merge_blockers
         gate = min(
-            closed, key=lambda n: (not theirs.gate(n).is_refusal, not _is_asked(theirs.gate(n)))
+            closed, key=lambda n: (not theirs.gate(n).is_refusal, not theirs.gate(n).is_asked)
         )
         names = [name for name in with_alternatives(pack, [gate]) if not pack.gates[name].any]
         ways = sorted(map(theirs.gate, names or [gate]), key=self._effort)
-        if not _is_asked(ways[0]) and (refusal := next((w for w in ways if w.is_refusal), None)):
+        if not ways[0].is_asked and (refusal := next((w for w in ways if w.is_refusal), None)):
             said = f"{place}: {'; '.join(refusal.evidence)}."
-            return Step(FAILED, self._mend(task, branch), said, branch)
+            return self._mend(task, branch, said)
         submit = f"`brain mission submit {shell_words(self._mission)}"
         there = f"{submit} --ref {shell_words(branch)}`"
         texts = dict.fromkeys(way.next.replace(f"{submit}`", there) for way in ways)
         if ways[0].documents:
             return Step(IN_REVIEW, f"On that branch: {' Or: '.join(texts)}", f"{place}.", branch)
-        return Step(ASKING if _is_asked(ways[0]) else IN_REVIEW, " Or: ".join(texts), f"{place}.")
+        return Step(ASKING if ways[0].is_asked else IN_REVIEW, " Or: ".join(texts), f"{place}.")
 
-    def _mend(self, task: Task, branch: str) -> str:
+    def _mend(self, task: Task, branch: str, situation: str) -> Step:
         if task.session not in (member.id for member in self._squad):
-            return f"Run `git switch {shell_words(branch)}`, mend that, commit and push."
+            todo = f"Run `git switch {shell_words(branch)}`, mend that, commit and push."
+            return Step(FAILED, todo, situation, branch)
         note = shell_words(f"{task.id} was turned down. See the mission status")
         tell = f"`brain signal INFO {note} --to {shell_words(task.session)}`"
-        return f"Its worker mends that, commits and pushes. To tell it, run {tell}."
+        todo = f"Its worker mends that, commits and pushes. To tell it, run {tell}."
+        return Step(FAILED, todo, situation, branch, own_todo="Mend that, commit and push.")
 
     def _effort(self, way: GateVerdict) -> int:
         """A question that is open; then a reviewer who is there; then a new question."""
@@ -166,7 +169,3 @@ class Steps:
 
     def _members(self, role: str) -> list[Session]:
         return [member for member in self._squad if member.role == role]
-
-
-def _is_asked(way: GateVerdict) -> bool:
-    return "`brain answer " in way.next

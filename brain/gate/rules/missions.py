@@ -15,7 +15,6 @@ from brain.guardian.digests import change_digest
 from brain.guardian.evaluator import PASS, Evaluation
 from brain.guardian.holds import hold_of
 from brain.guardian.inspector import MissionInspector
-from brain.guardian.layout import mission_folder
 from brain.guardian.packs import pack_in_commit
 
 NO_MISSION = "mission-missing"
@@ -72,9 +71,7 @@ def _closed_gates(inspector: MissionInspector, evaluation: Evaluation) -> Iterat
         if (verdict := evaluation.gate(name)).state != PASS:
             evidence = "; ".join(verdict.evidence)
             message = f"the gate {name} of {mission} does not pass ({verdict.state}): {evidence}"
-            named = (p for p in evaluation.facts.files if verdict.evidence[0].startswith(p))
-            folder = mission_folder(inspector.folder, mission)
-            path = next((folder + inside for inside in named), None)
+            path = evaluation.facts.folder + verdict.path if verdict.path else None
             yield Finding(f"gate-{verdict.state}", ERROR, message, verdict.next, path)
 
 
