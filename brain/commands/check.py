@@ -9,7 +9,7 @@ from functools import partial
 from typing import Annotated
 
 from brain.commands.arguments import Option
-from brain.commands.mission_guardian import compare, comparison_tables
+from brain.commands.mission_guardian import comparison_tables
 from brain.commands.registry import Input, command
 from brain.commands.support import job_summary, output
 from brain.commands.support.report import Block, Report
@@ -26,6 +26,7 @@ from brain.gate import history
 from brain.gate.proposal import Branch
 from brain.gate.pull_request import Approval, PullRequestVerdict, check_pull_request, open_for_check
 from brain.git.repository import Repository
+from brain.guardian.comparison import compare
 from brain.guardian.layout import checked_name
 from brain.guardian.packs import find_pack, pack_in_commit
 from brain.workspace.workspace import Workspace
@@ -52,11 +53,11 @@ def check(given: CheckChange) -> Report:
         )
         raise
     branch = verdict.branch
-    base_pack = pack_in_commit(branch.repo, branch.judge)
+    base_pack = pack_in_commit(branch.repo, branch.judge).valid_pack()
     head_pack = find_pack(branch.files, branch.brain_folder)
     missions = list(map(standing_json, verdict.evaluations))
     is_comparable = head_pack.valid_pack() or not head_pack.loaded
-    compared = compare(base_pack, head_pack if is_comparable else base_pack)
+    compared = compare(base_pack, head_pack.valid_pack() if is_comparable else base_pack)
     checked = {
         "commits": len(branch.commits),
         "files": len(branch.changes),

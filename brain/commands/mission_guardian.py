@@ -18,10 +18,11 @@ from brain.core.scopes.typed import repository_path
 from brain.core.text import counted, one_line
 from brain.git.files import Files
 from brain.git.worktree import FolderFiles, WorkTreeFiles
-from brain.guardian import catalogues, comparison
+from brain.guardian import catalogues
+from brain.guardian.comparison import Compared, compare
 from brain.guardian.layout import UNAVAILABLE
 from brain.guardian.pack.loading import PACK_FILES, Loaded
-from brain.guardian.packs import NO_PACK, PackLookup, pack_in_commit, pack_in_work_tree, read_pack
+from brain.guardian.packs import NO_PACK, pack_in_commit, pack_in_work_tree, read_pack
 from brain.guardian.scenarios import MadeUpEvent
 from brain.workspace.workspace import Workspace
 
@@ -29,23 +30,6 @@ from brain.workspace.workspace import Workspace
 class Validated(TypedDict):
     pack: str | None
     checked: dict[str, int]
-
-
-class DifferenceJson(TypedDict):
-    kind: str
-    change: str
-    text: str
-    relaxes: bool
-
-
-class FlipJson(TypedDict):
-    scenario: str
-    changes: list[str]
-
-
-class Compared(TypedDict):
-    differences: list[DifferenceJson]
-    flips: list[FlipJson]
 
 
 class Explained(TypedDict):
@@ -115,25 +99,13 @@ def diff(workspace: Workspace, given: Compare) -> Report:
     new = pack_in_work_tree(workspace)
     if new.loaded or not old.loaded:
         new.require()
-    compared = compare(old, new)
+    compared = compare(old.valid_pack(), new.valid_pack())
     message = f"the pack of {given.ref} is broken, and is taken as empty"
     findings = (
         [Finding("base-broken", INFO, message)] if old.loaded and not old.valid_pack() else []
     )
     tables = comparison_tables(compared)
     return Report(compared, tables or ["The pack grants and requires the same."], findings)
-
-
-def compare(old: PackLookup, new: PackLookup) -> Compared:
-    before, after = old.valid_pack(), new.valid_pack()
-    flips = comparison.flips(before, after) if before and after else []
-    return Compared(
-        differences=[
-            DifferenceJson(kind=d.kind, change=d.change, text=d.text, relaxes=d.relaxes)
-            for d in comparison.differences(before, after)
-        ],
-        flips=[FlipJson(scenario=flip.scenario, changes=flip.changes) for flip in flips],
-    )
 
 
 def comparison_tables(compared: Compared) -> list[TextTable]:

@@ -3,7 +3,8 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+from typing_extensions import TypedDict
 
 from brain.config import policy_files
 from brain.context.entries import TAMPERED
@@ -23,26 +24,24 @@ from brain.workspace.workspace import Workspace
 _MOST_SHOWN = 20
 
 
-class Tampering(NamedTuple):
+class TamperedJson(TypedDict):
     path: str
     where: str
     problem: str
     difference: str
 
 
-def find_tampering(workspace: Workspace) -> list[Tampering]:
+def find_tampering(workspace: Workspace) -> list[TamperedJson]:
     repo, tip, signers = workspace.repo, workspace.upstream.tip(), workspace.signers
     folder = policy_files.folder_or_default(repo, tip or repo.head())
 
-    def on_the_default_branch() -> list[tuple[str, ...]]:
+    def on_the_default_branch() -> list[TamperedJson]:
         verifier = EntryVerifier(CommitFiles(repo, tip), folder, lambda: signers)
         where = workspace.upstream.label
-        return list(map(tuple, _among(repo, verifier, verifier.files.beneath(""), where, tip)))
+        return list(_among(repo, verifier, verifier.files.beneath(""), where, tip))
 
     key = (tip, signers.text if signers else "")
-    found = [
-        Tampering(*each) for each in cache.remembered(repo, "tampered", key, on_the_default_branch)
-    ]
+    found = cache.remembered(repo, "tampering", key, on_the_default_branch)
     for root in repo.worktree_roots():
         with contextlib.suppress(BrainError, OSError):  # it has been moved, or is being removed
             theirs = Repository(root, offline=True)
@@ -80,7 +79,7 @@ def _touched(repo: Repository, verifier: EntryVerifier, default_tip: str | None)
 
 def _among(
     repo: Repository, verifier: EntryVerifier, paths: Iterable[str], where: str, head: str | None
-) -> Iterator[Tampering]:
+) -> Iterator[TamperedJson]:
     enforced = (
         path
         for path in sorted(paths)
@@ -89,4 +88,5 @@ def _among(
     entries = map(verifier.inspect, filter(verifier.files.exists, enforced))
     for place, entry in enumerate(each for each in entries if each.status == TAMPERED):
         lines = difference(repo, verifier, entry.path, head) if place < _MOST_SHOWN else ()
-        yield Tampering(entry.path, where, entry.problem, excerpt_from(list(lines)))
+        shown = excerpt_from(list(lines))
+        yield TamperedJson(path=entry.path, where=where, problem=entry.problem, difference=shown)

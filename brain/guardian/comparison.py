@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from typing_extensions import TypedDict
+
 from brain.claims.model import ROLES
 from brain.core.errors import BadInput
 from brain.core.fingerprints import fingerprint
@@ -20,32 +22,46 @@ class Clause(NamedTuple):
     """A permission, as against a requirement."""
 
 
-class Difference(NamedTuple):
+class DifferenceJson(TypedDict):
     kind: str
     change: str
     text: str
     relaxes: bool
 
 
-class Flip(NamedTuple):
+class FlipJson(TypedDict):
     scenario: str
     changes: list[str]
 
 
-def differences(old: ValidPack | None, new: ValidPack | None) -> list[Difference]:
+class Compared(TypedDict):
+    differences: list[DifferenceJson]
+    flips: list[FlipJson]
+
+
+def compare(old: ValidPack | None, new: ValidPack | None) -> Compared:
+    flips = _flips(old, new) if old and new else []
+    return Compared(differences=_differences(old, new), flips=flips)
+
+
+def _differences(old: ValidPack | None, new: ValidPack | None) -> list[DifferenceJson]:
     """Those that relax the pack come first."""
     before, after = (dict.fromkeys(_clauses(each) if each else ()) for each in (old, new))
-    found = [Difference(c.kind, "removed", c.text, not c.permits) for c in before if c not in after]
-    found += [
-        Difference(c.kind, "added", c.text, c.permits and bool(old))
+    removed = [
+        DifferenceJson(kind=c.kind, change="removed", text=c.text, relaxes=not c.permits)
+        for c in before
+        if c not in after
+    ]
+    added = [
+        DifferenceJson(kind=c.kind, change="added", text=c.text, relaxes=c.permits and bool(old))
         for c in after
         if c not in before
     ]
-    return sorted(found, key=lambda difference: not difference.relaxes)
+    return sorted(removed + added, key=lambda difference: not difference["relaxes"])
 
 
-def flips(old: ValidPack, new: ValidPack) -> list[Flip]:
-    """The old pack's scenarios too, so that deleting or editing one hides nothing."""
+def _flips(old: ValidPack, new: ValidPack) -> list[FlipJson]:
+    """The old pack's scenarios run too, so that deleting or editing one hides nothing."""
     found: dict[str, list[str]] = {}
     for source in (old, new):
         for name, path in scenarios.saved_scenarios(source).items():
@@ -54,7 +70,7 @@ def flips(old: ValidPack, new: ValidPack) -> list[Flip]:
                 before, after = (scenarios.dry_run(each, scenario).result for each in (old, new))
                 if changes := scenarios.mismatches(before, after):
                     found.setdefault(name, changes)
-    return [Flip(name, changes) for name, changes in sorted(found.items())]
+    return [FlipJson(scenario=name, changes=changes) for name, changes in sorted(found.items())]
 
 
 def _clauses(valid_pack: ValidPack) -> Iterator[Clause]:

@@ -1,7 +1,6 @@
 """What the guardian's tools share: finding the mission, and the view to judge it in."""
 
 import contextlib
-from typing import NamedTuple
 
 from brain.claims.model import SESSIONS, SOLO
 from brain.coordination import syncing
@@ -14,37 +13,28 @@ from brain.gate.history import find_commit
 from brain.gate.proposal import Branch
 from brain.git import graph
 from brain.guardian.inspector import MissionInspector
-from brain.guardian.packs import ValidPack, governing_pack
+from brain.guardian.packs import governing_pack
 from brain.workspace.workspace import Workspace
-
-
-class Outlook(NamedTuple):
-    inspector: MissionInspector
-    findings: list[Finding]
-
-
-def valid_pack_of(workspace: Workspace) -> ValidPack:
-    return governing_pack(workspace).require()
 
 
 def look(
     workspace: Workspace, *, sync: bool = True, at_branches: bool = False, ref: str | None = None
-) -> Outlook:
+) -> tuple[MissionInspector, list[Finding]]:
     """The work tree's situation, or a branch's, with the answers and reports that have come in."""
     findings = syncing.sync_if_reachable(workspace) if sync else []
     if sync:
         workspace.fetch_default_branch()
-    valid_pack = valid_pack_of(workspace)
+    valid_pack = governing_pack(workspace).require()
     if sync and (at_branches or ref) and not workspace.ledger.outage:
         with contextlib.suppress(Unreachable, Denied, OSError):  # syncing has said so
             if remote := workspace.upstream.remote():
                 learn_branches(workspace, remote)
     if ref is None:
-        return Outlook(mission_views.of_work_tree(workspace, valid_pack), findings)
+        return mission_views.of_work_tree(workspace, valid_pack), findings
     named = (each.tip for each in team_branches(workspace) if each.name == ref)
     tip = next(named, None) or find_commit(workspace, ref)
     branch = Branch(workspace.repo, tip, workspace.upstream.tip(), ref, lands=False)
-    return Outlook(mission_views.of_branch(workspace, valid_pack, branch), findings)
+    return mission_views.of_branch(workspace, valid_pack, branch), findings
 
 
 def role_of(workspace: Workspace) -> str:
