@@ -4,11 +4,11 @@ from typing import Protocol, TypeVar
 
 from brain.claims.model import LEADER, SOLO, Session, acting_session
 from brain.commands.support.access import ALWAYS, LEADERS, OPEN
-from brain.core.errors import Unreachable
+from brain.core.errors import Refused, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.gate import mission_views
-from brain.guardian import tool_policy
 from brain.guardian.evaluator import Evaluation
+from brain.guardian.ledger_rules import not_leader
 from brain.guardian.pack.model import Pack
 from brain.guardian.packs import PackLookup, ValidPack, governing_pack
 from brain.workspace.workspace import Workspace
@@ -76,7 +76,7 @@ def check_mission(evaluation: Evaluation, tool: Guarded, role: str) -> list[Find
 def is_always_allowed(pack: Pack, tool: Guarded, role: str) -> bool:
     if tool.access == ALWAYS or (tool.access == OPEN and tool.name not in pack.tool_policy.named()):
         return True
-    return len(tool_policy.modes_granting(pack, tool.name, role)) == len(pack.modes)
+    return len(_modes_granting(pack, tool, role)) == len(pack.modes)
 
 
 def _would_block(found: PackLookup, tool: Guarded) -> bool:
@@ -88,9 +88,21 @@ def _would_block(found: PackLookup, tool: Guarded) -> bool:
 def _check(pack: Pack, tool: Guarded, role: str, mission: str, mode: str) -> list[Finding]:
     if tool.name in pack.tool_policy.granted(mode, role):
         return []
-    refusal = tool_policy.refusal(
-        pack, tool.name, role, mission, mode, leads=tool.access == LEADERS
-    )
+    refusal = _refusal(pack, tool, role, mission, mode)
     if pack.blocks:
         raise refusal
     return [refusal.finding._replace(severity=WARNING)]
+
+
+def _refusal(pack: Pack, tool: Guarded, role: str, mission: str, mode: str) -> Refused:
+    if tool.access == LEADERS and role != LEADER:
+        return not_leader(mission)
+    if modes := _modes_granting(pack, tool, role):
+        message = f"{role} may use {tool.name} in {', '.join(modes)}, but {mission} is in {mode}"
+        return Refused("mode-forbids", message, "`brain mission status` says what holds it there.")
+    hint = "`brain mission packet` lists the tools of your role."
+    return Refused("tool-forbidden", f"the pack does not grant {tool.name} to {role}", hint)
+
+
+def _modes_granting(pack: Pack, tool: Guarded, role: str) -> list[str]:
+    return [mode for mode in pack.modes if tool.name in pack.tool_policy.granted(mode, role)]
