@@ -10,6 +10,8 @@ from brain.commands.support.report import Report
 from brain.commands.support.sources import read_source
 from brain.core.errors import BadInput
 
+_IN_THE_SHELL = """Give one object, in single quotes for the shell: '{"name": "value"}'."""
+
 
 @dataclass
 class CallTool(Input):
@@ -25,9 +27,8 @@ def call(given: CallTool) -> Report:
     return tool.call(parse_json(read_source("-") if typed == "-" else typed, "the arguments"))
 
 
-def parse_json(text: str | bytes, what: str) -> Any:
+def parse_json(text: str | bytes, what: str, hint: str = _IN_THE_SHELL) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = """Give one object, in single quotes for the shell: '{"name": "value"}'."""
         raise BadInput("bad-json", f"cannot read {what} as JSON ({error})", hint) from None

@@ -1,6 +1,5 @@
 """Running the supervisor, and sending one message."""
 
-import signal
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from brain.commands.arguments import Argument, Option
 from brain.commands.registry import Input, command
 from brain.commands.support import inputs, output, shapes
 from brain.commands.support.report import Report, failure_report
-from brain.commands.support.sources import workspace_if_any
+from brain.commands.support.sources import stop_on_signals, workspace_if_any
 from brain.core import times
 from brain.core.errors import BadInput
 from brain.core.text import counted, one_line, without_controls
@@ -83,9 +82,7 @@ def _one_pass(given: Supervise, pause: Callable[[float], object]) -> PassResult:
 def _watch(given: Supervise, interval: float) -> None:
     """A failed pass is reported and tried again. A signal lets the write in progress finish."""
     load_settings(Workspace.open())  # a mistake here would fail every pass
-    stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
+    stop = stop_on_signals()
 
     def pause(seconds: float) -> None:
         if stop.wait(seconds):

@@ -1,17 +1,13 @@
 """Finding the event or the scenario in a request's body. The tool checks what is found."""
 
-import json
 from typing import Any
 
-from brain.core.errors import BadInput
+from brain.commands.call import parse_json
 
 
 def parse(data: bytes) -> Any:
-    try:
-        return json.loads(data)
-    except (ValueError, RecursionError) as error:
-        hint = 'Give one object, such as {"type": "file.changed", "path": "README.md"}.'
-        raise BadInput("bad-json", f"cannot read this as JSON ({error})", hint) from None
+    hint = 'Give one object, such as {"type": "file.changed", "path": "README.md"}.'
+    return parse_json(data, "this", hint)
 
 
 def event(body: Any) -> Any:

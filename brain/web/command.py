@@ -9,7 +9,6 @@ from brain.commands.registry import Input, command
 from brain.commands.support import output
 from brain.commands.support.report import Report
 from brain.commands.support.sources import missing_extra
-from brain.git.repository import Repository
 
 
 @dataclass
@@ -24,7 +23,6 @@ def ui(given: Ui) -> None:
     """Watch the team and its missions on a local page."""
     if importlib.util.find_spec("flask") is None:
         raise missing_extra("ui")
-    Repository()
 
     from brain.web.server import serve
 

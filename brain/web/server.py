@@ -1,19 +1,18 @@
 """Listening on loopback until told to stop."""
 
-import contextlib
 import errno
 import gc
 import os
 import secrets
-import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from brain.commands.registry import all_tools
+from brain.commands.support.sources import stop_on_signals
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.web.app import create_app
 from brain.web.fetcher import Fetcher
@@ -33,12 +32,14 @@ class _QuietHandler(WSGIRequestHandler):
 
 
 def serve(port: int, announce: Callable[[str], None], *, allows_answers: bool = False) -> None:
-    """Serve the current folder's repository until SIGINT or SIGTERM. Needs the main thread."""
+    """Serve the current folder's repository until SIGINT or SIGTERM. It takes over the process."""
     Workspace.open()  # outside a repository, fail here and not on the page
     all_tools()  # imported now, so that the first requests do not race to do it
     gc.freeze()  # each request ends with a collection, which need not visit those modules
-    token, fetcher = secrets.token_urlsafe(32), Fetcher()
-    with _listen(port) as listener, _as_onlooker(), _stop_signals() as stop:
+    token, fetcher, stop = secrets.token_urlsafe(32), Fetcher(), stop_on_signals()
+    # The page is a human's: the tool policy of this worktree's agent must not apply to it.
+    os.environ[SESSION_VARIABLE] = f"ui-{secrets.token_hex(6)}"
+    with _listen(port) as listener:
         port = listener.getsockname()[1]
         app = create_app(port, token, fetcher, allows_answers=allows_answers)
         server = make_server(
@@ -66,29 +67,3 @@ def _listen(port: int) -> socket.socket:
             raise BadInput("port-in-use", f"port {port} is in use", _ANOTHER_PORT) from None
         message = f"cannot listen on port {port} ({error.strerror})"
         raise CannotEvaluate("cannot-listen", message, _ANOTHER_PORT) from None
-
-
-@contextlib.contextmanager
-def _as_onlooker() -> Iterator[None]:
-    """The page is a human's: the tool policy of this worktree's agent must not apply to it."""
-    before = os.environ.get(SESSION_VARIABLE)
-    os.environ[SESSION_VARIABLE] = f"ui-{secrets.token_hex(6)}"
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ[SESSION_VARIABLE]
-        else:
-            os.environ[SESSION_VARIABLE] = before
-
-
-@contextlib.contextmanager
-def _stop_signals() -> Iterator[threading.Event]:
-    stop = threading.Event()
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
-    try:
-        yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

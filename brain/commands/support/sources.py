@@ -1,6 +1,8 @@
-"""What a command reads from: a named file, standard input, or the repository around it."""
+"""A command reads a named file, standard input, signals, or the repository around it."""
 
+import signal
 import sys
+import threading
 
 from brain.core import limits
 from brain.core.errors import BadInput
@@ -30,6 +32,14 @@ def workspace_if_any() -> Workspace | None:
         if error.finding.code != "no-repository":
             raise
         return None
+
+
+def stop_on_signals() -> threading.Event:
+    """From now on, SIGINT and SIGTERM only set this event. It needs the main thread."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
 
 
 def missing_extra(extra: str) -> BadInput:
