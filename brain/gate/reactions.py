@@ -6,7 +6,7 @@ from brain.core.text import quoted
 from brain.gate import mission_views
 from brain.gate.proposal import Branch
 from brain.guardian.inspector import MissionInspector
-from brain.guardian.layout import split_mission_path
+from brain.guardian.layout import missions_among
 from brain.guardian.packs import pack_in_commit
 from brain.guardian.reactions import Reactions
 from brain.workspace.workspace import Workspace
@@ -26,8 +26,7 @@ def react_to_landing(workspace: Workspace, branch: Branch) -> list[Finding]:
     if (inspector := _inspect(workspace, branch)) is None:
         return []
     landed, reactions = inspector.as_landed(branch.tip), Reactions()
-    places = (split_mission_path(inspector.folder, change.path) for change in branch.changes)
-    for mission in sorted({place[0] for place in places if place}):
+    for mission in missions_among(inspector.folder, (change.path for change in branch.changes)):
         reactions.to_mode(landed, mission)
     return _record(workspace, reactions)
 

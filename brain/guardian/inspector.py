@@ -95,9 +95,8 @@ class MissionInspector:
     def _reports(self) -> dict[tuple[str, str], str]:
         """From the mission and the task to the path, for those that the change would finish."""
         changed = {change.path for change in self.line.changes}
-        places = filter(None, (layout.split_mission_path(self.folder, path) for path in changed))
         found: dict[tuple[str, str], str] = {}
-        for mission in sorted({mission for mission, _ in places}):
+        for mission in layout.missions_among(self.folder, changed):
             folder = layout.mission_folder(self.folder, mission)
             landed, own = (
                 finished_reports(self.pack, self.valid_pack.texts, read_folder(files, folder))
@@ -141,9 +140,7 @@ class MissionInspector:
         return session.mission if session else ""
 
     def missions(self) -> list[str]:
-        paths = self._paths_under(self.folder + MISSIONS_FOLDER)
-        places = filter(None, (layout.split_mission_path(self.folder, path) for path in paths))
-        return sorted({mission for mission, _ in places})
+        return layout.missions_among(self.folder, self._paths_under(self.folder + MISSIONS_FOLDER))
 
     def evaluate(self, mission: str) -> Evaluation:
         if mission not in self._evaluations:

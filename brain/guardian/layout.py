@@ -35,6 +35,11 @@ def split_mission_path(brain_folder: str, path: str) -> tuple[str, str] | None:
     return (mission, inside) if inside else None
 
 
+def missions_among(brain_folder: str, paths: Iterable[str]) -> list[str]:
+    places = filter(None, (split_mission_path(brain_folder, path) for path in paths))
+    return sorted({mission for mission, _ in places})
+
+
 def governed(globs: Iterable[str], brain_folder: str, paths: Iterable[str]) -> list[str]:
     """git-brain's own files have rules of their own, and must stay free to mend a pack."""
     index = ScopeIndex((Scope.parse(glob), glob) for glob in globs)

@@ -3,8 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from importlib import resources
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 from brain.core import files
 from brain.core.errors import BadInput, Refused
@@ -20,14 +19,9 @@ STARTERS = ("light", "standard")
 
 
 def starter_files(name: str) -> dict[str, bytes]:
-    def walk(folder: Traversable, prefix: str) -> dict[str, bytes]:
-        found: dict[str, bytes] = {}
-        for item in sorted(folder.iterdir(), key=lambda item: item.name):
-            path = prefix + item.name
-            found |= walk(item, f"{path}/") if item.is_dir() else {path: item.read_bytes()}
-        return found
-
-    return walk(resources.files("brain.guardian") / "starters" / name, "")
+    folder = Path(__file__).parent / "starters" / name
+    found = sorted(filter(Path.is_file, folder.rglob("*")))
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in found}
 
 
 def first_documents(valid_pack: ValidPack, mission: str) -> dict[str, bytes]:

@@ -3,14 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from brain.claims.model import LEADER, ROLES
-from brain.guardian.pack.model import (
-    BUILT_IN_SUBJECTS,
-    EVERY,
-    REPORT,
-    TASK,
-    Gate,
-    Pack,
-)
+from brain.guardian.pack.model import BUILT_IN_SUBJECTS, EVERY, REPORT, TASK, Gate, Pack
 from brain.guardian.pack.report import Diagnostics, Place
 from brain.guardian.pack.structure import PartialPack
 
