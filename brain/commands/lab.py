@@ -21,7 +21,7 @@ from brain.gate.proposal import Branch
 from brain.git.files import CommitFiles
 from brain.guardian import catalogues, events, replay, scaffolding, scenarios
 from brain.guardian.layout import checked_name
-from brain.guardian.packs import ValidPack, pack_in_work_tree
+from brain.guardian.packs import ValidPack, pack_in_work_tree, read_pack_file
 from brain.guardian.scenarios import MadeUpEvent, Scenario
 from brain.workspace.workspace import Workspace
 
@@ -265,7 +265,7 @@ def _scenario(valid_pack: ValidPack, given: Scenario | str) -> Scenario:
 
 
 def _refuse_if_edited(valid_pack: ValidPack, path: str, version: str) -> None:
-    if scenarios.version_of(scenarios.read_saved(valid_pack, path)) != version:
+    if scenarios.version_of(read_pack_file(valid_pack.files, path)) != version:
         message = "this file has changed since it was opened, so nothing was saved"
         hint = "Open it again, or save yours under another name."
         raise Refused("scenario-changed", message, hint, path=path)

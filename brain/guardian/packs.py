@@ -102,6 +102,15 @@ def governing_pack(workspace: Workspace) -> PackLookup:
     return pack_in_work_tree(workspace)
 
 
+def read_pack_file(files: Files, path: str) -> bytes:
+    if not files.is_file(path):
+        raise BadInput("path-escapes", "this is a link", "Put the file itself here.", path=path)
+    try:
+        return files.read_markdown(path)
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
 def read_pack(
     files: Files,
     folder: str,
@@ -111,12 +120,7 @@ def read_pack(
 ) -> Loaded | None:
     def read(name: str) -> bytes | None:
         path = folder + name.removeprefix("./")
-        if files.exists(path) and not files.is_file(path):
-            raise BadInput("path-escapes", "this is a link", "Put the file itself here.", path=path)
-        try:
-            return files.read_markdown(path) if files.exists(path) else None
-        except OSError as error:
-            raise unreadable(path, error) from None
+        return read_pack_file(files, path) if files.exists(path) else None
 
     tracked: dict[str, Callable[[], bytes]] | None = None
     if tracked_in:

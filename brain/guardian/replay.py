@@ -6,7 +6,7 @@ from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.text import shell_words
 from brain.guardian import scenarios
-from brain.guardian.packs import ValidPack
+from brain.guardian.packs import ValidPack, read_pack_file
 from brain.guardian.scenarios import Expected, Scenario
 
 
@@ -28,7 +28,7 @@ def replay(valid_pack: ValidPack) -> list[Replayed]:
 def _replay_one(valid_pack: ValidPack, name: str, path: str) -> Replayed:
     data = b""
     try:
-        data = scenarios.read_saved(valid_pack, path)
+        data = read_pack_file(valid_pack.files, path)
         scenario = scenarios.parse_scenario(data, path)
     except BadInput as error:
         written = scenarios.as_written(data, path)

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 from brain.config.policy import PACK_FOLDER
-from brain.context.entries import unreadable
 from brain.context.verifier import EntryVerifier
 from brain.core.changes import KINDS, REGULAR, Change, Version
 from brain.core.encoding import decode_stored
@@ -32,7 +31,7 @@ from brain.guardian.events import diff_events
 from brain.guardian.facts import BranchWork, CardRecord, Facts, Raised
 from brain.guardian.folders import content_of
 from brain.guardian.pack.model import fill
-from brain.guardian.packs import ValidPack
+from brain.guardian.packs import ValidPack, read_pack_file
 
 SCENARIOS_FOLDER = PACK_FOLDER + "scenarios/"
 MISSPELT = "unknown-name"
@@ -119,21 +118,12 @@ def saved_scenarios(valid_pack: ValidPack) -> dict[str, str]:
 
 
 def read_scenario(valid_pack: ValidPack, path: str) -> Scenario:
-    return parse_scenario(read_saved(valid_pack, path), path)
-
-
-def read_saved(valid_pack: ValidPack, path: str) -> bytes:
-    if not valid_pack.files.is_file(path):
-        raise BadInput("path-escapes", "this is a link", "Put the file itself here.", path=path)
-    try:
-        return valid_pack.files.read_markdown(path)
-    except OSError as error:
-        raise unreadable(path, error) from None
+    return parse_scenario(read_pack_file(valid_pack.files, path), path)
 
 
 def opening_comments(valid_pack: ValidPack, path: str) -> bytes:
     """Saving keeps those. It could not put any others back, so it is refused if there are some."""
-    data = read_saved(valid_pack, path)
+    data = read_pack_file(valid_pack.files, path)
     text = unix_newlines(decode_stored(data, path).text)
     opening = "".join(takewhile(lambda line: line.lstrip()[:1] in "#", text.splitlines(True)))
     if text.count("#") > opening.count("#") + repr(as_written(data, path)).count("#"):
