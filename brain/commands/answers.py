@@ -48,7 +48,7 @@ def show(given: Show) -> Report:
 
 
 @dataclass
-class Answer(Input):
+class GiveAnswer(Input):
     id: Annotated[str, Argument()]
     answer: Annotated[
         str, Argument("yes, no or defer (OUI, NON, DEFER); or an option, or its number")
@@ -57,7 +57,7 @@ class Answer(Input):
 
 
 @command("answer", writes=True)
-def answer(given: Answer) -> Report:
+def answer(given: GiveAnswer) -> Report:
     """Answer a decision (a human's step)."""
     workspace = Workspace.open()
     by, signature = _human(workspace), Signature()

@@ -43,7 +43,7 @@ def create_app(port: int, token: str, fetcher: Fetcher, *, allows_answers: bool 
         body = bodies.parse(request.get_data())
         fields = body | {"id": decision} if isinstance(body, dict) else body
         report = answers.answer(
-            shaped(answers.Answer, fields, "Give `answer`, and perhaps `note`.")
+            shaped(answers.GiveAnswer, fields, "Give `answer`, and perhaps `note`.")
         )
         prepare_commits(Repository())
         return replies.success(report._replace(data={**report.data, "said": report.body}))
