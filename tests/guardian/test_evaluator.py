@@ -134,9 +134,11 @@ def test_a_pack_that_validates_never_makes_the_evaluator_fail(files, documents, 
         return
     facts = Facts("m", documents, documents, work, card=lambda name, subject: CardRecord(answer))
     evaluation = Evaluation(loaded.pack, loaded.texts, facts)
-    standing = standing_json(evaluation, "m/")
+    standing = standing_json(evaluation)
     assert standing["mode"] in loaded.pack.modes
     assert all(gate["next"] for gate in standing["gates"] if gate["state"] != "pass")
     assert set(evaluation.due_cards) <= set(loaded.pack.cards)
+    for verdict in map(evaluation.gate, evaluation.blockers):
+        assert verdict.path == next((p for p in documents if verdict.evidence[0].startswith(p)), "")
     assert list(flowmap.draw(standing))
     assert first_documents(ValidPack(loaded.pack, loaded.texts, LooseFiles({}), ""), "m")
