@@ -104,7 +104,7 @@ def test_nothing_is_written_but_saved_scenarios(world, team, serve):
 
 
 def test_an_agent_s_tool_policy_does_not_blank_the_page(team, serve):
-    land(team, team.replace(".brain/guardian/pack.yml", "context.audit, ", ""))
+    land(team, team.replace(".brain/guardian/pack.yml", "        - context.audit\n", ""))
     worker = team.with_env(BRAIN_SESSION="worker")
     assert "error" in worker.call("context.audit", code=1)
     assert serve(worker).get(f"{PROJECT}/entries").json["entries"][0]["status"] == "trusted"
