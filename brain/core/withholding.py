@@ -21,6 +21,8 @@ _WINDOW = 512
 _REST_OF_A_TOKEN = re.compile(r"(?:[.=]?[A-Za-z0-9_+/-])*=*")
 _IN_A_URL = r"://([^\s/:]*:[^\s/]+|[^\s/:]{20,})@"
 _AFTER_A_LABEL = r"""(?i)(?:(?:token|key)["']? ?[:=] ?["']?|bearer )((?=[a-z]*\d)[a-z0-9]{20,})"""
+_USER_OPTION = r"(?:\bcurl\b.*?|^[+-]?\s*) (?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])"
+"""In a call of curl, or on a line that continues one. Docker's `-u` takes a user and a group."""
 _UNKNOWN_TO_THE_LIBRARY = (
     _IN_A_URL,
     _AFTER_A_LABEL,
@@ -28,6 +30,9 @@ _UNKNOWN_TO_THE_LIBRARY = (
     r"""(?:TOKEN|_KEY)=["']?((?=[\w:+/-]*\d)(?=[\w:+/-]*[A-Za-z])\w[\w:+/-]{11,})""",
     r"(?i)authorization: basic ([a-z0-9+/]{8,})",
     r"--(?:password|token|api-key)[ =]((?=[\w-]*\d)\w[\w-]{6,})",
+    rf"""{_USER_OPTION}"[^\s:"]*:([^"$][^"]*)""",
+    rf"""{_USER_OPTION}'[^\s:']*:([^']+)""",
+    rf"""{_USER_OPTION}(?!\d+:\d+\b)[\w.@\\$-]*:["']?([^\s"'`$<{{/][^\s"'`]*)""",
 )
 _UNQUOTED = re.compile(r"""["']?(=|: ?| = )([^\s"'`$<{[(/~.][^\s"'`]*)""")
 _PUBLIC_KEY = r"(?:ssh-|ecdsa-|sk-)\S+ (AAAA\S+)"

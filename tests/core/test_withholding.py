@@ -40,6 +40,11 @@ KEY = "-----BEGIN RSA PRIVATE" + " KEY-----\nshort\nlines\n-----END RSA PRIVATE 
         ("use {} now", "AIza" + "Syabcdefghij-klmnopqrst_uvwxyzabcde"),
         ("+HEROKU_TOKEN={}", "550e8400-e29b-41d4-a716-446655440000"),
         ("export APP_KEY='{}'", "base64:abc123def456"),
+        ("curl -u admin:{}", "Pa55w0rdZq9"),
+        ("run `curl -sSu me@example.com:{}` again", "hun!ter"),
+        ("curl -X POST --user 'admin:{}' localhost", "correct horse"),
+        ('curl --proxy-user "admin:{}" localhost', "hunter"),
+        ("+  -u admin:{} \\", "hunter"),
         ("mysql --password {} shop", "hunter22"),
         ("before\n{}\nafter", KEY),
         ("cut short: {}", KEY[:40]),
@@ -64,6 +69,8 @@ def test_a_secret_goes_whole_and_nothing_else_does(around, secret):
         "id: 550e8400-e29b-41d4-a716-446655440000 APARTMENTS12",
         "MAX_TOKEN=100000 SORT_KEY=created_at_desc SSH_KEY=/home/me/id_ed25519 GH_TOKEN=$TOKEN_2",
         f"sk-learn-pipeline-refactoring-v2, task-{COMMIT}, and a --password option",
+        "docker run -u node:staff app; git push -u origin main:main",
+        'curl -u admin:$PASSWORD localhost; curl -u "$NAME:$PASSWORD" localhost',
         "me ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI" + RANDOM,
     ],
 )
@@ -80,7 +87,7 @@ def test_text_is_not_cut_inside_a_word():
 
 
 @pytest.mark.parametrize(
-    "unit", ["pwd", "//", "eyJ", "password=", "://:", "sk_", "TOKEN=", "_KEY=a:"]
+    "unit", ["pwd", "//", "eyJ", "password=", "://:", "sk_", "TOKEN=", "_KEY=a:", "curl -u"]
 )
 def test_the_longest_message_is_filtered_quickly(unit):
     started = time.process_time()
