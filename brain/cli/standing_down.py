@@ -6,6 +6,7 @@ from brain.config import adoption
 from brain.core import files
 from brain.core.findings import Finding
 from brain.git.repository import Repository
+from brain.setup.exclusions import exclude_private_files
 
 _MARK = "removed"
 """It says that the user has been told, and has the launcher label no more commits."""
@@ -18,6 +19,7 @@ def if_removed(repo: Repository) -> list[Finding] | None:
     if is_removed != is_known:
         with contextlib.suppress(OSError):
             files.write_atomically(mark, b"") if is_removed else files.remove(mark)
+            exclude_private_files(repo)  # an earlier release did not, when it was installed
     if not is_removed:
         return None
     return [] if is_known else [adoption.REMOVED]

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain.config import adoption
 from brain.config.upstream import Upstream
 from brain.core import clock
 from brain.core.errors import CannotEvaluate
@@ -87,6 +88,9 @@ class LedgerRefs:
             if fetched:
                 message = f"{where} was rewound, or moved without writes that this clone has seen"
                 raise CannotEvaluate("ledger-rewound", message, hint)
+            self._upstream.fetch()
+            if adoption.was_removed(self._repo):
+                hint = "The team has removed git-brain. Run `brain uninstall --all`."
             raise CannotEvaluate("ledger-deleted", f"{where} was deleted or moved", hint)
         if fetched:
             Snapshot(self._repo, fetched).refuse_a_revert()

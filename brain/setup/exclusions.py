@@ -2,8 +2,24 @@
 
 import os
 
+from brain.config.policy import BRAIN_FOLDERS, LOCAL_FILE, SECRETS_FILE
 from brain.core import files
 from brain.git.repository import Repository
+
+_PRIVATE = [
+    folder + name for folder in BRAIN_FOLDERS if folder for name in (LOCAL_FILE, SECRETS_FILE)
+]
+_PRIVATE_LINES = "".join(f"/{path}\n" for path in _PRIVATE).encode()
+
+
+def exclude_private_files(repo: Repository) -> None:
+    """The brain folder's `.gitignore` is not enough, since a pull can delete it."""
+    set_excluded(repo, _PRIVATE_LINES, is_wanted=True)
+
+
+def exclude_private_files_if_any(repo: Repository) -> None:
+    places = (os.path.join(root, path) for root in repo.worktree_roots() for path in _PRIVATE)
+    set_excluded(repo, _PRIVATE_LINES, is_wanted=any(map(os.path.lexists, places)))
 
 
 def set_excluded(repo: Repository, lines: bytes, is_wanted: bool) -> None:

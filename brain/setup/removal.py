@@ -18,6 +18,7 @@ from brain.core.text import counted
 from brain.gate.commit import workspace_at_head
 from brain.git.repository import Repository
 from brain.setup.agents import installation
+from brain.setup.exclusions import exclude_private_files_if_any
 
 _OUR_REFS = "refs/brain/"
 _PATIENCE = 30.0
@@ -36,6 +37,7 @@ def remove_the_rest(repo: Repository) -> None:
     for worktree in map(Repository, repo.worktree_roots()):
         installation.uninstall_untracked(worktree)
         _remove_views(worktree)
+    exclude_private_files_if_any(repo)
     refs = [_OUR_REFS + name for name in repo.branches_under(_OUR_REFS)]
     if remote := workspace.upstream.remote_name:
         refs.append(f"refs/remotes/{remote}/{workspace.policy.ledger_branch}")

@@ -70,6 +70,29 @@ def test_the_hooks_stand_down_once_the_team_has_removed_git_brain(world, a, b, h
     assert "removed" in b.brain("doctor", "--json", code=None).codes
 
 
+@pytest.mark.parametrize("clone", ["installed", "installed earlier", "uninstalled"])
+def test_private_files_stay_ignored_once_the_team_has_removed_git_brain(a, b, clone):
+    a.brain("claim", "src/auth/")
+    private = [".brain/MYSECRETS", ".brain/brain-compose.local.yml"]
+    b.write(dict.fromkeys(private, "# Mine\n"))
+    if clone != "installed":
+        b.write({".git/info/exclude": ""})
+    if clone == "uninstalled":
+        b.brain("uninstall", "--all")
+    remove_git_brain(a)
+    b.git(*(("-c", "core.hooksPath=/dev/null") if clone == "installed" else ()), "pull", "-q")
+    assert b.git("add", "-An", *private, code=1).out == ""
+    assert [b.read(path) for path in private] == ["# Mine\n"] * 2
+
+
+def test_status_advises_uninstalling_once_the_team_has_removed_git_brain(a, b):
+    b.brain("claim", "docs/")
+    remove_git_brain(a)
+    said = b.brain("status", code=3).text
+    assert ("brain uninstall --all" in said, "--repair" in said) == (True, False)
+    b.brain("uninstall", "--all")
+
+
 def test_they_come_back_if_the_removal_is_reverted(a, b):
     a.brain("claim", "src/auth/")
     for step in (("rm", "-q", POLICY), ("checkout", "HEAD~", POLICY)):
@@ -98,7 +121,6 @@ def test_uninstalling_all_leaves_nothing_in_a_clone(world, a):
     for each, scope in ((clone, "docs/"), (linked, "src/")):
         each.brain("claim", scope)
     clone.git("fetch", "-q")
-    clone.write({".brain/MYSECRETS": "mine\n"})
 
     world.go_offline()
     linked.brain("signal", "INFO", "Unsent", "--to", "all")
@@ -115,4 +137,4 @@ def test_uninstalling_all_leaves_nothing_in_a_clone(world, a):
     assert [clone.read(f".git/{name}") for name in ("config", "info/exclude")] == before
     assert "brain" not in clone.git("for-each-ref").out
     left = [each.git("status", "--porcelain", "--ignored").out for each in (clone, linked)]
-    assert left == ["!! .brain/MYSECRETS\n", ""]
+    assert left == ["", ""]

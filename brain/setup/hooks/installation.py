@@ -14,6 +14,7 @@ from brain.core import files
 from brain.core.errors import BadInput, CannotEvaluate
 from brain.core.findings import INFO, WARNING, Finding
 from brain.git.repository import Repository
+from brain.setup.exclusions import exclude_private_files
 from brain.setup.hooks import configured, jujutsu, launchers, lefthook, lfs, locations, scripts
 from brain.setup.hooks.folder import HookFolder
 from brain.setup.hooks.framework import framework_runs
@@ -61,6 +62,7 @@ def install(repo: Repository) -> list[Finding]:
         )
     launchers.copy_into(repo)
     adoption.note_wanted(repo)
+    exclude_private_files(repo)
     findings = jujutsu.warnings(repo)
     is_in_work_tree = folder and _is_in_work_tree(repo, folder.path)
     if folder and not (is_in_work_tree and configured.is_supported(repo)):
