@@ -12,6 +12,7 @@ from brain.core.errors import Refused
 from brain.core.findings import ERROR
 from brain.core.text import listed, shell_words
 from brain.decisions.approvals import history_of, valid_answers
+from brain.decisions.filters import filter_of
 from brain.decisions.model import YES, Decision, WantedSeal, seals_in
 from brain.decisions.signatures import seal_statements
 from brain.git.adding import as_stored
@@ -34,6 +35,7 @@ def wanted_seals(
     for path in paths:
         for each in revalidation.prepare(after, path, _kept_tier(before, after, path)):
             _refuse_hidden(each)
+            _refuse_filtered(repo, before, after, each.path)
             if before.files.exists(each.path):
                 _refuse_more_trust(before, each)
             _refuse_unseen(before, after, each)
@@ -107,6 +109,15 @@ def _refuse_unseen(before: EntryVerifier, after: EntryVerifier, prepared: Revali
             raise _needs_review(path, f"{secret} may hold secrets, so no question shows it")
     if after.files.mode(path) == SUBMODULE:
         raise _needs_review(path, "no question shows what is in a submodule")
+
+
+def _refuse_filtered(
+    repo: Repository, before: EntryVerifier, after: EntryVerifier, path: str
+) -> None:
+    for each in filter(after.files.is_file, after.covered_paths(path)):
+        is_changed = fingerprint_of(before.files, each) != fingerprint_of(after.files, each)
+        if is_changed and (name := filter_of(repo, each, after.files.read(each))):
+            raise _needs_review(path, f"{name} stores {each}, so no question shows its text")
 
 
 def _needs_review(path: str, problem: str) -> Refused:

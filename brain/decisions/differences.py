@@ -11,6 +11,7 @@ from brain.core.changes import EXECUTABLE, LINK, REGULAR, SUBMODULE, Change, Ver
 from brain.core.encoding import decode, decode_leniently
 from brain.core.errors import BadInput
 from brain.core.text import shell_words, visible
+from brain.decisions.filters import filter_of
 from brain.decisions.model import NOT_SHOWN
 from brain.git.repository import Repository
 
@@ -66,10 +67,17 @@ def in_full(repo: Repository, change: Change, is_secret: bool) -> list[str]:
         command = shell_words("git", "diff" if len(blobs) > 1 else "show", *blobs)
         return [heading(change), not_shown(f"it may hold secrets; `{command}` prints it")]
     try:
-        lines = legible(list(changed_lines(*texts(repo, change), context=3)))
+        old, new = texts(repo, change)
+        lines = legible([*filter_notes(repo, change, new), *changed_lines(old, new, context=3)])
     except BadInput as error:
         lines = [not_shown(error.finding.message)]
     return [heading(change), *lines]
+
+
+def filter_notes(repo: Repository, change: Change, stored: str) -> Iterator[str]:
+    if change.new and (name := filter_of(repo, change.path, stored.encode(errors="replace"))):
+        command = f"git cat-file --filters --path={shell_words(change.path)} {change.new.oid}"
+        yield not_shown(f"its text; below is only what {name} stores. `{command}` prints it")
 
 
 def not_shown(reason: str) -> str:

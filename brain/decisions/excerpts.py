@@ -11,7 +11,14 @@ from brain.core.changes import Change
 from brain.core.errors import BadInput
 from brain.core.text import counted
 from brain.core.withholding import holds_a_private_key, withhold
-from brain.decisions.differences import changed_lines, heading, legible, not_shown, texts
+from brain.decisions.differences import (
+    changed_lines,
+    filter_notes,
+    heading,
+    legible,
+    not_shown,
+    texts,
+)
 from brain.decisions.model import CUT_SHORT
 from brain.git.repository import Repository
 
@@ -68,6 +75,7 @@ def _diff(repo: Repository, change: Change, is_secret: bool) -> Iterator[str]:
     if holds_a_private_key(old + new):
         yield not_shown("it holds a private key, and was withheld")
     else:
+        yield from filter_notes(repo, change, new)
         yield from changed_lines(old, new, context=1)
 
 

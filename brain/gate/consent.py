@@ -10,13 +10,14 @@ from brain.config.policy import BRAIN_FOLDERS, SIGNERS_FILE
 from brain.context.kinds import is_skill
 from brain.context.layout import folder_of
 from brain.core.changes import Change
-from brain.core.errors import BadInput
+from brain.core.errors import BadInput, Refused
 from brain.core.findings import Finding
 from brain.core.text import listed, shell_words
 from brain.decisions.approvals import answer_to, history_of, valid_answers
 from brain.decisions.commands import SEAL_IT
 from brain.decisions.model import YES, open_decisions, seals_in
 from brain.gate.context import CheckContext
+from brain.git.files import CommitFiles
 from brain.signatures.signers import Signers
 
 if TYPE_CHECKING:
@@ -92,6 +93,9 @@ def with_ways_to_seal(
     if answers:
         message = f"{finding.message}, and a human said no to this change"
         return finding._replace(message=message, hint="Undo the change.")
+    if obstacle := _obstacle_to_a_yes(context, verifier, path):
+        hint = f"{obstacle.hint} Then stage all that was written, seals too; or undo the change."
+        return finding._replace(message=f"{finding.message}; {obstacle.message}", hint=hint)
     covered = verifier.covered_paths(path)
     changed = [change.path for change in proposal.changes if change.path in covered]
     changed = [folder_of(path) or "."] if is_skill(path) else changed or [path]
@@ -101,6 +105,21 @@ def with_ways_to_seal(
         f"A human can also run `brain revalidate {shell_words(path)}`. Then stage all that was "
         "written, seals too; or undo the change."
     )
+
+
+def _obstacle_to_a_yes(context: CheckContext, after: "EntryVerifier", path: str) -> Finding | None:
+    """What `brain ask --change` would be refused for."""
+    from brain.context.approved import wanted_seals  # with all of context and signatures
+    from brain.context.verifier import EntryVerifier
+
+    repo, onto = context.proposal.repo, context.proposal.onto
+    before = EntryVerifier(CommitFiles(repo, onto), after.folder, context.signers)
+    with contextlib.suppress(BadInput, OSError):
+        try:
+            wanted_seals(repo, before, after, [path])
+        except Refused as refusal:
+            return refusal.finding
+    return None
 
 
 def _where_no_yes_helps(context: CheckContext, verifier: "EntryVerifier", path: str) -> str:
