@@ -1,3 +1,4 @@
+import functools
 import itertools
 import os
 import shutil
@@ -8,7 +9,7 @@ from tests.bot_api import BotApi
 from tests.github_api import GitHubApi
 from tests.keys import Key, enrol
 from tests.slow import is_slow
-from tests.world import PROJECT, World
+from tests.world import EXCLUSIVE, PROJECT, World
 
 SHIPPED = ("actions", "brain", "hooks", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
 
@@ -26,15 +27,20 @@ def world(tmp_path):
 
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
-    world = World(tmp_path_factory.mktemp("template"))
-    world.project()
-    return world
+    @functools.cache
+    def with_policy(policy):
+        world = World(tmp_path_factory.mktemp("template"))
+        world.project(policy=policy)
+        return world
+
+    return with_policy
 
 
 @pytest.fixture
-def a(world, template):
-    """The first clone of a project that has git-brain set up."""
-    return world.copy_project(template)
+def a(world, template, request):
+    """The first clone of a project that has git-brain set up, as `brain init` leaves it."""
+    is_exclusive = request.node.get_closest_marker("exclusive")
+    return world.copy_project(template(EXCLUSIVE if is_exclusive else ""))
 
 
 @pytest.fixture

@@ -15,9 +15,11 @@ SLOW = {
     "review": "next_steps reviewers",
     "robustness": "awkward_files kinds_of_checkout kinds_of_repository limits",
     "setup": "distribution formatters installation lockouts origins other_tools upgrade",
-    "sharing": "landing property with_other_claims",
+    "sharing": "landing with_other_claims",
     "supervisor": "failures passes rechecks round_trip secrets what_is_shown workflow",
     "web": "lead page",
+    "work": "cases_endings cases_holding cases_landing cases_needless cases_news cases_paths "
+    "cases_sessionless cases_stacks cases_status walk",
 }
 
 

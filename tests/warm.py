@@ -58,5 +58,7 @@ def _become_brain(words, folder, env, out, err):
     time.tzset()
     for stream, path in enumerate((os.devnull, out, err)):
         os.dup2(os.open(path, os.O_RDWR), stream)
+    if "COVERAGE_PROCESS_START" in env:  # see scripts/coverage
+        sys.executable += "-covered"
     sys.argv = ["brain", *words]
     sys.exit(main())

@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from brain.core.files import try_quick_lock
+from brain.core.files import try_lock
 from tests import warm
 
 BIN = Path(sys.executable).parent
@@ -220,9 +220,9 @@ class World:
             first.git("remote", "add", "origin", self.remote.path)
         if init:
             first.brain("init")
-            # Unless a test says otherwise, an edit claims its whole file, as in the first release.
-            policy += "" if "claims:" in policy else EXCLUSIVE
-            first.write({POLICY: first.read(POLICY).partition("\nclaims:")[0] + policy})
+            written = first.read(POLICY)
+            written = written.partition("\nclaims:")[0] if "claims:" in policy else written
+            first.write({POLICY: written + policy})
         first.commit(FILES | (files or {}), "--no-verify", message="Start")
         if remote:
             first.git("push", "-qu", "--no-verify", "origin", "main")
@@ -275,7 +275,7 @@ class World:
     def _keep_senders_out(self):
         for git_dir in set(self.common_dirs.values()) - self._quiet if self.sender_locks else ():
             self._quiet.add(git_dir)
-            self.sender_locks.enter_context(try_quick_lock(str(git_dir / "brain/sender.lock"), 30))
+            self.sender_locks.enter_context(try_lock(str(git_dir / "brain/sender.lock"), 30))
 
 
 def finish(process, typed=None):

@@ -8,7 +8,17 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from brain.agents.events import AFTER, BEFORE, CLEAR, END, NOTHING, REST, START, Answer, Event
+from brain.agents.events import (
+    AFTER,
+    BEFORE,
+    CLEAR,
+    END,
+    NOTHING,
+    REST,
+    START,
+    ClientEvent,
+    Response,
+)
 from brain.core.records import Json, field
 
 DENY = 2
@@ -48,7 +58,7 @@ class Adapter:
     _names_for_the_agent: tuple[str, ...] = ("session_id",)
     _project_variable = "CLAUDE_PROJECT_DIR"
 
-    def read(self, name: str, payload: Json) -> Event:
+    def read(self, name: str, payload: Json) -> ClientEvent:
         def text(*keys: str) -> str:
             return next(filter(None, (field(payload, key, str) for key in keys)), "")
 
@@ -58,7 +68,7 @@ class Adapter:
         if name.lower() == "subagentstop" and not subagent:
             kind = NOTHING
         roots = [root for root in field(payload, "workspace_roots", list) if isinstance(root, str)]
-        return Event(
+        return ClientEvent(
             kind,
             name,
             agent=text(*self._names_for_the_agent),
@@ -71,12 +81,12 @@ class Adapter:
             resumes=text("source") == "resume",
         )
 
-    def write(self, event: Event, answer: Answer) -> Reply:
+    def write(self, event: ClientEvent, answer: Response) -> Reply:
         if answer.denial:
             return Reply(DENY, err=answer.denial)
         return Reply(out=self._output(event, answer), err=answer.warning)
 
-    def _output(self, event: Event, answer: Answer) -> str:
+    def _output(self, event: ClientEvent, answer: Response) -> str:
         if event.kind == START:
             return answer.context
         return _as_json(_nested(event, {**_decided(answer), "updatedInput": answer.arguments}))
@@ -100,10 +110,10 @@ class _Copilot(Adapter):
     _project_variable = "COPILOT_PROJECT_DIR"
     _names_for_the_agent = ("parentAgentId", "parent_agent_id", "sessionId", "session_id")
 
-    def read(self, name: str, payload: Json) -> Event:
+    def read(self, name: str, payload: Json) -> ClientEvent:
         return super().read(name, payload)._replace(moment=str(payload.get("timestamp", "")))
 
-    def write(self, event: Event, answer: Answer) -> Reply:
+    def write(self, event: ClientEvent, answer: Response) -> Reply:
         said = _decided(answer)
         is_claude_s_file = event.name[:1].isupper()
         nested = _nested(event, said) if is_claude_s_file else {}
@@ -119,7 +129,7 @@ class _Gemini(Adapter):
     patience = 5.0
     _project_variable = "GEMINI_PROJECT_DIR"
 
-    def _output(self, event: Event, answer: Answer) -> str:
+    def _output(self, event: ClientEvent, answer: Response) -> str:
         said = {"additionalContext": answer.context, "tool_input": answer.arguments}
         return json.dumps(_nested(event, said))
 
@@ -135,7 +145,7 @@ class _OpenCode(Adapter):
     patience = 3.0
     _project_variable = ""
 
-    def _output(self, event: Event, answer: Answer) -> str:
+    def _output(self, event: ClientEvent, answer: Response) -> str:
         return answer.context
 
 
@@ -146,11 +156,11 @@ class _Cursor(Adapter):
     outruns_its_server = False
     patience = 5.0
 
-    def read(self, name: str, payload: Json) -> Event:
+    def read(self, name: str, payload: Json) -> ClientEvent:
         """Its chats count as one agent: nothing tells which of them a subagent works for."""
         return super().read(name, payload)._replace(agent=self.name, subagent="")
 
-    def write(self, event: Event, answer: Answer) -> Reply:
+    def write(self, event: ClientEvent, answer: Response) -> Reply:
         said = {"additional_context": answer.context} if answer.context else {}
         if reason := answer.denial:
             said = {"permission": "deny", "user_message": reason, "agent_message": reason}
@@ -183,7 +193,7 @@ def _own_folder() -> str:
         return ""
 
 
-def _decided(answer: Answer) -> Json:
+def _decided(answer: Response) -> Json:
     decision = "deny" if answer.denial else "ask" if answer.question else ""
     return {
         "additionalContext": answer.context,
@@ -192,7 +202,7 @@ def _decided(answer: Answer) -> Json:
     }
 
 
-def _nested(event: Event, said: Json) -> Json:
+def _nested(event: ClientEvent, said: Json) -> Json:
     given = {key: value for key, value in said.items() if value}
     return {"hookSpecificOutput": {"hookEventName": event.name, **given}} if given else {}
 

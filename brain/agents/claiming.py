@@ -1,10 +1,10 @@
 """Claiming for an agent that was never told to, without making each edit wait out an outage."""
 
 import contextlib
+from collections.abc import Iterable
 
-from brain.claims.model import HELD
+from brain.claims.model import HELD, SHARED, Claim
 from brain.coordination import background, claiming, syncing
-from brain.coordination.sharing.changes import is_free
 from brain.core import files
 from brain.core.errors import Denied, Refused
 from brain.core.findings import WARNING, Finding
@@ -17,15 +17,37 @@ from brain.gate.edit import Edit
 from brain.git.network import refusals
 from brain.git.repository import Repository
 from brain.setup.hooks import installation
+from brain.work.changes import is_free
+from brain.work.stacking import works_of
 from brain.workspace.workspace import Workspace
 
 _RETRY_AFTER = 60.0
 _OUTAGE = "agent/outage"
 
 
-def claim_for_edit(workspace: Workspace, context: CheckContext, paths: list[str]) -> list[Finding]:
+def unclaimed(context: CheckContext, paths: Iterable[str]) -> list[str]:
+    """Without the files that sessions share, which go by lines."""
+
+    def is_covered(claim: Claim) -> bool:
+        is_held = (claim.session, claim.state_at(context.now)) == (context.session, HELD)
+        return claim.access == SHARED or (is_held and not claim.area.part)
+
+    return [path for path in paths if not any(map(is_covered, context.claims.covering(path)))]
+
+
+def may_have_landed(context: CheckContext) -> bool:
+    """Another machine frees an automatic claim once its pull request is merged."""
+    claims = (c for each in context.proposal.changes for c in context.claims.covering(each.path))
+    own = (claim for claim in claims if claim.session == context.session and claim.automatic)
+    is_in_review = any(work.sent for claim in own for work in works_of(context.state, claim))
+    return is_in_review and background.is_time_to_fetch(context.proposal.repo)
+
+
+def claim_for_edit(
+    workspace: Workspace, context: CheckContext, paths: Iterable[str]
+) -> list[Finding]:
     repo = workspace.repo
-    paths = [path for path in paths if _is_claimable(workspace, path)]
+    paths = [path for path in unclaimed(context, paths) if _is_claimable(workspace, path)]
     if not paths or background.recent_denial(repo):
         return []
     is_offline = bool(workspace.ledger.outage)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from brain.agents import neighbours
-from brain.agents.events import Event
+from brain.agents.events import ClientEvent
 from brain.agents.locating import content_of, repository_at
 from brain.agents.presence import Presence
 from brain.agents.shell import GitCall, commands_in, git_call
@@ -28,7 +28,7 @@ class _Discard(NamedTuple):
     pathspecs: Sequence[str]
 
 
-def check_discarding(script: str, event: Event) -> list[Finding]:
+def check_discarding(script: str, event: ClientEvent) -> list[Finding]:
     """Each is judged as an edit that puts the committed text back."""
     findings = []
     for folder, call in _calls(script):

@@ -19,7 +19,7 @@ WORKTREE_ARGUMENT = "_worktree"
 _MOST_LINES = 15
 
 
-class Event(NamedTuple):
+class ClientEvent(NamedTuple):
     kind: str
     """Empty if the client's name for it is unknown."""
     name: str
@@ -38,7 +38,7 @@ class Event(NamedTuple):
     """The same each time that a client reports this one event to several of our hooks."""
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     denial: str = ""
     question: str = ""
     """For the user, whose yes lets the call through."""

@@ -8,7 +8,7 @@ import os
 import sys
 
 from brain.agents.adapters import ADAPTERS, DENY, Adapter, Reply, sender_of
-from brain.agents.events import BEFORE, START, Answer, Event, worded
+from brain.agents.events import BEFORE, START, ClientEvent, Response, worded
 from brain.agents.responding import respond
 from brain.config.agent_hooks import runs_own_hooks
 from brain.core.errors import BadInput, Refused, explain
@@ -27,11 +27,11 @@ def main(client: str = "", name: str = "") -> int:
     if folder := next(filter(os.path.isdir, (event.folder, event.started_in, event.project)), ""):
         os.chdir(folder)
     if not client and runs_own_hooks(adapter.name, event.project or folder):
-        return _send(adapter.write(event, Answer()))
+        return _send(adapter.write(event, Response()))
     return _send(adapter.write(event, _answer(adapter, event)))
 
 
-def _answer(adapter: Adapter, event: Event) -> Answer:
+def _answer(adapter: Adapter, event: ClientEvent) -> Response:
     try:
         return respond(adapter, event)
     except Exception as error:
@@ -40,8 +40,8 @@ def _answer(adapter: Adapter, event: Event) -> Answer:
         verdict = ": denied" if isinstance(error, Refused) else " could not check this"
         said = worded(f"git-brain{verdict}", explain(error).findings)
     if event.kind == BEFORE:
-        return Answer(denial=said)
-    return Answer(context=said) if event.kind == START else Answer(warning=said)
+        return Response(denial=said)
+    return Response(context=said) if event.kind == START else Response(warning=said)
 
 
 def _adapter(client: str) -> Adapter:

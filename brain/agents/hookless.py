@@ -15,7 +15,7 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from brain.agents.events import Event
+from brain.agents.events import ClientEvent
 from brain.agents.locating import repositories_of, repository_at
 from brain.agents.shell import HOOKED, GitCall, ShellCommand, commands_in, git_call
 from brain.core.errors import BrainError, Refused
@@ -28,7 +28,7 @@ _PLAIN_COMMIT = r"-[aqs]*m?|--all|--quiet|--signoff|--message(=.*)?"
 _PLAIN_PUSH = ("-u", "-q", "--set-upstream", "--quiet")
 
 
-def with_our_hooks(script: str, event: Event) -> str:
+def with_our_hooks(script: str, event: ClientEvent) -> str:
     """As an option of each such git command, so that a user's list of allowed programs holds."""
     if "git" not in script or not (repos := repositories_of(event)):
         return script

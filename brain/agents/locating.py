@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
-from brain.agents.events import Event
+from brain.agents.events import ClientEvent
 from brain.config import adoption
 from brain.core import files
 from brain.core.errors import BadInput, Refused
@@ -20,7 +20,7 @@ UNKNOWN = b""
 """The content after an edit that cannot be worked out: it counts as changing every line."""
 
 
-def repositories_of(event: Event, *, offline: bool = False) -> list[Repository]:
+def repositories_of(event: ClientEvent, *, offline: bool = False) -> list[Repository]:
     """The project comes first. The shell's follows, if that is another clone.
 
     If the shell is in a worktree of the project, that worktree stands for the project.
@@ -75,7 +75,7 @@ def repository_at(folder: str, *, offline: bool = False) -> Repository | None:
     return repo if adoption.is_in_use(repo) else None
 
 
-def _project_roots(event: Event) -> list[str]:
+def _project_roots(event: ClientEvent) -> list[str]:
     """Where the client names no project, it may be any repository around its own folder."""
     if event.project:
         return list(_roots_around(event.project))[:1]

@@ -15,16 +15,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from brain.agents.presence import MARKS, Agent, Presence, is_there
+from brain.agents.presence import Presence
 from brain.claims.footprints import RESERVATION, Lines
 from brain.claims.wording import describe_lines
-from brain.coordination.sharing import notes
 from brain.core import files
 from brain.core.findings import ERROR, WARNING, Finding, has_error
-from brain.core.lines import Hunk, meet
+from brain.core.lines import Hunk, in_common, meet
 from brain.core.records import from_json, to_json
 from brain.gate.edit import Edit
 from brain.git.line_diffs import hunks_between, lines_in
+from brain.work import notes
+from brain.workspace.attendance import MARKS, Agent, is_there
 
 _WAYS_FORWARD = (
     "Read the file again and leave those lines as they are, or wait until they are committed or "
@@ -32,7 +33,7 @@ _WAYS_FORWARD = (
 )
 
 
-class Mark(NamedTuple):
+class Stroke(NamedTuple):
     """Of one edit, made before it is carried out."""
 
     path: str
@@ -42,6 +43,8 @@ class Mark(NamedTuple):
     end: int
     wrote: tuple[int, ...]
     removed: tuple[int, ...]
+    beside: tuple[int, ...] = ()
+    """The lines just above and below it, which tell its place after a formatter has run."""
 
 
 def admit(here: Presence, edit: Edit) -> list[Finding]:
@@ -86,18 +89,24 @@ def _undone(here: Presence, other: Agent, edit: Edit) -> Iterator[tuple[str, lis
         if not (theirs := [mark for mark in all_theirs if mark.path == change.path]):
             continue
         mine = [mark for mark in _marks(repo.git_dir, here.agent) if mark.path == change.path]
-        wrote = {n for m in theirs for n in m.wrote} - {n for m in mine for n in m.wrote}
+        own = {n for mark in mine for n in mark.wrote}
+        wrote = {n for mark in theirs for n in mark.wrote} - own
         removed = {n for m in theirs for n in m.removed} - {n for m in mine for n in m.removed}
         stored = edit.as_stored(change)
         versions = (repo.objects.file(edit.base, change.path), stored.old, stored.new)
         committed, before, after = (_checksums(lines_in(repo, each) or ()) for each in versions)
+        known = {*committed, *before, *(n for mark in (*theirs, *mine) for n in mark.removed)}
+        vanished = [mark for mark in theirs if not known.issuperset(mark.wrote)]
         intended, found = hunks_between(repo, stored.old, stored.new), []
         for done in hunks_between(repo, versions[0], stored.old):
             written = range(done.new_start, min(done.new_end, len(before)))
             gone = removed.intersection(committed[done.start : done.end]) - set(before[_new(done)])
+            around = set(committed[max(done.start - 1, 0) : done.end + 1])
+            is_reformatted = any(around.intersection(m.removed or m.beside) for m in vanished)
+            rewritten = set(before[_new(done)]) - {0, *own} if is_reformatted else set()
             for hunk in intended:
                 had, has = set(before[hunk.start : hunk.end]), set(after[_new(hunk)])
-                lost, place = wrote & (had - has), Lines(done.new_start, done.new_end)
+                lost, place = (wrote | rewritten) & (had - has), Lines(done.new_start, done.new_end)
                 inside = (n for n in written if hunk.start <= n < hunk.end)
                 found += [Lines(n, n + 1) for n in inside if before[n] in lost]
                 found += [place] if meet(hunk, place) and gone & (has - had) else []
@@ -107,13 +116,13 @@ def _undone(here: Presence, other: Agent, edit: Edit) -> Iterator[tuple[str, lis
             yield change.path, found
 
 
-def _is_under_way(mark: Mark, agent: Agent, git_dir: str, on_disk: bytes | None) -> bool:
+def _is_under_way(mark: Stroke, agent: Agent, git_dir: str, on_disk: bytes | None) -> bool:
     """It was let through at that agent's last event, and the file does not show it yet."""
     is_latest = mark.at >= max(agent.last_seen(git_dir), time.time() - RESERVATION)
     return is_latest and mark.before == zlib.crc32(on_disk or b"")
 
 
-def _overlap(hunk: Hunk, mark: Mark) -> bool:
+def _overlap(hunk: Hunk, mark: Stroke) -> bool:
     return (hunk.start < mark.end and mark.start < hunk.end) or hunk.start == mark.start
 
 
@@ -121,20 +130,16 @@ def _new(hunk: Hunk) -> slice:
     return slice(hunk.new_start, hunk.new_end)
 
 
-def _mark(path: str, before: bytes | None, after: bytes | None) -> Mark:
+def _mark(path: str, before: bytes | None, after: bytes | None) -> Stroke:
     old, new = ((content or b"").split(b"\n") for content in (before, after))
-    start = _in_common(old, new)
-    end = len(old) - _in_common(old[start:][::-1], new[start:][::-1])
+    start = in_common(old, new)
+    end = len(old) - in_common(old[start:][::-1], new[start:][::-1])
     had, has = Counter(old[start:end]), Counter(new[start : len(new) - len(old) + end])
     wrote, removed = (
         tuple(filter(None, _checksums(list(each)))) for each in (has - had, had - has)
     )
-    return Mark(path, time.time(), zlib.crc32(before or b""), start, end, wrote, removed)
-
-
-def _in_common(one: Sequence[bytes], other: Sequence[bytes]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
+    beside = tuple(filter(None, _checksums([*old[start - 1 : start], *old[end : end + 1]])))
+    return Stroke(path, time.time(), zlib.crc32(before or b""), start, end, wrote, removed, beside)
 
 
 def _checksums(lines: Sequence[bytes]) -> list[int]:
@@ -148,14 +153,14 @@ def _describe(here: Presence, other: Agent, lines: list[Lines]) -> str:
     return f"{who} in this worktree is changing {describe_lines(lines)} (not committed yet)"
 
 
-def _marks(git_dir: str, agent: Agent) -> list[Mark]:
+def _marks(git_dir: str, agent: Agent) -> list[Stroke]:
     marks = []
     for line in (files.read_bytes(agent.file(git_dir, MARKS)) or b"").splitlines():
         with contextlib.suppress(ValueError):  # cut short by a full disk
-            marks.append(from_json(Mark, json.loads(line)))
+            marks.append(from_json(Stroke, json.loads(line)))
     return marks
 
 
-def _append(file: str, marks: list[Mark]) -> None:
+def _append(file: str, marks: list[Stroke]) -> None:
     with contextlib.suppress(OSError), open(file, "ab", buffering=0) as log:
         log.write("".join(f"{json.dumps(to_json(mark))}\n" for mark in marks).encode())

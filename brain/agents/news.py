@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from brain.agents import stays
 from brain.agents.presence import Presence
 from brain.coordination import background
-from brain.coordination.sharing import notes
 from brain.core import files
 from brain.core.records import from_json, to_json
 from brain.core.text import one_line, quoted
 from brain.decisions import audience
+from brain.work import notes
 
 if TYPE_CHECKING:
     from brain.claims.model import Caller
@@ -43,7 +43,7 @@ def for_a_call(here: Presence) -> str:
     if not (signals := take(here, _MOST_AT_ONCE)):
         here.note_heard(as_of)
     # Its own clone has told it of a late collision, with the lines as they are now.
-    is_told = notes.exists(workspace.repo.git_dir, workspace.identity.session)
+    is_told = notes.load(workspace.repo).is_sharing
     if not (shown := [each for each in signals if not (is_told and LATE in each.details)]):
         return ""
     lines = [

@@ -12,8 +12,8 @@ from brain.agents.events import (
     NOTHING,
     START,
     WORKTREE_ARGUMENT,
-    Answer,
-    Event,
+    ClientEvent,
+    Response,
     paragraphs,
     worded,
 )
@@ -27,6 +27,8 @@ from brain.core.findings import ERROR, WARNING, Finding, has_error
 from brain.core.records import Json
 from brain.core.text import quoted, shell_words
 from brain.gate.commit import workspace_at_head
+from brain.git import adding
+from brain.workspace.attendance import Agent
 from brain.workspace.workspace import Workspace
 
 _BRIEFING_LIMIT = 9_900
@@ -44,33 +46,33 @@ _MAY_SET_A_MODE = r"(?s)BRAIN_SESSION|brain.*(--m|call|mode)|mode.*brain"
 _ASK_YOUR_USER = "This is for a human to allow. Ask your user"
 
 
-def respond(client: Adapter, event: Event) -> Answer:
+def respond(client: Adapter, event: ClientEvent) -> Response:
     if not event.kind:
-        return Answer(warning=f"git-brain: the event {quoted(event.name)} is unknown, and passes")
+        return Response(warning=f"git-brain: the event {quoted(event.name)} is unknown, and passes")
     if event.kind == NOTHING:
-        return Answer()
+        return Response()
     if event.kind == START:
         from brain.agents.briefing import briefing  # it and the next load the commands
 
-        return Answer(context=briefing(event, _BRIEFING_LIMIT))
+        return Response(context=briefing(event, _BRIEFING_LIMIT))
     if event.kind not in (BEFORE, AFTER):
         from brain.agents.sessions import leave
 
         leave(event, client.patience)
-        return Answer()
+        return Response()
     call = _Call(client, event)
     return call.before() if event.kind == BEFORE else call.after()
 
 
 class _Call:
-    def __init__(self, client: Adapter, event: Event) -> None:
+    def __init__(self, client: Adapter, event: ClientEvent) -> None:
         self._client, self._event = client, event
         self._use = tools.use_of(event.tool)
         self._findings: list[Finding] = []
         self._arguments: Json | None = None
         self._places: list[Presence] = []
 
-    def before(self) -> Answer:
+    def before(self) -> Response:
         event, warning = self._event, ""
         if self._use == tools.EDITS and (contents := tools.outcome(event.tool, event.arguments)):
             self._judge_edits(contents)
@@ -83,25 +85,22 @@ class _Call:
             warning = f"git-brain: the tool {quoted(event.tool)} is unknown, and passes"
         with _WHATEVER_THE_TROUBLE:
             for here in [] if self._places else self._arrive():
-                self._findings += note_event(here.workspace, fetches=True)
+                self._findings += note_event(here.workspace)
                 self._prepare(here)
         answer = self._answer()._replace(warning=warning)
         for here in self._places if answer.denial else ():
             here.note_denied()
         return answer
 
-    def after(self) -> Answer:
+    def after(self) -> Response:
         with _WHATEVER_THE_TROUBLE:
             for here in self._arrive():
-                if self._use == tools.RUNS:
-                    from brain.agents.written import claim_written
-
-                    self._findings += claim_written(here.workspace, since=here.end_command())
-                self._findings += note_event(here.workspace, fetches=True)
+                self._findings += note_event(here.workspace)
         return self._answer()
 
     def _judge_edits(self, contents: tools.Contents) -> None:
         for repo, paths in by_repository(contents):
+            adding.begin_reading_changes(repo)  # git works while the edit is judged
             self._places.append(here := Presence(workspace_at_head(repo), self._event))
             self._findings += (_unless_misquoted(f, paths) for f in check_edits(here, paths))
             message = "this file decides whether git-brain's agent hook runs"
@@ -137,8 +136,6 @@ class _Call:
 
     def _prepare(self, here: Presence) -> None:
         repo, arguments = here.workspace.repo, self._event.arguments
-        if self._use == tools.RUNS:
-            here.begin_command()
         is_routed = self._use == tools.IS_OURS and self._client.outruns_its_server
         is_routed &= here is self._places[0] and len(repo.git_dirs()) > 1
         if is_routed and isinstance(arguments, dict):
@@ -153,12 +150,17 @@ class _Call:
         return True
 
     def _arrive(self) -> list[Presence]:
-        for repo in repositories_of(self._event, offline=True):
+        """Another clone in which its shell merely stands gets no trace of it."""
+        agent = Agent(self._event.agent, self._event.subagent)
+        for place, repo in enumerate(repositories_of(self._event, offline=True)):
+            if place and not agent.last_seen(repo.git_dir):
+                continue
+            adding.begin_reading_changes(repo)
             self._places.append(here := Presence(workspace_at_head(repo), self._event))
             here.workspace.stay_offline()
         return self._places
 
-    def _answer(self) -> Answer:
+    def _answer(self) -> Response:
         here, heard = next(iter(self._places), None), ""
         for place in self._places:
             with _WHATEVER_THE_TROUBLE:
@@ -166,17 +168,17 @@ class _Call:
         errors = [finding for finding in self._findings if finding.severity == ERROR]
         if denials := [finding for finding in errors if finding.code not in _UP_TO_A_HUMAN]:
             late = [f for f in self._findings if f.code == "lines-conflict" and f not in denials]
-            return Answer(denial=paragraphs(worded("git-brain: denied", denials + late), heard))
+            return Response(denial=paragraphs(worded("git-brain: denied", denials + late), heard))
         if errors and not self._client.can_ask:
             reasons = worded("git-brain: denied", [f._replace(hint="") for f in errors])
-            return Answer(denial=paragraphs(reasons, _without_a_prompt(errors), heard))
+            return Response(denial=paragraphs(reasons, _without_a_prompt(errors), heard))
         remarks = [] if here and here.is_repeat else self._findings
         context = paragraphs(worded("git-brain:", remarks), heard)
         if here and self._event.kind == BEFORE and not self._client.hears_before_a_tool:
             here.leave_unsaid(context)
             context = ""
         question = worded("git-brain: this is for a human to allow", errors)
-        return Answer(question=question, context=context, arguments=self._arguments)
+        return Response(question=question, context=context, arguments=self._arguments)
 
 
 def _workspace_in(folder: str) -> Workspace | None:

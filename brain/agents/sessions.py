@@ -4,26 +4,26 @@ import contextlib
 import json
 import time
 
-from brain.agents import neighbours, sharing, stays
-from brain.agents.events import END, REST, Event
-from brain.agents.locating import repositories_of, repository_at
-from brain.agents.presence import MARKS, Agent, agents_in, is_there
+from brain.agents import neighbours, stays
+from brain.agents.events import END, REST, ClientEvent
+from brain.agents.locating import repositories_of
 from brain.claims.model import HELD, SESSIONS, WRITE, live_claims
 from brain.claims.rules import sessions
 from brain.coordination import background, claiming, leaving, syncing
-from brain.coordination.sharing import notes, recording
 from brain.core import clock, files
 from brain.core.errors import Refused
 from brain.core.scopes.scope import Scope
 from brain.gate.commit import workspace_at_head
 from brain.git.repository import Repository
+from brain.work import looking, notes, worktrees
+from brain.workspace.attendance import MARKS, Agent, agents_in, is_there
 from brain.workspace.identity import Identity
 from brain.workspace.workspace import Workspace
 
 _LAST_SESSION = "agent-last-session"
 
 
-def leave(event: Event, patience: float) -> None:
+def leave(event: ClientEvent, patience: float) -> None:
     """From every worktree that it was in. The remote hears of it even if the client cannot wait."""
     deadline = time.monotonic() + patience
     for place, repo in enumerate(repositories_of(event)):
@@ -31,7 +31,7 @@ def leave(event: Event, patience: float) -> None:
             background.start(repo, "flush", deadline - time.monotonic())
 
 
-def _leave_clone(repo: Repository, event: Event, *, is_project: bool) -> bool:
+def _leave_clone(repo: Repository, event: ClientEvent, *, is_project: bool) -> bool:
     """Returns whether that ended a session."""
     ended = False
     for git_dir in repo.git_dirs():
@@ -43,13 +43,13 @@ def _leave_clone(repo: Repository, event: Event, *, is_project: bool) -> bool:
             _withdraw(agent, git_dir, event.kind)
         is_owner = any(not agent.is_guest for agent in gone)
         is_owner |= is_project and git_dir == repo.git_dir and not event.subagent
-        if event.kind == END and is_owner and (theirs := _worktree(repo, git_dir)):
+        if event.kind == END and is_owner and (theirs := worktrees.at(repo, git_dir)):
             ended |= _end_if_deserted(workspace_at_head(theirs))
     return ended
 
 
 def _note_stays(repo: Repository, git_dir: str, gone: list[Agent]) -> None:
-    if gone and (theirs := _worktree(repo, git_dir)) and (session := Identity(theirs).session):
+    if gone and (theirs := worktrees.at(repo, git_dir)) and (session := Identity(theirs).session):
         with notes.locked(theirs):
             for agent in (each for each in gone if not each.subagent):
                 stays.note_end(agent, git_dir, session)
@@ -64,26 +64,19 @@ def _withdraw(agent: Agent, git_dir: str, kind: str) -> None:
     agent.forget(git_dir)
 
 
-def _worktree(repo: Repository, git_dir: str) -> Repository | None:
-    if git_dir == repo.git_dir:
-        return repo
-    others = filter(None, map(repository_at, repo.worktree_roots()))
-    return next((other for other in others if other.git_dir == git_dir), None)
-
-
 def _end_if_deserted(workspace: Workspace) -> bool:
     repo, ttl = workspace.repo, workspace.policy.claim_ttl
     with notes.locked(repo):
         others = agents_in(repo.git_dir)
         if any(not each.is_guest and is_there(each, repo.git_dir, ttl) for each in others):
             return False
-        if not workspace.identity.session:
-            return False
-        sharing.end_reservation(workspace)
-    workspace.stay_offline()
+        workspace.stay_offline()
+        notes.save(repo, looking.look(workspace, is_event=True).note._replace(attended_until=0.0))
+    if not workspace.identity.session:
+        return False
     syncing.record_new_work(workspace)
     _remember(workspace)
-    leaving.leave(workspace, syncing.own_progress(workspace))
+    leaving.leave(workspace, syncing.progress_of(workspace, workspace.identity.session))
     return True
 
 
@@ -98,7 +91,7 @@ def resume(workspace: Workspace) -> list[str]:
     workspace.write(sessions.start.call(last["mode"], intent=last["intent"]), can_wait=True)
     if paths := last.get("shared"):
         with notes.locked(workspace.repo):
-            recording.record(workspace, taking_up=paths)
+            looking.look(workspace, is_event=True, taking_up=paths)
     scopes, lost = list(map(Scope.parse, last["scopes"])), []
 
     def claim(wanted: list[Scope]) -> None:
@@ -124,7 +117,7 @@ def _remember(workspace: Workspace) -> None:
         own = (claim for claim in live_claims(state, now) if claim.session == session.id)
         held = [c for c in own if (c.access, c.state_at(now)) == (WRITE, HELD)]
         last = {
-            "shared": sorted(notes.load(workspace.repo, session.id).stamps),
+            "shared": notes.load(workspace.repo).uncommitted,
             "session": session.id,
             "mode": session.mode,
             "intent": session.intent,

@@ -9,10 +9,10 @@ import math
 import os
 from typing import NamedTuple
 
-from brain.agents.presence import Agent
 from brain.core import clock, files
 from brain.core.records import from_json, to_json
 from brain.decisions import audience
+from brain.workspace.attendance import Agent
 
 _MOST_KEPT = 200
 

@@ -1,5 +1,6 @@
 """What the clients' tools do, and what those that edit would make of the files."""
 
+import contextlib
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -54,9 +55,32 @@ def outcome(tool: str, arguments: Any) -> Contents:
         return {path: content.encode(errors="replace")}
     before, edits = content_of(path) or b"", fields.get("edits")
     text: str | None = decode_leniently(before)
+    if "notebook_path" in fields:
+        return {path: _with_cell(text or "", fields)}
     for edit in edits if isinstance(edits, list) else [fields]:
         text = _replaced(text, edit) if text is not None and isinstance(edit, dict) else None
     return {path: UNKNOWN if text is None else encode_like(before, text)}
+
+
+def _with_cell(text: str, edit: Mapping[str, Any]) -> bytes:
+    """The notebook after one cell is replaced, inserted or deleted."""
+    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+        cells, name = (notebook := json.loads(text))["cells"], str(edit.get("cell_id") or "")
+        ids = [cell.get("id") for cell in cells]
+        place = ids.index(name) if name in ids else int(name.removeprefix("cell-") or -1)
+        source, mode = edit.get("new_source", ""), edit.get("edit_mode")
+        if mode == "delete":
+            del cells[place]
+        elif mode == "insert":
+            cells.insert(place + 1, {"cell_type": edit.get("cell_type"), "source": source})
+        else:
+            cells[place]["source"] = source
+            if "outputs" in cells[place]:
+                cells[place] |= {"execution_count": None, "outputs": []}
+        indent = re.match(r"\{\r?\n( +)", text)
+        written = json.dumps(notebook, indent=len(indent[1]) if indent else 1, ensure_ascii=False)
+        return (written + text[len(text.rstrip()) :]).encode(errors="replace")
+    return UNKNOWN
 
 
 def _replaced(text: str, edit: Mapping[str, Any]) -> str | None:

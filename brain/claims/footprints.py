@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from brain.core.lines import Hunk, Span, joined, meet, shifted
+from brain.claims.work import work_key
+from brain.core.lines import WHOLE, Hunk, Span, joined, meet, shifted
 from brain.core.times import MINUTE
 
 RESERVATION = 10 * MINUTE
@@ -47,17 +48,21 @@ class Footprint(NamedTuple):
     length: int = 0
     """In lines, if the change takes the whole file."""
     lines: tuple[Lines, ...] = ()
-    commits: tuple[str, ...] = ()
-    """The branch's latest that change the file, newest first."""
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        return (self.path, self.clone, self.branch)
+    def work(self) -> str:
+        return work_key(self.clone, self.branch, self.worktree)
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return (self.path, self.work)
+
+    @property
+    def is_whole(self) -> bool:
+        return any(each.end == WHOLE for each in self.lines)
 
     def keeping(self, is_kept: Callable[[Lines], object]) -> "Footprint":
-        lines = tuple(filter(is_kept, self.lines))
-        is_committed = any(each.commit for each in lines)
-        return self._replace(lines=lines, commits=self.commits if is_committed else ())
+        return self._replace(lines=tuple(filter(is_kept, self.lines)))
 
 
 class Collision(NamedTuple):

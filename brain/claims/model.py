@@ -4,23 +4,19 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from brain.claims.footprints import Footprint, Lines
+from brain.claims.work import LANDING_LIMIT, branch_of
 from brain.config.policy import DEFAULT_MODE, Policy
 from brain.core.errors import BadInput
 from brain.core.lines import WHOLE
 from brain.core.records import EMPTY
 from brain.core.scopes.scope import Scope
 from brain.core.text import listed
-from brain.core.times import HOUR
 from brain.ledger.state import State, Table
 
 HELD, WAITING, LANDING, STALE = "held", "waiting", "landing", "stale"
 LAPSED = "lapsed"
 """Over, and removed by the next write. Never shown."""
 WRITE, SHARED, READ = "write", "shared", "read"
-DETACHED = "HEAD"
-"""Stands for the branch of work that is on none."""
-LANDING_LIMIT = 72 * HOUR
-
 
 SOLO, LEADER, WORKER = "solo_agent", "team_leader", "team_worker"
 ROLES = (SOLO, LEADER, WORKER, "team_qa", "team_observer")
@@ -35,6 +31,8 @@ class Caller(NamedTuple):
     clone: str = ""
     instance: str = ""
     branch: str = ""
+    target: str = ""
+    """The default branch."""
     default_mode: str = DEFAULT_MODE
     priority: tuple[str, ...] = Policy().priority
     ask_when_stale: bool = False
@@ -68,26 +66,6 @@ class Session(NamedTuple):
     """It was ended for that, and its next write takes it up again."""
 
 
-class Work(NamedTuple):
-    """A branch with commits in a claim's scope that the default branch lacks."""
-
-    clone: str
-    branch: str
-    tip: str
-
-
-class Pushed(NamedTuple):
-    """A branch of the ledger's remote that a claim's work went to."""
-
-    branch: str
-    local: str
-    """The branch of the `Work` that it came from."""
-    tip: str
-    """What the holder sent. A hook says so before the push, which may still fail."""
-    seen: str = ""
-    """Where a clone last saw it on the remote, with any commits that reviewers have added."""
-
-
 class Claim(NamedTuple):
     id: str
     session: str
@@ -103,13 +81,8 @@ class Claim(NamedTuple):
     worktree: str = ""
     clone: str = ""
     branch: str = ""
-    tip: str = ""
-    """Commits up to here that name no session count as the holder's."""
-    work: tuple[Work, ...] = ()
-    superseded: tuple[str, ...] = ()
-    """Tips of `work` that the holder pushed and has since rewritten. They stay the holder's."""
-    squashed_in: str = ""
-    """A commit that contains all of `work`, for clones that never get those branches."""
+    works: tuple[str, ...] = ()
+    """The keys of the work that has commits in its scope, which the default branch lacks."""
     former: Mapping[str, float] = EMPTY
     """Earlier holders, and until when their commits count as the holder's."""
     request: str = ""
@@ -131,35 +104,35 @@ class Claim(NamedTuple):
     """Sessions that won a contest for its lines."""
     spans: Mapping[str, tuple[Lines, ...]] = EMPTY
     """For a part of a file: where that lies in the base of each footprint that it found."""
-    pushed: tuple[Pushed, ...] = ()
-    builds_on: Mapping[str, tuple[str, ...]] = EMPTY
-    """By id, the claims whose work the holder's branch had when it asked, and the tips of that."""
-    landed: tuple[str, ...] = ()
-    """The tips of the work that last landed while it was held. Its branch may still be there."""
+    late: Mapping[str, str] = EMPTY
+    """By id, the claims that turned out to have some of its lines first, and which lines."""
+    stacked_on: tuple[str, ...] = ()
+    """The claims whose work the holder's branch had, all of it, when it asked."""
+    has_landed: bool = False
+    """Its work landed while it was held."""
 
     @property
     def area(self) -> Scope:
         return Scope.parse(self.scope, self.relatives)
 
     @property
-    def remote_branches(self) -> list[Pushed]:
-        """Until a push says otherwise, its work would go to branches of the same names."""
-        guessed = [Pushed(w.branch, w.branch, w.tip) for w in self.work if w.branch != DETACHED]
-        known = {each.branch: each for each in (*guessed, *self.pushed)}
-        return [p for p in known.values() if any(work.branch == p.local for work in self.work)]
+    def branches(self) -> list[str]:
+        """Those with its lines or its commits; else the one on which it was made."""
+        named = (*(each.branch for each in self.footprints), *map(branch_of, self.works))
+        return list(dict.fromkeys(named)) or list(filter(None, [self.branch]))
 
     def state_at(self, now: float) -> str:
         if now < self.expires_at:
             return self.state
         if self.state != HELD or self.access == READ:
             return LAPSED
-        if not self.work:
+        if not self.works:
             return LAPSED if self.access == SHARED else STALE
         return LANDING if now < self.expires_at + LANDING_LIMIT else LAPSED
 
     @property
     def is_held_after_landing(self) -> bool:
-        return bool(self.landed) and not self.work
+        return self.has_landed and not self.works
 
     def is_landing(self, now: float) -> bool:
         return self.state_at(now) == LANDING
@@ -211,9 +184,7 @@ class Claim(NamedTuple):
 
     def is_stacked_on(self, other: "Claim", now: float) -> bool:
         """Once granted it stays so, though the other's work may gain commits in review."""
-        if other.id not in self.builds_on or other.state_at(now) != LANDING:
-            return False
-        return self.state != WAITING or all(w.tip in self.builds_on[other.id] for w in other.work)
+        return other.id in self.stacked_on and other.state_at(now) == LANDING
 
     def footprints_at(self, now: float) -> list[Footprint]:
         """Without reservations that have run out; once it is landing, only what is committed."""
@@ -231,8 +202,8 @@ class Claim(NamedTuple):
     def with_footprints(self, footprints: Iterable[Footprint]) -> "Claim":
         """A later one replaces an earlier one of the same branch."""
         kept = tuple(f for f in {f.key: f for f in footprints}.values() if f.lines)
-        work = (Work(f.clone, f.branch, f.commits[0]) for f in kept if f.commits)
-        return self._replace(footprints=kept, work=tuple(dict.fromkeys(work)))
+        works = (each.work for each in kept if any(lines.commit for lines in each.lines))
+        return self._replace(footprints=kept, works=tuple(dict.fromkeys(works)))
 
     def belongs_to(self, session: str, worktree: str, now: float) -> bool:
         """A worktree inherits its own landing claims, whatever its session is now."""
@@ -247,8 +218,11 @@ class Claim(NamedTuple):
         return self.state == HELD and now >= self.expires_at - self.ttl / 2
 
 
+IN_FORMAT_1 = ("tip", "work", "superseded", "squashed_in", "pushed", "builds_on", "landed")
+"""The fields in which each claim had its own copy of its branches' history."""
+
 SESSIONS = Table("live/sessions", Session)
-CLAIMS = Table("live/claims", Claim)
+CLAIMS = Table("live/claims", Claim, retired=IN_FORMAT_1)
 ENDED_SESSIONS = Table("archive/sessions", Session)
 
 

@@ -1,13 +1,15 @@
-"""What a lead asks of the claims: who waits for whom, whose lines meet, and who has gone quiet."""
+"""What a lead asks of the ledger: how each work stands, who waits for whom, and who is quiet."""
 
-from collections.abc import Iterator, Sequence
-from itertools import permutations
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain.claims.footprints import Lines
-from brain.claims.model import HELD, SHARED, STALE, WAITING, Claim, Session, last_activity
-from brain.claims.rules.sharing import lost_to
+from brain.claims.model import HELD, SESSIONS, STALE, WAITING, Claim, Session, last_activity
+from brain.claims.work import WORK, Work, work_key
 from brain.core.scopes.scope import ScopeIndex
+from brain.decisions.model import Decision, open_decisions
+from brain.ledger.state import State
+
+WORKING, STALLED, READY = "working", "stalled", "ready"
 
 
 class Wait(NamedTuple):
@@ -15,12 +17,53 @@ class Wait(NamedTuple):
     behind: list[Claim]
 
 
-class Clash(NamedTuple):
+class LateCollision(NamedTuple):
     """Two machines changed the same lines before either had heard of the other."""
 
     first: Claim
     late: Claim
-    lines: list[Lines]
+    lines: str
+
+
+class WorkRow(NamedTuple):
+    work: Work
+    state: str
+    waits_for: list[Claim]
+    question: Decision | None = None
+
+
+def work_rows(
+    state: State, claims: Sequence[Claim], queue: Sequence[Wait], now: float, ttl: float
+) -> list[WorkRow]:
+    """A session's branch is work from its start, though it has no record until it changes."""
+    works = {key: work for key, work in state[WORK].items() if work.tip or work.is_dirty}
+    for session in state[SESSIONS].values():
+        is_listed = any(work.session == session.id for work in works.values())
+        if not is_listed and session.branch:
+            pushed = works.pop(work_key("", session.branch), Work("", ""))
+            own = pushed._replace(clone=session.clone, branch=session.branch, session=session.id)
+            works[session.id] = own._replace(worktree=session.worktree)
+    rows, by_id = [], {claim.id: claim for claim in claims}
+    for work in sorted(works.values(), key=lambda work: (work.branch, work.session)):
+        own_claims = [claim for claim in claims if claim.session == work.session]
+        behind = [
+            c for wait in queue if wait.request[0].session == work.session for c in wait.behind
+        ]
+        asked = (
+            d for d in open_decisions(state) if work.session in d.askers and d.expires_at > now
+        )
+        question, live = next(asked, None), state[SESSIONS].get(work.session)
+        has_lapsed = live and now - last_activity(live, own_claims) > ttl
+        is_gone = not live or work.is_deserted or (has_lapsed and (work.tip or work.is_dirty))
+        ahead = [by_id[key] for claim in own_claims for key in claim.late if key in by_id]
+        if behind or question or (ahead and is_gone and not work.is_dirty):
+            standing = WAITING
+        elif work.clone and is_gone:
+            standing = STALLED if work.is_dirty else READY
+        else:
+            standing = WORKING
+        rows.append(WorkRow(work, standing, behind + ahead, question))
+    return rows
 
 
 def waits(claims: Sequence[Claim], now: float, ask_when_stale: bool) -> list[Wait]:
@@ -36,14 +79,10 @@ def waits(claims: Sequence[Claim], now: float, ask_when_stale: bool) -> list[Wai
     return [Wait(request, behind(request)) for request in requests.values()]
 
 
-def clashes(claims: Sequence[Claim], now: float) -> Iterator[Clash]:
-    sharers: dict[str, list[Claim]] = {}
-    for claim in (each for each in claims if each.access == SHARED and each.footprints):
-        sharers.setdefault(claim.scope, []).append(claim)
-    for first, late in (pair for of_file in sharers.values() for pair in permutations(of_file, 2)):
-        is_other = not first.belongs_to(late.session, late.worktree, now)
-        if is_other and (lines := list(lost_to(late, first, now))):
-            yield Clash(first, late, lines)
+def late_collisions(claims: Sequence[Claim]) -> list[LateCollision]:
+    by_id = {claim.id: claim for claim in claims}
+    pairs = ((claim, *each) for claim in claims for each in claim.late.items())
+    return [LateCollision(by_id[key], late, lines) for late, key, lines in pairs if key in by_id]
 
 
 def is_silent(

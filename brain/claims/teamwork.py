@@ -1,9 +1,9 @@
-"""The records of how sessions work together: signals, handoffs, tasks and progress."""
+"""The records of how sessions work together: signals, handoffs and tasks."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from brain.claims.model import Caller, Pushed, Work
+from brain.claims.model import Caller
 from brain.core.records import EMPTY
 from brain.ledger.state import Table
 
@@ -21,27 +21,6 @@ LAST_TURN = "turn"
 """The highest that any lines have been given."""
 BACKGROUND_PUSH = "background"
 """The last one, by any clone."""
-
-
-class Progress(NamedTuple):
-    """What a clone saw in git of one claim's work. A difference, so that reports commute."""
-
-    claim: str
-    added: tuple[Work, ...] = ()
-    gone: tuple[Work, ...] = ()
-    landed_at: str = ""
-    tip: str = ""
-    squashed_in: str = ""
-    superseded: tuple[str, ...] = ()
-    pushed: tuple[Pushed, ...] = ()
-    added_to: tuple[str, ...] = ()
-    """The branches of `pushed` that have gained someone else's commits."""
-    is_abandoned: bool = False
-    """`gone` went with a branch that was deleted from the remote."""
-    landed: tuple[str, ...] = ()
-    """If `gone` has landed while the claim is held, its tips here and on the remote."""
-    is_in_use: bool = False
-    """Its holder has uncommitted changes in the scope."""
 
 
 class Signal(NamedTuple):

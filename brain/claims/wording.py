@@ -9,7 +9,6 @@ from brain.core.findings import WARNING, Finding
 from brain.core.lines import WHOLE, Span, line_numbers
 from brain.core.text import listed, quoted, shell_words
 
-QUOTING = ". They now read: "
 STILL_HELD = ". Its work has landed, but it has not released the claim"
 
 
@@ -21,25 +20,29 @@ def describe_obstacle(claim: Claim, now: float) -> str:
     intent = intent or "no intent given"
     place = f"{claim.scope}, at {lines}," if (lines := lines_of(claim, now)) else claim.scope
     if state == LANDING:
-        branches = listed(work.branch for work in claim.work)
+        branches = listed(claim.branches)
         return (
             f"{place} is landing: {claim.session} has commits there, on {branches}, that the "
             f"default branch lacks ({intent}; expires {when})"
         )
     if claim.access == SHARED:
-        return f"{place} is shared by {claim.session} ({intent}; expires {when})"
+        return f"{place} is shared by {holder_of(claim)} ({intent}; expires {when})"
     if state == STALE:
         return f"{claim.scope} has a stale claim of {claim.session} ({intent}; expired {when})"
-    held = f"{claim.scope} is held by {claim.session} ({intent}; expires {when})"
+    held = f"{claim.scope} is held by {holder_of(claim)} ({intent}; expires {when})"
     return held + (STILL_HELD if claim.is_held_after_landing else "")
+
+
+def holder_of(claim: Claim) -> str:
+    """People know work by its branch, and commands take the session."""
+    return f"{claim.session} on {listed(claim.branches)}" if claim.branches else claim.session
 
 
 def purpose_of(claim: Claim) -> str:
     """Nobody gave a reason for an automatic claim, but its branch often tells."""
     if claim.intent or not claim.automatic:
         return quoted(claim.intent, 80) if claim.intent else ""
-    branches = [each.branch for each in claim.footprints] or [w.branch for w in claim.work]
-    return f"for its edits on {listed(branches) or claim.branch or 'a detached HEAD'}"
+    return f"for its edits on {listed(claim.branches) or 'a detached HEAD'}"
 
 
 def next_step_hint(claim: Claim, wanted: Sequence[str], now: float, *, shared: bool = False) -> str:
@@ -64,12 +67,14 @@ def next_step_hint(claim: Claim, wanted: Sequence[str], now: float, *, shared: b
     )
 
 
-def describe_collision(rival: Claim, footprint: Footprint, lost: Sequence[Lines]) -> str:
+def describe_collision(rival: Claim, footprint: Footprint, lost: Sequence[Lines], path: str) -> str:
     intent = f"; intent: {quoted(rival.intent)}" if rival.intent else ""
-    state = (
-        f"committed on {footprint.branch}" if all(s.commit for s in lost) else "not committed yet"
-    )
-    return f"{rival.session} is changing {describe_lines(lost)} ({state}{intent})"
+    state = "committed" if all(each.commit for each in lost) else "not committed yet"
+    state += f" on {footprint.branch}"
+    place = describe_lines(lost)
+    if footprint.path != path:  # a rename, or a file against a folder
+        place = footprint.path if footprint.is_whole else f"{place}, as {footprint.path}"
+    return f"{rival.session} is changing {place} ({state}{intent})"
 
 
 def ways_past_lines(rival: Claim, paths: Sequence[str], building_on: str = "") -> str:
@@ -91,15 +96,14 @@ def ways_past_left_lines(rival: Claim, paths: Sequence[str]) -> str:
     release = f"brain release {shell_words(*paths)} --session {shell_words(rival.session)}"
     return (
         "Its agent has left. If the work is yours to finish, commit it in that worktree and merge "
-        f"it here, or remove that worktree and run `brain sync`. A human can free it: `{release}`."
+        f"it here, or remove that worktree. A human can free it: `{release}`."
     )
 
 
-def describe_lateness(rival: Claim, lost: Iterable[Span]) -> str:
+def describe_lateness(rival: Claim, lines: str) -> str:
     return (
-        f"{rival.session} was changing {describe_lines(lost)} before your change there reached the "
-        "ledger. Nothing is undone: you may commit it and push a branch, but it lands only after "
-        "that work"
+        f"{holder_of(rival)} was changing {lines} before your change there reached the ledger. "
+        "Nothing is undone: you may commit it and push a branch, but it lands only after that work"
     )
 
 
@@ -115,6 +119,8 @@ def describe_lines(spans: Iterable[Span]) -> str:
     numbers = line_numbers((span.start, span.end) for span in spans)
     if any(last == WHOLE for _, last in numbers):
         return "the whole file"
+    if not numbers:
+        return "the file's mode"
     ranges = [str(first) if first == last else f"{first}-{last}" for first, last in numbers]
     return (
         f"line {ranges[0]}"

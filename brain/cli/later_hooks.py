@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 from brain.cli.standing_down import if_removed
 from brain.coordination import background, sender, syncing
-from brain.coordination.sharing import recording
 from brain.core import files
 from brain.core.errors import BadInput, BrainError, CannotEvaluate
 from brain.core.findings import Finding, has_error
@@ -20,6 +19,7 @@ from brain.git.process import to_text
 from brain.git.repository import Repository
 from brain.setup.hooks import installation, launchers, lfs, scripts
 from brain.setup.hooks.folder import HookFolder
+from brain.work import notes
 
 
 def _pre_push(repo: Repository, arguments: list[str]) -> list[Finding]:
@@ -60,7 +60,7 @@ def _post_merge(repo: Repository, arguments: list[str]) -> list[Finding]:
 def _sync(repo: Repository, arguments: list[str]) -> list[Finding]:
     """In the background, after a commit. Shared lines wait for their turn to be pushed."""
     workspace = workspace_at_head(repo)
-    if syncing.record_new_work(workspace) or not recording.is_sharing(workspace):
+    if syncing.record_new_work(workspace) or not notes.load(repo).is_sharing:
         return syncing.sync_unasked(workspace)
     return _send(repo, arguments)
 

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from brain.claims.model import READ, SHARED, WRITE, Claim, full_session_id, live_claims
 from brain.claims.rules import lifecycle, questions
-from brain.claims.rules.acquire import CONTEST, QUEUE, REFUSE
+from brain.claims.rules.placing import CONTEST, QUEUE, REFUSE
 from brain.claims.wording import describe_obstacle, scopes_of
 from brain.commands.arguments import Argument, Option
 from brain.commands.registry import Input, tool
@@ -16,7 +16,6 @@ from brain.commands.support import inputs, shapes
 from brain.commands.support.report import Report
 from brain.coordination import claiming, parts, syncing
 from brain.coordination.claiming import ClaimRequest, RequestStatus
-from brain.coordination.sharing import untracked
 from brain.core import clock, times
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, INFO, Finding
@@ -26,6 +25,7 @@ from brain.core.text import listed, shell_words
 from brain.decisions.model import OPEN_DECISIONS, Decision
 from brain.ledger.operations import Outcome
 from brain.setup.hooks import installation
+from brain.work import looking, untracked
 from brain.workspace.workspace import Workspace
 
 _SCOPE = "a file, a folder, a glob, `.`, or a part: docs/plan.md#Backend, auth.py#Login.check"
@@ -127,14 +127,12 @@ def release(workspace: Workspace, given: Release) -> Report:
     given = replace(given, session=full_session_id(workspace.ledger.read(), given.session))
     scopes = _as_claimed(workspace, named, given.session)
     holder = given.session or workspace.identity.session
+    if holder == workspace.identity.session:
+        looking.leave_out(workspace.repo, scopes or None)
     own = untracked.release(workspace, holder, lambda path: path in scopes or not scopes)
     if scopes and not (scopes := [scope for scope in scopes if scope not in own]):
         return Report(Released(released=own, landing=[]), [f"Released {listed(own)}."])
-    if holder != workspace.identity.session:
-        claims = live_claims(workspace.ledger.read(), clock.now())
-        progress = syncing.observe(workspace, [c for c in claims if c.session == given.session])
-    else:
-        progress = syncing.own_progress(workspace)
+    progress = syncing.progress_of(workspace, holder)
     call = lifecycle.release.call(scopes, given.now, given.session)
     outcome = workspace.write(call, can_wait=True, progress=progress)
     return released(workspace, outcome, own, otherwise="There was nothing to release.")
@@ -179,7 +177,7 @@ def released(
 def renew(workspace: Workspace, given: Renew) -> Report:
     """Give this session's claims their full time again."""
     ttl = 0 if given.ttl is None else inputs.ttl(given.ttl)
-    progress = syncing.own_progress(workspace)
+    progress = syncing.progress_of(workspace, workspace.identity.session)
     outcome = workspace.write(lifecycle.renew.call(ttl), can_wait=True, progress=progress)
     claims = _claims_in(outcome, "claims")
     table = shapes.claims_table("Renewed", claims, workspace.identity.session)

@@ -9,12 +9,12 @@ from typing_extensions import TypedDict
 from brain.claims import overview
 from brain.claims.model import HELD, SESSIONS, WAITING, Claim, live_claims
 from brain.claims.teamwork import MARKS, SIGNALS, SUPERVISOR_RUN
-from brain.claims.wording import describe_lines
 from brain.commands.arguments import Argument
 from brain.commands.registry import Input, tool
 from brain.commands.support import inputs, shapes
 from brain.commands.support.board import WaitJson, sessions_table, wait_json, waits_table
 from brain.commands.support.report import Report, TextTable
+from brain.commands.support.work import WorkJson, work_json, work_table
 from brain.coordination import syncing
 from brain.core import clock, times
 from brain.core.findings import WARNING, Finding
@@ -45,6 +45,7 @@ class SupervisorJson(TypedDict):
 
 class Status(TypedDict):
     session: str | None
+    work: list[WorkJson]
     claims: list[shapes.ClaimJson]
     sessions: list[shapes.SessionJson]
     decisions: list[shapes.DecisionJson]
@@ -93,7 +94,7 @@ class Log(Look):
 
 @tool("ledger.status", Status, "status", writes=True)
 def status(workspace: Workspace, given: Look) -> Report:
-    """Show the sessions, their claims, and the questions that wait for a human."""
+    """Show each branch in flight with its next step, the claims, and the open questions."""
     findings = [*workspace.policy.warnings, *workspace.local.warnings, *_refresh(workspace, given)]
     state, now, caller = workspace.ledger.read(), clock.now(), workspace.caller()
     claims = live_claims(state, now)
@@ -106,14 +107,10 @@ def status(workspace: Workspace, given: Look) -> Report:
         s.id for s in sessions if overview.is_silent(s, claims, awaited, now, policy.claim_ttl)
     ]
     collisions = [
-        CollisionJson(
-            path=c.late.scope,
-            first=c.first.session,
-            late=c.late.session,
-            lines=describe_lines(c.lines),
-        )
-        for c in overview.clashes(claims, now)
+        CollisionJson(path=c.late.scope, first=c.first.session, late=c.late.session, lines=c.lines)
+        for c in overview.late_collisions(claims)
     ]
+    work = work_json(workspace, overview.work_rows(state, claims, waits, now, policy.claim_ttl))
     unread = sum(signal.is_pending_for(caller) for signal in state[SIGNALS].values())
     outbox, last_run = workspace.ledger.outbox_size(), state[MARKS].get(SUPERVISOR_RUN)
 
@@ -122,6 +119,7 @@ def status(workspace: Workspace, given: Look) -> Report:
         f"Ledger:     {_whereabouts(workspace)}" + (f", {outbox} in the outbox" if outbox else ""),
         f"Supervisor: {'ran ' + times.relative(last_run.at, now) if last_run else 'never run'}",
     ]
+    body[:0] = [work_table(work), ""] if work else []
     if unread:
         body.append(f"Inbox:      {counted(unread, 'signal')}; see `brain inbox`")
     body += (
@@ -145,6 +143,7 @@ def status(workspace: Workspace, given: Look) -> Report:
         ]
     data: Status = {
         "session": caller.session or None,
+        "work": work,
         "claims": [shapes.claim_json(claim, now) for claim in claims],
         "sessions": [shapes.session_json(session, claims) for session in sessions],
         "decisions": [shapes.decision_json(decision) for decision in decisions],

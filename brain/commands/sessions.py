@@ -24,6 +24,7 @@ from brain.core.records import Json, from_json
 from brain.core.text import did_you_mean, shell_words
 from brain.core.withholding import whole_words
 from brain.git import diffs, graph
+from brain.work import looking
 from brain.workspace.workspace import Workspace
 
 _MOST_COMMITS = 50
@@ -97,7 +98,9 @@ def end(workspace: Workspace, given: inputs.Nothing) -> Report:
         )
     syncing.sync_if_reachable(workspace, is_letting_go=True)
     outcome = workspace.write(
-        sessions.end.call(), can_wait=True, progress=syncing.own_progress(workspace)
+        sessions.end.call(),
+        can_wait=True,
+        progress=syncing.progress_of(workspace, session),
     )
     leaving.forget(workspace)
     report = released(workspace, outcome)
@@ -114,7 +117,7 @@ def handoff(workspace: Workspace, given: HandOff) -> Report:
     note = inputs.text(given.note, "the note")
     syncing.sync(workspace)
     heir = full_session_id(workspace.ledger.read(), given.session)
-    progress = syncing.own_progress(workspace)
+    progress = syncing.progress_of(workspace, workspace.identity.session)
     repo, head, branch = workspace.repo, workspace.repo.head(), workspace.repo.branch()
     base = graph.merge_base(repo, workspace.upstream.tip(), head) if head else None
     log = read_log(repo, head, since=base, limit=_MOST_COMMITS) if head else []
@@ -125,6 +128,7 @@ def handoff(workspace: Workspace, given: HandOff) -> Report:
         "files": [change.path for change in changes[:_MOST_FILES]],
     }
     outcome = workspace.write(sessions.hand_off.call(heir, note, **work), progress=progress)
+    looking.leave_out(repo, ends=True)
     claims = [from_json(Claim, stored) for stored in outcome.data["claims"]]
     findings = list(outcome.findings)
     remote = workspace.upstream.remote_name

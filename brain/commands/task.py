@@ -81,9 +81,9 @@ def take(workspace: Workspace, given: Take) -> Report:
     with tentative_session(workspace, given.task) as session:
         grant, warnings = _prepare(inspector, "task.take", role, mission, given.task, session)
         wanted = claiming.for_own(workspace, claiming.from_root(workspace, grant.scopes))
-        ttl, tip = workspace.policy.claim_ttl, workspace.repo.head() or ""
+        ttl = workspace.policy.claim_ttl
         outcome = claiming.submit(
-            workspace, lambda: ledger_rules.take.call(grant, wanted, ttl, tip), wanted
+            workspace, lambda: ledger_rules.take.call(grant, wanted, ttl), wanted
         )
     workspace.identity.remember_mission(mission)
     return _report(workspace, grant, outcome, [*findings, *warnings])

@@ -113,10 +113,6 @@ class Upstream:
         if remote := self.remote():
             self._just_fetched = remote.fetch(self.branch)
 
-    def list_heads(self) -> None:
-        if remote := self.remote():
-            self.heads = remote.heads()
-
     def is_landing_branch(self, name: str) -> bool:
         globs = map(Scope.parse, self._policy.landing_branches)
         is_named = name != self._policy.ledger_branch and any(glob.covers(name) for glob in globs)
@@ -126,7 +122,7 @@ class Upstream:
         """Those beside the default branch. A commit that the remote has named may not be here."""
         if not self._policy.landing_branches:
             return {}
-        heads = self._fetched_heads() if self.heads is None else self.heads
+        heads = self.branches()
         return {
             n: tip for n, tip in heads.items() if n != self.branch and self.is_landing_branch(n)
         }
@@ -148,6 +144,9 @@ class Upstream:
         remote, merge = (self._repo.setting(f"branch.{name}.{key}") for key in ("remote", "merge"))
         return (remote, merge) == (self.remote_name, f"refs/heads/{name}")
 
-    def _fetched_heads(self) -> dict[str, str]:
+    def branches(self) -> dict[str, str]:
+        """The remote's, as it has just listed them, or else as last fetched."""
+        if self.heads is not None:
+            return self.heads
         folder = f"refs/remotes/{self.remote_name}/" if self.remote_name else "refs/heads/"
         return self._repo.branches_under(folder)

@@ -25,7 +25,7 @@ def start_sender(repo: Repository, *, has_news: bool) -> None:
     if refusals.is_pausing(repo):
         return
     if (has_news and not recent_denial(repo)) or (is_time_to_fetch(repo) and repo.remotes()):
-        with files.try_quick_lock(repo.clone_file(SENDER_LOCK), 0) as is_idle:
+        with files.try_lock(repo.clone_file(SENDER_LOCK), 0) as is_idle:
             pass
         if is_idle:
             start(repo, "send")

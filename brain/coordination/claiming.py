@@ -5,19 +5,14 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from brain.claims.model import CLAIMS, HELD, SESSIONS, SHARED, WAITING, WRITE, Claim, live_claims
-from brain.claims.rules import acquire, lifecycle, sharing
-from brain.claims.rules.acquire import CONTEST, REFUSE, Wanted
+from brain.claims.rules import acquire, lifecycle
+from brain.claims.rules.placing import CONTEST, REFUSE, Wanted
 from brain.claims.rules.rule import Call
-from brain.claims.teamwork import LAST_LANDING, MARKS, Progress
+from brain.claims.teamwork import LAST_LANDING, MARKS
 from brain.claims.wording import warn_of_queue
+from brain.claims.work import WorkNews
 from brain.context.invariants import invariants_in
 from brain.coordination import parts, syncing
-from brain.coordination.landing import LandingTarget
-from brain.coordination.sharing import recording
-from brain.coordination.sharing.requests import spans_of_part, turns_in_the_way
-from brain.coordination.sharing.survey import Survey
-from brain.coordination.stacking import foundations
-from brain.coordination.work import WorkInspector, has_stopped
 from brain.core import clock
 from brain.core.errors import BadInput, Refused, Unreachable
 from brain.core.findings import WARNING, Finding
@@ -27,6 +22,12 @@ from brain.core.scopes.typed import real_scope
 from brain.core.text import listed, shell_words
 from brain.core.withholding import withhold
 from brain.ledger.operations import Outcome
+from brain.work import looking, notes
+from brain.work.following import Follower, has_stopped
+from brain.work.footprints import Survey
+from brain.work.landing import changes_of
+from brain.work.requests import spans_of_part, turns_in_the_way
+from brain.work.stacking import claims_below, works_of
 from brain.workspace.workspace import Workspace
 
 
@@ -98,28 +99,30 @@ def claim(workspace: Workspace, request: ClaimRequest) -> RequestStatus:
             f for c in standing.claims for f in warn_of_queue(c.scope, c.after)
         )
     if request.access == SHARED:
-        recording.record_clone(workspace)
+        with notes.locked(workspace.repo):
+            looking.look(workspace, taking_up=[c.scope for c in standing.claims if c.state == HELD])
     return standing
 
 
 def _call(workspace: Workspace, request: ClaimRequest, wanted: list[Wanted]) -> Call:
-    terms = (request.if_taken, workspace.repo.head() or "", request.mode, request.intent)
+    terms = (request.if_taken, request.mode, request.intent)
     if request.access != SHARED:
         return acquire.claim.call(wanted, request.ttl, request.access, *terms)
-    survey, waits = Survey(workspace, workspace.ledger.read()), request.if_taken != REFUSE
+    note = notes.load(workspace.repo)
+    denials = note.denials if request.if_taken != REFUSE else {}
     files_only = [
         w.scope
         for w in wanted
         if not (Scope.parse(w.scope).is_glob or w.scope.endswith("/") or w.scope == ".")
     ]
-    behind = {
-        path: turns_in_the_way(workspace, survey, path, of_denied_edit=waits) for path in files_only
-    }
+    survey = Survey(workspace, [*note.uncommitted, *files_only])
+    behind = {path: turns_in_the_way(survey, path, denials.get(path)) for path in files_only}
     # A wait for lines is for an edit, and so ends with that edit's lines.
     waits_for = ((item, behind.get(item.scope, ())) for item in wanted)
     wanted = [item._replace(behind=turns, automatic=bool(turns)) for item, turns in waits_for]
     shares = list(filter(None, (survey.share(path, is_new_work=True) for path in files_only)))
-    return sharing.claim_shared.call(wanted, shares, request.ttl, *terms)
+    standings = survey.standing(bool(note.uncommitted), False)
+    return acquire.claim_shared.call(wanted, shares, request.ttl, *terms, standings)
 
 
 def _may_meet_lines(workspace: Workspace, scopes: Sequence[Scope]) -> bool:
@@ -168,10 +171,10 @@ def for_own(
 ) -> list[Wanted]:
     """The same for this worktree, whose branch may have work there already."""
     invariants = invariants_in(workspace, scopes) if may_contest else []
-    inspector = WorkInspector(workspace)
+    follower = Follower(workspace)
     wanted = [
         _wanted(workspace, scope)._replace(
-            invariants=tuple(filter(scope.covers, invariants)), work=inspector.work_at_head(scope)
+            invariants=tuple(filter(scope.covers, invariants)), work=follower.at_head(scope)
         )
         for scope in _distinct(workspace, scopes)
     ]
@@ -180,11 +183,11 @@ def for_own(
 
 def _with_foundations(workspace: Workspace, wanted: Sequence[Wanted]) -> list[Wanted]:
     repo, session = workspace.repo, workspace.identity.session
-    claims = workspace.ledger.read()[CLAIMS].values()
-    index = ScopeIndex((claim.area, claim) for claim in claims if claim.work)
+    state = workspace.ledger.read()
+    index = ScopeIndex((claim.area, claim) for claim in state[CLAIMS].values() if claim.works)
     below = (index.overlapping(Scope.parse(item.scope, item.relatives)) for item in wanted)
     return [
-        item._replace(builds_on=foundations(repo, repo.head(), overlapping, session))
+        item._replace(builds_on=claims_below(repo, state, overlapping, session))
         for item, overlapping in zip(wanted, below, strict=True)
     ]
 
@@ -227,13 +230,14 @@ def _wanted(workspace: Workspace, scope: Scope) -> Wanted:
     return Wanted(scope.text, relatives, spans=spans_of_part(workspace, scope))
 
 
-def _observe_obstacles(workspace: Workspace, scopes: Sequence[Scope]) -> list[Progress]:
+def _observe_obstacles(workspace: Workspace, scopes: Sequence[Scope]) -> list[WorkNews]:
     """Before taking over a stale claim of this clone, check that it really has nothing to land."""
-    now = clock.now()
-    stopped = [c for c in live_claims(workspace.ledger.read(), now) if has_stopped(c, now)]
-    index = ScopeIndex((claim.area, claim) for claim in stopped)
-    obstacles = {claim.id: claim for scope in scopes for claim in index.overlapping(scope)}
-    return WorkInspector(workspace).observe(obstacles.values()) if obstacles else []
+    state, now = workspace.ledger.read(), clock.now()
+    index = ScopeIndex((c.area, c) for c in live_claims(state, now) if has_stopped(c, now))
+    if not (obstacles := [claim for scope in scopes for claim in index.overlapping(scope)]):
+        return []
+    works = {work.key: work for claim in obstacles for work in works_of(state, claim)}
+    return (follower := Follower(workspace)).unrecorded() + follower.observe(works.values())
 
 
 def _fetch_what_has_landed(workspace: Workspace) -> None:
@@ -249,7 +253,7 @@ def _pull_warnings(workspace: Workspace, scopes: Sequence[Scope]) -> list[Findin
     index = ScopeIndex((scope, scope) for scope in scopes)
     behind = [
         change.path
-        for change in (LandingTarget(repo, head).changes_of(tip) if tip else ())
+        for change in (changes_of(repo, head, tip) if tip else ())
         if index.covering(change.path) and repo.objects.file(head, change.path) != change.new
     ]
     if not behind:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from brain.claims.model import READ, WRITE, Session
-from brain.claims.rules.acquire import Terms, Wanted
 from brain.claims.rules.joining import ClaimRow, IndexRow
+from brain.claims.rules.placing import Terms, Wanted
 from brain.claims.teamwork import EVERYONE, SIGNAL_TYPES, Signal
 from brain.config.policy import MAX_TTL
 from brain.coordination.scope_cells import paths_in

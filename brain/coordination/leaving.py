@@ -7,16 +7,15 @@ takes the session up again, and it is over for good once those lines are committ
 from collections.abc import Sequence
 
 from brain.claims.rules import sessions
-from brain.claims.teamwork import Progress
-from brain.coordination.lookup import ClaimLookup
-from brain.coordination.sharing import notes, untracked
-from brain.core import clock
+from brain.claims.work import WorkNews
+from brain.work import looking, notes, untracked
 from brain.workspace.workspace import Workspace
 
 
-def leave(workspace: Workspace, progress: Sequence[Progress] = ()) -> None:
-    workspace.write_later(sessions.end.call(keeps_edits=True), progress=progress)
-    if _has_uncommitted_lines(workspace):
+def leave(workspace: Workspace, progress: Sequence[WorkNews] = ()) -> None:
+    is_unfinished = _is_unfinished(workspace)
+    workspace.write_later(sessions.end.call(keeps_edits=is_unfinished), progress=progress)
+    if is_unfinished:
         workspace.identity.note_leaving()
     else:
         forget(workspace)
@@ -24,7 +23,7 @@ def leave(workspace: Workspace, progress: Sequence[Progress] = ()) -> None:
 
 def finish(workspace: Workspace) -> bool:
     """Returns whether the time had come."""
-    if is_due := workspace.identity.has_left and not _has_uncommitted_lines(workspace):
+    if is_due := workspace.identity.has_left and not _is_unfinished(workspace):
         leave(workspace)
     return is_due
 
@@ -32,11 +31,10 @@ def finish(workspace: Workspace) -> bool:
 def forget(workspace: Workspace) -> None:
     session = workspace.identity.session
     untracked.release(workspace, session, bool)
-    notes.discard(workspace.repo, session)
+    looking.leave_out(workspace.repo, ends=True)
     workspace.identity.forget_session(session)
 
 
-def _has_uncommitted_lines(workspace: Workspace) -> bool:
-    claims = ClaimLookup(workspace.repo, workspace.ledger.read())
-    own = claims.of_session(workspace.identity.session)
-    return any(claim.has_uncommitted_lines(clock.now()) for claim in own)
+def _is_unfinished(workspace: Workspace) -> bool:
+    note = notes.load(workspace.repo)
+    return note.is_sharing and bool(note.uncommitted)

@@ -46,4 +46,4 @@ def _read(workspace: Workspace, path: str) -> bytes | None:
     if not os.path.isfile(file := os.path.join(workspace.repo.root, path)):
         return None
     check_size(os.path.getsize(file), path)
-    return files.read_bytes(file)
+    return files.read_bounded(file)

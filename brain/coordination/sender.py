@@ -12,12 +12,12 @@ from brain.claims.model import CLAIMS, WAITING
 from brain.claims.rules import reducer, sharing
 from brain.claims.teamwork import BACKGROUND_PUSH, MARKS, Mark
 from brain.coordination import background, syncing
-from brain.coordination.sharing import recording
 from brain.core import clock, files
 from brain.core.errors import Denied, Refused, Unreachable
 from brain.core.times import MINUTE
 from brain.git.network import refusals
 from brain.ledger.operations import RACE_LOST
+from brain.work import looking
 from brain.workspace.workspace import Workspace
 
 _GATHERING = 0.2
@@ -34,7 +34,7 @@ _GLANCE = 0.1
 def send(workspace: Workspace) -> None:
     repo = workspace.repo
     while True:
-        with files.try_quick_lock(repo.clone_file(background.SENDER_LOCK), 0) as is_alone:
+        with files.try_lock(repo.clone_file(background.SENDER_LOCK), 0) as is_alone:
             if not (is_alone and _empty_the_outbox(workspace)):
                 return
         if not workspace.ledger.outbox_size():  # an edit may have seen us, and started no other
@@ -78,8 +78,9 @@ def _push_when_due(workspace: Workspace, interval: float, waited: float, wasted:
     pause = until_free + behind * _HEAD_START * interval if until_free > 0 else 0
     if not _wait(workspace, max(pause, _GATHERING * interval - waited)):
         return False
-    recording.record_clone(workspace)
+    looking.look_at_clone(workspace)
     workspace.send_outbox_if(sharing.take_slot.call(last.at, wasted))
+    looking.look_at_clone(workspace)  # only now is it known whether its lines came too late
     return True
 
 

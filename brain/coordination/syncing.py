@@ -4,22 +4,21 @@ import contextlib
 import time
 from collections.abc import Iterator
 
-from brain.claims.model import CLAIMS, HELD, SESSIONS, SHARED, Claim, find_session, live_claims
+from brain.claims.model import CLAIMS, HELD, SESSIONS, find_session
 from brain.claims.rules import reducer
-from brain.claims.teamwork import Progress
+from brain.claims.work import WORK, Work, WorkNews
 from brain.config import policy_files
 from brain.coordination import background, leaving
-from brain.coordination.absent_work import fetch_work
-from brain.coordination.sharing import notes, recording, untracked
-from brain.coordination.sharing.lateness import late_collisions
-from brain.coordination.work import WorkInspector, has_stopped
-from brain.core import clock, files
+from brain.core import files
 from brain.core.errors import CannotEvaluate, Denied, ReadOnly, Unreachable
 from brain.core.findings import WARNING, Finding
 from brain.git import partial
 from brain.git.network import refusals
 from brain.git.objects import is_object_id
 from brain.ledger.lock import locked
+from brain.work import looking, untracked
+from brain.work.fetching import fetch_work
+from brain.work.following import Follower
 from brain.workspace.workspace import Workspace
 
 UNRECORDED = "unrecorded"
@@ -42,8 +41,9 @@ def sync(workspace: Workspace, *, is_letting_go: bool = False) -> list[Finding]:
     fetch_bases(workspace)
     with contextlib.suppress(OSError):
         background.note_fetch(workspace.repo)
-    if notes.exists(workspace.repo.git_dir, workspace.identity.session):
-        findings += (finding for _, finding in late_collisions(workspace))
+        findings += looking.look_at_clone(workspace).note.late.values()  # by the newest claims
+    if workspace.ledger.outbox_size() and not workspace.ledger.outage:
+        workspace.write(reducer.sync.call(), can_wait=True)
     return findings
 
 
@@ -109,11 +109,10 @@ def record_new_work(workspace: Workspace) -> bool:
     with contextlib.suppress(OSError):  # the write that follows says why
         untracked.sweep(workspace)
         for branch in branches:
-            claims = live_claims(workspace.ledger.read(), clock.now())
-            if progress := WorkInspector(workspace, branch).report_own(claims):
+            if progress := Follower(workspace).report_own(branch):
                 workspace.write_later(reducer.sync.call(), progress=progress)
                 has_news = True
-        recording.record_clone(workspace, [name for name in branches if name not in heads])
+        looking.look_at_clone(workspace, [name for name in branches if name not in heads])
         has_news |= leaving.finish(workspace)
         if heads and files.read_line(note).splitlines() == heads:
             files.remove(note)
@@ -129,55 +128,40 @@ def tidy(workspace: Workspace, *, is_letting_go: bool = False) -> bool:
     return bool(progress or abandoned)
 
 
-def observations(workspace: Workspace, spared: str = "") -> tuple[list[Progress], list[str]]:
-    """What git says of the work behind claims, and the sessions whose worktree git removed."""
-    state, now = workspace.ledger.read(), clock.now()
-    clone, known = workspace.identity.clone, workspace.identity.known_worktrees()
+def observations(workspace: Workspace, spared: str = "") -> tuple[list[WorkNews], list[str]]:
+    """What git says of the work in flight, and the sessions whose worktree git removed."""
+    state, clone = workspace.ledger.read(), workspace.identity.clone
     # One that has ended may still hold its uncommitted lines.
-    holders = {claim.session for claim in state[CLAIMS].values() if claim.state == HELD}
-    names = dict.fromkeys([*(session.id for session in state[SESSIONS].values()), *sorted(holders)])
+    names = [session.id for session in state[SESSIONS].values()]
+    names += sorted({claim.session for claim in state[CLAIMS].values() if claim.state == HELD})
+    names += [work.session for work in state[WORK].values() if work.is_dirty]
+    known = workspace.identity.known_worktrees()
     abandoned = [
         session.id
-        for session in filter(None, (find_session(state, name) for name in names))
+        for session in filter(None, (find_session(state, name) for name in dict.fromkeys(names)))
         if clone and session.clone == clone and session.worktree not in known
     ]
-    # The sessions that are about to be ended have stopped too.
-    claims = [
-        claim._replace(expires_at=min(claim.expires_at, now))
-        if claim.session in abandoned
-        else claim
-        for claim in live_claims(state, now)
-    ]
-    watched = [
-        claim
-        for claim in claims
-        if has_stopped(claim, now)
-        or (claim.work and claim.state == HELD and (claim.session != spared or claim.footprints))
-    ]
-    own = {c.id for c in watched if c.session == spared and not has_stopped(c, now)}
-    return [r for r in observe(workspace, watched) if r.gone or r.claim not in own], abandoned
+    works = [work for work in state[WORK].values() if work.tip and not spared == work.session != ""]
+    follower = _follower_with(workspace, works)
+    found = follower.unrecorded(abandoned) + follower.observe(works, abandoned)
+    return found + follower.pushed_branches(), abandoned
 
 
-def observe(workspace: Workspace, claims: list[Claim]) -> list[Progress]:
-    if not claims:
-        return []
-    if with_work := [claim for claim in claims if claim.work]:
-        workspace.if_reachable(lambda: fetch_work(workspace, with_work))
-    return WorkInspector(workspace).observe(claims)
-
-
-def own_progress(workspace: Workspace) -> list[Progress]:
-    """Where this worktree's claims stand, for an operation that depends on it."""
-    claims = live_claims(workspace.ledger.read(), clock.now())
-    progress = WorkInspector(workspace).report_own(claims)
-    session = workspace.identity.session
-    if any(report.added for report in progress) or any(
-        c.work for c in claims if c.session == session and c.access != SHARED
-    ):
+def progress_of(workspace: Workspace, session: str) -> list[WorkNews]:
+    """Where a session's work stands, for a write that depends on it."""
+    works = [w for w in workspace.ledger.read()[WORK].values() if w.tip and w.session == session]
+    is_own = session == workspace.identity.session
+    if is_own and not works and Follower(workspace).report_own():
         workspace.fetch_default_branch()
-        progress = WorkInspector(workspace).report_own(claims)
-    own = (claim for claim in claims if claim.session == session)
-    return progress + WorkInspector(workspace).sightings(own)
+    follower = _follower_with(workspace, works)
+    recorded = follower.report_own() if is_own else follower.unrecorded([session])
+    return follower.observe(works) + recorded
+
+
+def _follower_with(workspace: Workspace, works: list[Work]) -> Follower:
+    if works:
+        workspace.if_reachable(lambda: fetch_work(workspace, works))
+    return Follower(workspace)
 
 
 def polling(workspace: Workspace, patience: float) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import fcntl
 import os
 import time
 from collections.abc import Iterator
@@ -98,30 +99,32 @@ def list_folder(path: str) -> list[str]:
 
 @contextlib.contextmanager
 def try_lock(path: str, wait: float) -> Iterator[bool]:
-    """Whether this process got the lock within that many seconds."""
-    from filelock import FileLock, Timeout  # slow to import, and a commit takes no lock
-
-    with contextlib.ExitStack() as held:
-        acquired = False
-        with contextlib.suppress(Timeout):
-            acquired = bool(held.enter_context(FileLock(path).acquire(wait, poll_interval=0.01)))
+    """Whether this process got the lock within that many seconds. A dead one's is freed."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    deadline, acquired = time.monotonic() + wait, False
+    with open(path, "ab") as file:
+        while True:
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                acquired = True
+            if acquired or time.monotonic() >= deadline:
+                break
+            time.sleep(0.01)
         yield acquired
 
 
 @contextlib.contextmanager
-def try_quick_lock(path: str, wait: float) -> Iterator[bool]:
-    """The same for the edit hook, which importing filelock would make twice as slow."""
-    import sqlite3  # a commit takes no lock
-
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "ab"):
-        pass  # so that a read-only folder raises what it does everywhere else
-    with contextlib.closing(sqlite3.connect(path, wait, isolation_level=None)) as database:
-        acquired = False
-        with contextlib.suppress(sqlite3.OperationalError):
-            database.execute("PRAGMA journal_mode = OFF")
-            acquired = bool(database.execute("BEGIN EXCLUSIVE"))
-        yield acquired
+def scratch_folder() -> Iterator[str]:
+    """For the edit hook, which `tempfile` would slow by loading three compressors."""
+    folder = os.path.join(os.environ.get("TMPDIR") or "/tmp", f"brain-{os.urandom(8).hex()}")
+    os.mkdir(folder, 0o700)
+    try:
+        yield folder
+    finally:
+        for top, _, names in os.walk(folder, topdown=False):
+            for name in names:
+                os.remove(os.path.join(top, name))
+            os.rmdir(top)
 
 
 def stamp(path: str) -> str:

@@ -10,6 +10,8 @@ from typing import NamedTuple, Protocol
 
 WHOLE = 10**9
 """The end of a change that cannot be merged with any other."""
+MODE = WHOLE // 2
+"""The place of a change of mode, which meets no line but a change of the whole file."""
 
 
 class Span(Protocol):
@@ -38,6 +40,12 @@ def meet(one: Span, other: Span) -> bool:
     return one.start <= other.end and other.start <= one.end
 
 
+def in_common(one: Sequence[bytes], other: Sequence[bytes]) -> int:
+    """How many lines the two begin with."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
 def without(hunks: Iterable[Hunk], others: Iterable[Hunk]) -> list[Hunk]:
     known = {hunk.identity for hunk in others}
     return [hunk for hunk in hunks if hunk.identity not in known]
@@ -47,6 +55,8 @@ def shifted(span: Span, hunks: Sequence[Hunk]) -> tuple[int, int]:
     """Its place after a change. It grows to take in each hunk that it meets."""
     if span.end == WHOLE:
         return (0, WHOLE)
+    if span.start == MODE:
+        return (MODE, MODE)
     return (_gap_after(span.start, hunks)[0], _gap_after(span.end, hunks)[1])
 
 
@@ -64,7 +74,9 @@ def joined(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
 def line_numbers(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     """First and last, counted from 1. An insertion goes by the line above it."""
     return joined(
-        (start + 1, end) if end > start else (max(start, 1), max(start, 1)) for start, end in spans
+        (start + 1, end) if end > start else (max(start, 1), max(start, 1))
+        for start, end in spans
+        if start != MODE
     )
 
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain.claims.work import WORK
 from brain.config import policy_files
 from brain.config.policy import PACK_FOLDER, SIGNERS_FILE, Policy
 from brain.context.invariants import Classifier
-from brain.coordination.lookup import ClaimLookup
 from brain.core import clock
 from brain.core.changes import Change
 from brain.core.errors import BadInput
@@ -26,6 +26,7 @@ from brain.gate.rules.permissions import check_permissions
 from brain.gate.rules.policy import POLICY_PATHS, check_policy
 from brain.gate.rules.roles import check_roles
 from brain.ledger.state import State
+from brain.work.lookup import ClaimLookup
 from brain.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -116,18 +117,32 @@ def _check_claims(
     found: list[Finding | Crossing] = []
     for change in (*changes, *_not_from_default_branch(proposal, proposal.overruled())):
         found += claims.check(change)
-    is_shared_edit = proposal.is_edit and context.policy.shares_edits
-    shared = [c for c in changes if is_shared_edit or claims.is_shared(c.path)]
-    if shared or context.policy.require_claims:
-        from brain.gate.rules import lines  # with all of sharing
+    if _may_meet_lines(context, changes) or context.policy.require_claims:
+        from brain.gate.rules import lines  # with all that compares lines
 
         rule = lines.LinesRule(context)
-        found += [each for change in shared for each in rule.check(change)]
+        found += [each for change in changes for each in rule.check(change)]
         for change in changes if context.policy.require_claims else ():
             found += () if rule.is_free(change.path) else claims.check_required(change)
     crossings = [each for each in found if isinstance(each, Crossing)]
     findings = [each for each in found if isinstance(each, Finding)]
+    if proposal.lands and isinstance(proposal, Branch):
+        from brain.gate.rules.stacks import check_stack  # only what lands needs it
+
+        findings += check_stack(context, proposal)
     return refusals(context, crossings) + findings, crossings
+
+
+def _may_meet_lines(context: CheckContext, changes: list[Change]) -> bool:
+    if context.proposal.is_edit and context.policy.shares_edits:
+        return True
+    is_alone = all(work.session == context.session != "" for work in context.state[WORK].values())
+    return not is_alone or any(
+        c.footprints
+        for each in changes
+        for c in context.claims.covering(each.path)
+        if c.session != context.session
+    )
 
 
 def _with_ways_to_seal(

@@ -1,11 +1,12 @@
 """The gate at commit time. Nothing here waits for the network or for a lock."""
 
+import contextlib
 import os
 
-from brain.claims.model import DETACHED, HELD, WRITE, Claim
+from brain.claims.model import HELD, SHARED, WRITE, Claim
+from brain.claims.work import DETACHED, branch_of
 from brain.config import policy_files
 from brain.config.in_force import with_landed_ledger
-from brain.coordination.sharing import notes
 from brain.core import files
 from brain.core.findings import WARNING, Finding, has_error
 from brain.core.scopes.scope import ScopeIndex
@@ -13,6 +14,7 @@ from brain.gate.check import check, context_for
 from brain.gate.context import CheckContext
 from brain.gate.proposal import StagedCommit
 from brain.git.repository import Repository
+from brain.work import notes
 from brain.workspace.workspace import Workspace
 
 FOLLOW_UP = "follow-up"
@@ -45,15 +47,19 @@ def check_commit(workspace: Workspace) -> tuple[list[Finding], CheckContext | No
         lands=branch == upstream.branch,
     )
     context = context_for(workspace, proposal, workspace.ledger.read())
-    verdict = check(context)
-    is_settled = not verdict.unenforced and all(
-        f.code != "lines-conflict" for f in verdict.findings
+    verdict, paths = check(context), [change.path for change in proposal.changes]
+    is_settled = not (
+        verdict.crossings or verdict.unenforced or notes.outdated(repo, paths, context.now)
     )
     if not is_settled:
         from brain.gate import second_look  # with the rules that write the ledger
+        from brain.work.looking import look_around
 
         repo.objects.look_again()
-        context, verdict = second_look.at_commit(workspace, context, verdict)
+        with contextlib.suppress(OSError), notes.locked(repo):
+            look_around(workspace, paths)
+            context = context_for(workspace, proposal, workspace.ledger.read())
+            context, verdict = second_look.judge(workspace, context, "commit")
     findings = verdict.findings
     if workspace.ledger.refs.is_behind_a_partial_fetch():
         findings.append(_CLAIMS_NOT_FETCHED)
@@ -64,7 +70,7 @@ def check_commit(workspace: Workspace) -> tuple[list[Finding], CheckContext | No
 
 def awaits_work(claim: Claim, branch: str) -> bool:
     """Whether a commit in its scope would be the claim's first on the branch."""
-    is_recorded = any((work.clone, work.branch) == (claim.clone, branch) for work in claim.work)
+    is_recorded = branch in map(branch_of, claim.works)
     return bool(branch) and (claim.state, claim.access) == (HELD, WRITE) and not is_recorded
 
 
@@ -80,7 +86,7 @@ def _follow_up(workspace: Workspace, proposal: StagedCommit, context: CheckConte
     own, branch = context.claims.of_session(context.session), unlanded_branch(workspace)
     if any(claim.is_due_for_renewal(context.now) for claim in own):
         return RENEWAL
-    if notes.is_sharing(workspace.repo.git_dir, context.session, own):
+    if any(claim.access == SHARED for claim in own):
         return NEW_WORK
     awaiting = ScopeIndex((claim.area, claim) for claim in own if awaits_work(claim, branch))
     return NEW_WORK if any(awaiting.covering(change.path) for change in proposal.changes) else b""

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain.config.policy import Policy
 from brain.config.upstream import Upstream
-from brain.coordination.lookup import ClaimLookup
 from brain.core.changes import Change
 from brain.gate.proposal import Proposal
 from brain.ledger.state import State
+from brain.work.lookup import ClaimLookup
 
 if TYPE_CHECKING:
     from brain.signatures.signers import Signers

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain.claims.model import SESSIONS, SHARED, Claim
 from brain.claims.wording import next_step_hint, ways_past_left_lines, ways_past_lines
+from brain.claims.work import WORK
 from brain.core.changes import Change
 from brain.core.findings import Finding
 from brain.core.text import shell_words
@@ -55,8 +56,8 @@ def _without_a_yes(context: CheckContext, crossings: Sequence[Crossing]) -> Iter
 
 
 def _hint(context: CheckContext, group: Sequence[Crossing]) -> str:
-    from brain.coordination.stacking import is_built_on
     from brain.gate.consent import by_review, how_to_ask
+    from brain.work.stacking import is_built_on
 
     first, proposal, wanted = group[0], context.proposal, _named(group)
     claim = first.claim
@@ -64,13 +65,17 @@ def _hint(context: CheckContext, group: Sequence[Crossing]) -> str:
         return first.finding.hint
     if claim.access == SHARED:
         paths = list(dict.fromkeys(each.change.path for each in group))[:_MOST_NAMED]
-        is_left = claim.clone == context.clone and not context.state[SESSIONS].get(claim.session)
+        works = filter(None, (context.state[WORK].get(each.work) for each in claim.footprints))
+        is_gone = not context.state[SESSIONS].get(claim.session) or any(
+            w.is_deserted for w in works
+        )
+        is_left = claim.clone == context.clone and is_gone
         if is_left and not first.building_on:
             ways = ways_past_left_lines(claim, paths)
         else:
             ways = ways_past_lines(claim, paths, first.building_on)
     elif claim.is_landing(context.now) and all(
-        is_built_on(proposal.repo, next(iter(proposal.heads), None), each)
+        is_built_on(proposal.repo, context.state, next(iter(proposal.heads), None), each)
         for each in {crossing.claim.id: crossing.claim for crossing in group}.values()
     ):
         claiming = f"`brain claim {shell_words(*wanted)}`"

@@ -9,6 +9,8 @@ from brain.gate.context import CheckContext
 from brain.gate.proposal import STAGED, Proposal
 from brain.git import adding
 from brain.git.graph import Commit
+from brain.work import notes
+from brain.work.collisions import snapshot
 from brain.workspace.workspace import Workspace
 
 BeforeAndAfter = tuple[bytes | None, bytes | None]
@@ -26,6 +28,12 @@ class Edit(Proposal):
         self.changes = [self._change(path, *both) for path, both in contents.items()]
         self._session = workspace.identity.session
 
+    def before(self) -> str:
+        return self._worktree_with({each.path: self.as_stored(each).old for each in self.changes})
+
+    def after(self) -> str:
+        return self._worktree_with({each.path: self.as_stored(each).new for each in self.changes})
+
     def as_stored(self, change: Change) -> Change:
         path, mode = change.path, self._mode(change.path)
         before, after = (
@@ -33,6 +41,9 @@ class Edit(Proposal):
             for data in self.contents[path]
         )
         return Change(path, before, after)
+
+    def _worktree_with(self, files: Mapping[str, Version | None]) -> str:
+        return snapshot(self.repo, notes.load(self.repo).uncommitted, files)
 
     def _change(self, path: str, before: bytes | None, after: bytes | None) -> Change:
         objects, mode = self.repo.objects, self._mode(path)

@@ -5,9 +5,10 @@ believed only as long as no different original of that commit can be seen. The h
 are recorded in the ledger, and so become the originals.
 """
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 
-from brain.claims.model import Claim
+from brain.claims.work import Work
 from brain.gate.proposal import Proposal
 from brain.git import graph
 from brain.git.graph import Commit
@@ -16,15 +17,16 @@ _MOST_COMMITS = 5000
 
 
 class Originals:
-    def __init__(self, proposal: Proposal, claim: Claim, clone: str) -> None:
+    def __init__(self, proposal: Proposal, works: Sequence[Work], clone: str) -> None:
         self._proposal = proposal
         self._repo = proposal.repo
-        self._recorded_tips = [claim.tip, *(work.tip for work in claim.work)]
-        self._superseded = list(claim.superseded)
-        remotes = self._repo.remotes()
-        self._branches = [f"refs/remotes/{r}/{work.branch}" for r in remotes for work in claim.work]
+        self._recorded_tips = [work.tip for work in works]
+        self._superseded = [tip for work in works for tip in work.own_tips]
+        self._branches = [
+            f"refs/remotes/{r}/{w.branch}" for r in self._repo.remotes() for w in works
+        ]
         # In another clone, a local branch of that name is someone else's.
-        self._branches += [f"refs/heads/{w.branch}" for w in claim.work if w.clone == clone]
+        self._branches += [f"refs/heads/{work.branch}" for work in works if work.clone == clone]
         self._ancestry = cache(self._walk_back)
 
     def replaced_by(self, commit: Commit) -> list[Commit]:
@@ -44,7 +46,7 @@ class Originals:
 
     @cached_property
     def _recorded(self) -> set[str]:
-        return set(self._reached_from(self._recorded_tips + self._superseded))
+        return set(self._reached_from(self._superseded))
 
     @cached_property
     def _proposed(self) -> set[str]:

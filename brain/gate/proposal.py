@@ -11,7 +11,7 @@ from brain.core.errors import CannotEvaluate
 from brain.git import diffs, graph
 from brain.git.files import CommitFiles
 from brain.git.graph import Commit
-from brain.git.merges import merge_all
+from brain.git.merges import commit_with, merge_all
 from brain.git.repository import Repository
 
 STAGED = ""
@@ -59,6 +59,18 @@ class Proposal:
     def heads(self) -> list[str]:
         """The commits whose history it has."""
         return [self.base] if self.base else []
+
+    @property
+    def undoing(self) -> str:
+        """How a hint begins that says to do without it."""
+        return "Do not make this edit" if self.is_edit else "Undo the change"
+
+    def before(self) -> str | None:
+        """This and `after` give its two sides as commits, for git's merge to judge."""
+        return self.base
+
+    def after(self) -> str:
+        return commit_with(self.repo, self.heads, {each.path: each.new for each in self.changes})
 
     def as_stored(self, change: Change) -> Change:
         return change
@@ -157,7 +169,7 @@ class Branch(Proposal):
         super().__init__(repo)
         self.tip = tip
         others = [each for each in releases if not graph.is_ancestor(repo, tip, each)]
-        start = nearest(repo, tip, [default_tip, *others])
+        start = graph.nearest(repo, tip, [default_tip, *others])
         self.base = graph.merge_base(repo, start, tip)
         if default_tip and self.base is None and repo.is_shallow():
             raise CannotEvaluate(
@@ -175,15 +187,11 @@ class Branch(Proposal):
     def heads(self) -> list[str]:
         return [self.tip]
 
+    def after(self) -> str:
+        return self.tip
+
     def _commits(self) -> list[Commit]:
         return self._history([self.tip], self.default_tips)
-
-
-def nearest(repo: Repository, tip: str, starts: Sequence[str | None]) -> str | None:
-    """The branch that lacks the fewest of its commits; among equals, the first."""
-    if len(starts) == 1 or starts[0] is None:
-        return starts[0]
-    return min(starts, key=lambda start: len(graph.revisions(repo, tip, f"^{start}")))
 
 
 class Arrival(Proposal):

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, islice
 
-from brain.claims.model import CLAIMS, Claim, find_session
+from brain.claims.model import Claim, find_session
+from brain.claims.work import WORK
 from brain.core.changes import Change, Version
 from brain.core.errors import ObjectMissing
 from brain.core.scopes.kinds import check_size, outline_of
@@ -15,6 +16,7 @@ from brain.gate.originals import Originals
 from brain.gate.proposal import STAGED
 from brain.git import graph, merges
 from brain.git.graph import Commit
+from brain.work.stacking import works_of
 
 _COMMITS_SEARCHED = 500
 _MERGES_TRIED = 25
@@ -32,14 +34,13 @@ class Provenance:
         self.outline = cache(self._outline)
         self._merge = cache(merges.merge)
         self._pick = cache(merges.pick)
-        self._reaches = cache(graph.is_ancestor)
 
     def is_holders(self, claim: Claim, commit: Commit) -> bool:
         if commit.oid == STAGED:
             return claim.belongs_to(commit.session, self._worktree, self._now)
         if not commit.session:
             return self._precedes_tip(claim, commit)
-        if claim.builds_on and self._precedes_tip(claim, commit):
+        if claim.stacked_on and self._precedes_tip(claim, commit):
             return True  # it may be any reviewer's, of the work below
         # By author date, which a rebase keeps.
         if commit.authored_at <= claim.former.get(commit.session, -1):
@@ -55,8 +56,10 @@ class Provenance:
         """If it has any, the commit was rewritten, and its label no longer says whose it is."""
         if commit.oid == STAGED or not commit.session:
             return []
-        if (key := (claim.tip, claim.work, claim.superseded)) not in self._originals:
-            self._originals[key] = Originals(self._proposal, claim, self._clone)
+        if (key := claim.works) not in self._originals:
+            self._originals[key] = Originals(
+                self._proposal, works_of(self._state, claim), self._clone
+            )
         return self._originals[key].replaced_by(commit)
 
     def is_as_the_holder_made_it(self, claim: Claim, commit: Commit) -> bool:
@@ -118,12 +121,7 @@ class Provenance:
     @cached_property
     def _recent_commits(self) -> list[Commit]:
         """On any branch, or named by a claim: a squash's branch may already be deleted."""
-        named = {
-            tip
-            for claim in self._state[CLAIMS].values()
-            if claim.work
-            for tip in (claim.tip, *(work.tip for work in claim.work))
-        }
+        named = {work.tip for work in self._state[WORK].values()}
         tips = [oid for oid in map(self._repo.objects.commit, named) if oid]
         excluded = [f"^{self._proposal.base}"] if self._proposal.base else []
         selection = (
@@ -139,9 +137,10 @@ class Provenance:
         return graph.describe(self._repo, oids)
 
     def _precedes_tip(self, claim: Claim, commit: Commit) -> bool:
-        tip = self._repo.objects.commit(claim.tip)
-        return bool(tip and self._reaches(self._repo, commit.oid, tip))
+        tips = (tip for work in works_of(self._state, claim) for tip in (work.tip, work.sent))
+        at_hand = filter(self._repo.objects.commit, tips)
+        return any(graph.is_ancestor(self._repo, commit.oid, tip) for tip in at_hand)
 
     def _outline(self, oid: str, path: str) -> Outline:
         check_size(self._repo.objects.size(oid), path)
-        return outline_of(self._repo.objects.read(oid), path)
+        return outline_of(self._repo.objects.read_bounded(oid), path)

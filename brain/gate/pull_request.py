@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from brain.claims.model import CLAIMS
+from brain.claims.work import ABANDONED_WORK, WORK
 from brain.config import policy_files
 from brain.config.in_force import trusted_policy
 from brain.config.policy import DEFAULT_MODE, Policy
-from brain.coordination.absent_work import fetch_branches
 from brain.core.changes import Change
 from brain.core.findings import ERROR, Finding, has_error
 from brain.gate import history
@@ -18,6 +17,7 @@ from brain.git.repository import Repository
 from brain.guardian.evaluator import Evaluation
 from brain.ledger.lock import locked
 from brain.signatures.signers import pinned_signers, signers_in_commit
+from brain.work.fetching import fetch_work
 from brain.workspace.workspace import Workspace
 
 
@@ -94,14 +94,10 @@ def _as_nobody(workspace: Workspace, branch: Branch) -> CheckContext:
 
 def _fetch_holders_work(workspace: Workspace, branch: Branch) -> None:
     """Only with those commits at hand is a squash of it recognised, or a reviewer's addition."""
-    claims = (claim for claim in workspace.ledger.read()[CLAIMS].values() if claim.work)
-    crossed = [c for c in claims if any(map(c.area.covers, (x.path for x in branch.changes)))]
-    if crossed and (remote := workspace.upstream.remote()):
+    state, labels = workspace.ledger.read(), {commit.session for commit in branch.commits}
+    works = [work for work in state[ABANDONED_WORK].values() if work.session in labels]
+    if workspace.upstream.heads is None:  # or this process has fetched them already
+        works += [work for work in state[WORK].values() if work.tip]
+    if works and workspace.upstream.remote():
         with locked(workspace.repo):
-            workspace.upstream.list_heads()  # a checkout's own refs could be a fork's
-            fetch_branches(workspace, crossed)
-            remote.fetch_commits(
-                oid
-                for claim in crossed
-                for oid in (*(work.tip for work in claim.work), *(p.tip for p in claim.pushed))
-            )
+            fetch_work(workspace, works)  # a checkout's own refs could be a fork's

@@ -4,14 +4,12 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from brain.claims.model import SESSIONS, Claim, live_claims
+from brain.claims.model import SESSIONS
 from brain.claims.rules import reducer
-from brain.claims.teamwork import Progress
+from brain.claims.work import WORK, WorkNews
 from brain.config import policy_files
 from brain.config.in_force import trusted_policy
 from brain.coordination import syncing
-from brain.coordination.sharing import notes
-from brain.coordination.work import WorkInspector
 from brain.core import clock
 from brain.core.errors import BrainError, Denied
 from brain.core.findings import WARNING, Finding, has_error
@@ -22,6 +20,8 @@ from brain.gate.proposal import Branch
 from brain.gate.second_look import log_unenforced
 from brain.git import graph
 from brain.git.repository import Repository
+from brain.work import notes
+from brain.work.following import Follower
 from brain.workspace.workspace import Workspace
 
 _BY_HAND = Finding(
@@ -54,8 +54,8 @@ def check_push(repo: Repository, refs: Sequence[PushedRef], remote: str) -> list
         # The ledger must have seen a branch on the remote to know later that it was deleted.
         deleted = {ref.remote_name.removeprefix("refs/heads/") for ref in refs}
         with contextlib.suppress(BrainError):
-            unseen = (p for c in _claims(workspace) for p in c.remote_branches if not p.seen)
-            if any(each.branch in deleted for each in unseen):
+            unseen = (work for work in workspace.ledger.read()[WORK].values() if not work.seen)
+            if any(work.remote_branch in deleted for work in unseen):
                 _sync(workspace)
         return findings
     upstream = workspace.upstream
@@ -67,14 +67,14 @@ def check_push(repo: Repository, refs: Sequence[PushedRef], remote: str) -> list
         if is_shared_remote
         and (name := ref.remote_name.removeprefix("refs/heads/")) != ref.remote_name
     }
-    if notes.is_any_in(repo.git_dir):
+    if notes.load(repo).is_followed(clock.now()):
         syncing.record_new_work(workspace)
         _note_branches(workspace, branches)  # so that one push of the ledger carries both
     findings += _sync(workspace)
     workspace.fetch_default_branch()
     head = repo.head()
     own = [ref for ref, tip in pushed if head and graph.is_ancestor(repo, tip, head)]
-    progress = WorkInspector(workspace).report_own(_claims(workspace))
+    progress = Follower(workspace).report_own()
     _record(workspace, progress, _new_branch(workspace, own[0]) if own else "", branches)
     for ref, tip in pushed:
         lands = ref.remote_name == f"refs/heads/{workspace.upstream.branch}"
@@ -85,7 +85,7 @@ def check_push(repo: Repository, refs: Sequence[PushedRef], remote: str) -> list
         is_branch = to != ref.remote_name
         findings += _judge(workspace, proposal, to if to in branches else "", is_branch=is_branch)
         if lands and not has_error(findings):
-            _record(workspace, WorkInspector(workspace).squashes_in(tip, _claims(workspace)))
+            _record(workspace, Follower(workspace).squashes_in(tip))
     return list(dict.fromkeys(findings))
 
 
@@ -119,10 +119,6 @@ def _sync(workspace: Workspace) -> list[Finding]:
         return [error.finding._replace(severity=WARNING)]
 
 
-def _claims(workspace: Workspace) -> list[Claim]:
-    return live_claims(workspace.ledger.read(), clock.now())
-
-
 def _new_branch(workspace: Workspace, ref: PushedRef) -> str:
     """Where the supervisor can find this session's work, if that is news."""
     session = workspace.ledger.read()[SESSIONS].get(workspace.identity.session)
@@ -134,7 +130,7 @@ def _new_branch(workspace: Workspace, ref: PushedRef) -> str:
 
 def _record(
     workspace: Workspace,
-    progress: list[Progress],
+    progress: list[WorkNews],
     session_branch: str = "",
     branches: Mapping[str, str] = EMPTY,
 ) -> None:
@@ -146,12 +142,12 @@ def _record(
 
 def _note_branches(workspace: Workspace, branches: Mapping[str, str]) -> bool:
     """Which of the remote's branches the work goes to. Returns whether that is news."""
-    inspector, claims = WorkInspector(workspace), _claims(workspace)
+    follower = Follower(workspace)
     progress = [
         report
         for name, tip in branches.items()
         if not workspace.upstream.is_landing_branch(name)
-        for report in inspector.pushes(claims, name, tip)
+        for report in follower.pushes(name, tip)
     ]
     if progress:
         workspace.write_later(reducer.sync.call(), progress=progress)

@@ -3,7 +3,6 @@
 import contextlib
 from typing import Any, NamedTuple
 
-from brain.coordination.branches import TeamBranch, team_branches
 from brain.core.errors import CannotEvaluate
 from brain.core.findings import Finding
 from brain.gate import mission_views
@@ -14,13 +13,14 @@ from brain.guardian.evaluator import Evaluation
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.layout import mission_folder
 from brain.guardian.tasks import DONE, Task, tasks_of
+from brain.work.branches import BranchTip, team_branches
 from brain.workspace.workspace import Workspace
 
 _MOST_BRANCHES = 100
 
 
 class TaskBranch(NamedTuple):
-    branch: TeamBranch
+    branch: BranchTip
     evaluation: Evaluation | None
     """None if the branch was made before the mission."""
     obstacles: list[Finding]
@@ -61,7 +61,7 @@ def _tasks_on(inspector: MissionInspector, mission: str, tasks: list[Task]) -> l
     return [task for task in tasks if task.id in names]
 
 
-def _rank(workspace: Workspace, each: TeamBranch, branch: Branch, task: Task) -> tuple[Any, ...]:
+def _rank(workspace: Workspace, each: BranchTip, branch: Branch, task: Task) -> tuple[Any, ...]:
     """Its own session's, and of those the latest. A merge that is not pushed yet comes last."""
     commits = branch.commits
     return (
@@ -76,7 +76,7 @@ def _rank(workspace: Workspace, each: TeamBranch, branch: Branch, task: Task) ->
 def _judged(
     workspace: Workspace,
     inspector: MissionInspector,
-    each: TeamBranch,
+    each: BranchTip,
     branch: Branch,
     mission: str,
 ) -> TaskBranch:

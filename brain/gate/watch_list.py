@@ -12,17 +12,16 @@ So `judge` must match every path that a rule could object to. More than that onl
 import contextlib
 import os
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from brain.claims.model import HELD, ROLES, find_session
+from brain.claims.model import HELD, ROLES, SHARED, find_session
+from brain.claims.work import WORK
 from brain.config import policy_files
 from brain.config.file_types import MAY_DECLARE
 from brain.config.policy import BRAIN_FOLDERS, PACK_FOLDER, POLICY_FILE, SIGNERS_FILE
 from brain.context import kinds, layout
 from brain.context.sealed import sealed_paths
-from brain.coordination.lookup import ClaimLookup
-from brain.coordination.sharing import notes
 from brain.core import clock, files
 from brain.core.errors import BrainError
 from brain.core.records import from_json, to_json
@@ -30,11 +29,12 @@ from brain.core.scopes.scope import Scope
 from brain.core.times import DAY
 from brain.gate.commit import awaits_work, unlanded_branch, workspace_at_head
 from brain.gate.context import CheckContext
-from brain.git import cache
+from brain.git import cache, diffs
 from brain.git.repository import FETCHED, Repository
 from brain.guardian.summary import summary_in
 from brain.ledger.refs import CONFIRMED, UNPUBLISHED
 from brain.ledger.state import State
+from brain.work.lookup import ClaimLookup
 from brain.workspace.workspace import Workspace
 
 _FOLDER = "watch"
@@ -52,6 +52,7 @@ class _Checkout(NamedTuple):
     root: str
     session: str
     head: str
+    commit: str
     branch: str
     tracked_ledger: str
     refs: tuple[Resolved, ...]
@@ -74,7 +75,7 @@ def refresh(
     with contextlib.suppress(BrainError, OSError):
         workspace = at_head or workspace_at_head(repo)
         own = _describe(workspace)
-        cache.store(repo, f"watch-{os.path.basename(repo.git_dir)}", to_json(own))
+        cache.store(repo, f"checkout-{os.path.basename(repo.git_dir)}", to_json(own))
         # Before the state is read: if they move meanwhile, the key is the older and fits nothing.
         tips = [_resolve(repo, name) for name in (own.tracked_ledger, CONFIRMED, UNPUBLISHED)]
         if workspace.ledger.outbox_size() or workspace.ledger.refs.is_behind_a_partial_fetch():
@@ -82,10 +83,11 @@ def refresh(
         state = seen.state if seen else workspace.ledger.read()
         claims = seen.claims if seen else ClaimLookup(repo, state)
         for git_dir in repo.git_dirs():
-            stored = cache.load(repo, f"watch-{os.path.basename(git_dir)}")
+            stored = cache.load(repo, f"checkout-{os.path.basename(git_dir)}")
             checkout = from_json(_Checkout, stored) if stored else None
             if checkout and checkout.tracked_ledger == own.tracked_ledger:
-                _write(git_dir, checkout, tips, state, claims)
+                judge = (*checkout.judge, *_beyond_claims(repo, state, checkout.commit))
+                _write(git_dir, checkout._replace(judge=judge), tips, state, claims)
 
 
 def discard(repo: Repository) -> None:
@@ -121,6 +123,7 @@ def _describe(workspace: Workspace) -> _Checkout:
         root=repo.root,
         session=workspace.identity.session,
         head=files.read_line(f"{repo.git_dir}/HEAD") if not repo.is_reftable() else "",
+        commit=head or "",
         branch=unlanded_branch(workspace),
         tracked_ledger=tracked,
         refs=tuple(refs),
@@ -129,6 +132,16 @@ def _describe(workspace: Workspace) -> _Checkout:
         has_pack=summary is not None,
         remote_may_come=not (upstream.remote_name and repo.objects.commit(CONFIRMED)),
     )
+
+
+def _beyond_claims(repo: Repository, state: State, head: str) -> Iterator[str]:
+    """Files that reviewers have added to, and those that other work knows by another name."""
+    works, at_hand = [work for work in state[WORK].values() if work.clone], repo.objects.commit
+    for work in (each for each in works if each.seen in each.turns and at_hand(each.seen)):
+        changes = diffs.between(repo, at_hand(work.tip) or at_hand(work.fork), work.seen)
+        yield from (f"\t{change.path}" for change in changes)
+    for fork in filter(at_hand, {work.fork for work in works} - {head}) if at_hand(head) else ():
+        yield from (f"\t{path}" for path in diffs.renames(repo, head, fork))
 
 
 def _around_seals(sealed: list[str]) -> list[str]:
@@ -152,7 +165,7 @@ def _write(
         judge = [_EVERY_PATH]
     flags = ("yes" if flag else "" for flag in (checkout.watches_skills, checkout.remote_may_come))
     record = [claim.area.telltale for claim in own if awaits_work(claim, checkout.branch)]
-    if notes.is_sharing(git_dir, checkout.session, own):
+    if any(claim.access == SHARED for claim in own):
         record = [_EVERY_PATH]
     folder = os.path.join(git_dir, "brain", _FOLDER)
     contents = {

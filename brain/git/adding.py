@@ -12,11 +12,26 @@ from brain.core.changes import EXECUTABLE, LINK, REGULAR, Version
 from brain.git import attributes
 from brain.git.repository import Repository
 
-_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+UNTRACKED = "??"
+_STATUS = (
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "-uall",
+    "--ignore-submodules=dirty",
+    "--",
+)
 
 
-def changed_paths(repo: Repository, *paths: str) -> list[str]:
-    return [line[3:] for line in repo.git(*_STATUS, "--", *paths).text.split("\0") if line]
+def changed_paths(repo: Repository, *paths: str) -> dict[str, str]:
+    """With git's two letters for each: for the index, and for the disk."""
+    lines = repo.git(*_STATUS, *paths).text.split("\0")
+    return {line[3:]: line[:2] for line in lines if line and not line.endswith("/")}
+
+
+def begin_reading_changes(repo: Repository) -> None:
+    repo.git.begin(*_STATUS)
 
 
 def is_tracked(repo: Repository, path: str) -> bool:
@@ -31,11 +46,17 @@ def on_disk(repo: Repository, path: str) -> Version | None:
         return committed if repo.is_left_out(path) else None
     if stat.S_ISLNK(mode):
         target = os.fsencode(os.readlink(file))
-        return Version(LINK, repo.git("hash-object", "--stdin", stdin=target).text)
+        repo.objects.in_memory[oid := _object_id(repo, target)] = target
+        return Version(LINK, oid)
     if (data := files.read_bounded(file)) is None:
         return committed if committed and not committed.is_file else None  # a submodule
     if data.startswith(files.UNREAD) and committed and not changed_paths(repo, path):
         return committed
+    if (
+        committed
+        and repo.setting("core.filemode" if committed.is_file else "core.symlinks") == "false"
+    ):
+        return as_stored(repo, path, data, committed.mode)  # this disk cannot hold the mode
     return as_stored(repo, path, data, EXECUTABLE if mode & stat.S_IXUSR else REGULAR)
 
 

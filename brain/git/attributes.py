@@ -37,9 +37,7 @@ def _files_about(path: str) -> list[str]:
 
 def _ask(repo: Repository, found: tuple[tuple[str, str], ...], path: str) -> str:
     # Before 2.40, git reads attributes from the work tree or an index, and not from a commit.
-    import tempfile  # most edits do not get here, and it loads three compressors
-
-    with tempfile.TemporaryDirectory(prefix="brain-") as folder:
+    with files.scratch_folder() as folder:
         env = repo.git.configured_with({**repo.without_hooks(), "core.splitIndex": "false"})
         env["GIT_INDEX_FILE"] = os.path.join(folder, "index")
         entries = to_bytes("".join(f"100644 {oid}\t{name}\0" for name, oid in found))

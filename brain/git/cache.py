@@ -41,8 +41,18 @@ def _file(repo: Repository, name: str) -> str:
 
 def remembered(repo: Repository, name: str, key: object, work_out: Callable[[], T]) -> T:
     """For answers that never change. Only the latest are kept."""
-    known: dict[object, T] = load(repo, name) or {}
-    if key not in known:
-        known[key] = work_out()
-        store(repo, name, dict(list(known.items())[-_MOST_REMEMBERED:]))
-    return known[key]
+    if key not in (known := memory(repo, name)):
+        remember(repo, name, {key: work_out()})
+    answer: T = known[key]
+    return answer
+
+
+def memory(repo: Repository, name: str) -> dict[Any, Any]:
+    if name not in repo.memory:
+        repo.memory[name] = load(repo, name) or {}
+    return repo.memory[name]
+
+
+def remember(repo: Repository, name: str, answers: dict[Any, Any]) -> None:
+    (known := memory(repo, name)).update(answers)
+    store(repo, name, dict(list(known.items())[-_MOST_REMEMBERED:]))

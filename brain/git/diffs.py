@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from brain.core.changes import Change, Version
+from brain.git import cache
 from brain.git.repository import Repository
 
 RAW_FORMAT = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
@@ -12,6 +13,17 @@ _DIFF_INDEX = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW_FORMAT
 def between(repo: Repository, old: str | None, new: str) -> list[Change]:
     raw = repo.git("diff-tree", "-r", *RAW_FORMAT, old or repo.empty_tree, new)
     return _parse_raw(raw.text.split("\0"))
+
+
+def renames(repo: Repository, old: str, new: str) -> dict[str, str]:
+    """From each old name to the new one."""
+
+    def find() -> dict[str, str]:
+        options = ("-r", "-z", "--name-status", "--find-renames", "--diff-filter=R")
+        fields = repo.git("diff-tree", *options, old, new).text.split("\0")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    return cache.remembered(repo, "renames", (old, new), find)
 
 
 def staged(repo: Repository, base: str | None) -> list[Change]:

@@ -96,11 +96,14 @@ class CommitFiles(Files):
         return self._objects.content(version) if version else b""
 
     def beneath(self, folder: str) -> list[str]:
+        changed = (path for path in self._changed if path.startswith(folder))
+        return sorted(p for p in {*self.walk(folder), *changed} if self._changed.get(p, True))
+
+    def walk(self, folder: str) -> Iterator[str]:
+        """The commit's own files there, read only as far as they are asked for."""
         top = self._objects.version(self._commit, folder[:-1]) if folder else None
         root = (top.oid if top and top.is_folder else None) if folder else self._commit
-        changed = (path for path in self._changed if path.startswith(folder))
-        found = {*(self._walk(root, folder) if root else ()), *changed}
-        return sorted(path for path in found if self._changed.get(path, True))
+        return self._walk(root, folder) if root else iter(())
 
     def _walk(self, tree: str, folder: str) -> Iterator[str]:
         for name, version in self._objects.tree(tree).items():

@@ -31,28 +31,50 @@ def is_ancestor(repo: Repository, ancestor: str, descendant: str) -> bool:
     """Of two commit ids."""
     if ancestor == descendant:
         return True
+    known: dict[tuple[str, str], bool] = repo.memory.setdefault("ancestry", {})
     # A shallow clone may be deepened meanwhile.
-    if (ancestor, descendant) not in repo.ancestry or repo.is_shallow():
+    if (ancestor, descendant) not in known or repo.is_shallow():
         result = repo.git.attempt("merge-base", "--is-ancestor", ancestor, descendant)
         if result.code > 1:
             raise failure("merge-base", result)
-        repo.ancestry[ancestor, descendant] = result.code == 0
-    return repo.ancestry[ancestor, descendant]
+        known[ancestor, descendant] = result.code == 0
+    return known[ancestor, descendant]
 
 
 def merge_base(repo: Repository, one: str | None, *others: str) -> str | None:
     """With several others, as if they had been merged."""
     if one is None or one in others:
         return one
-    result = repo.git.attempt("merge-base", one, *others)
-    if result.code > 1:
-        raise failure("merge-base", result)
-    return result.text or None
+    known: dict[tuple[str, ...], str | None] = repo.memory.setdefault("merge-bases", {})
+    if (one, *others) not in known or repo.is_shallow():
+        result = repo.git.attempt("merge-base", one, *others)
+        if result.code > 1:
+            raise failure("merge-base", result)
+        known[one, *others] = result.text or None
+    return known[one, *others]
 
 
 def revisions(repo: Repository, *selection: str, paths: Sequence[str] = ()) -> list[str]:
     """The ids that `git rev-list` selects, newest first."""
     return repo.git("rev-list", *selection, "--", *paths).text.split()
+
+
+def dates(repo: Repository, commits: Iterable[str]) -> dict[str, int]:
+    """When each was committed."""
+    listed = "".join(f"{commit}\n" for commit in commits).encode()
+    lines = (
+        repo.git("rev-list", "--no-walk", "--timestamp", "--stdin", stdin=listed).text
+        if listed
+        else ""
+    )
+    return {commit: int(date) for date, commit in map(str.split, lines.splitlines())}
+
+
+def nearest(repo: Repository, tip: str, starts: Sequence[str | None]) -> str | None:
+    """The branch that lacks the fewest of its commits; among equals, the first."""
+    if len(starts) == 1 or starts[0] is None:
+        return starts[0]
+    return min(starts, key=lambda start: len(revisions(repo, tip, f"^{start}")))
 
 
 def reaching(

@@ -1,11 +1,14 @@
 """What git itself would make of a merge or a cherry-pick. No ref, index or file is touched."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from brain.git.process import failure
+from brain.core.changes import Version
+from brain.git.process import failure, to_bytes
 from brain.git.repository import Repository
 
+_NO_REF = b"refs/brain/scratch"
+"""It is reset before the import ends, and so is never written."""
 # Fixed, so that asking twice writes no second object.
 _SCRATCH_AUTHOR = {
     f"GIT_{role}_{field}": value
@@ -20,31 +23,22 @@ class Merge(NamedTuple):
 
 
 def merge(repo: Repository, ours: str, theirs: str) -> Merge:
-    result = repo.git.attempt(
-        "merge-tree",
-        "--write-tree",
-        "--allow-unrelated-histories",
-        "--name-only",
-        "--no-messages",
-        "-z",
-        ours,
-        theirs,
-    )
+    result = repo.git.attempt(*_outside(repo), "--allow-unrelated-histories", "-z", ours, theirs)
     tree, *conflicts = result.text.split("\0")
     if result.code > 1 or not tree:
         raise failure("merge-tree", result)
     return Merge(tree, frozenset(filter(None, conflicts)))
 
 
-def conflicts_of(repo: Repository, pairs: Sequence[tuple[str, str]]) -> list[frozenset[str]]:
-    """For each pair of commits, the paths that would conflict."""
+def merge_each(repo: Repository, pairs: Sequence[tuple[str, str]]) -> list[Merge]:
     if not pairs:
         return []
     lines = "".join(f"{one} {other}\n" for one, other in pairs).encode()
-    batch = repo.git.attempt("merge-tree", "--stdin", "--name-only", "--no-messages", stdin=lines)
+    batch = repo.git.attempt(*_outside(repo), "--stdin", stdin=lines)
     if batch.code:  # git 2.38 has no --stdin, and one unrelated pair fails them all
-        return [merge(repo, one, other).conflicts for one, other in pairs]
-    return [frozenset(record.split("\0")[2:]) for record in batch.text.split("\0\0")[: len(pairs)]]
+        return [merge(repo, one, other) for one, other in pairs]
+    records = (record.split("\0") for record in batch.text.split("\0\0")[: len(pairs)])
+    return [Merge(tree, frozenset(conflicts)) for _, tree, *conflicts in records]
 
 
 def merge_all(repo: Repository, parents: Sequence[str]) -> Merge:
@@ -59,6 +53,31 @@ def merge_all(repo: Repository, parents: Sequence[str]) -> Merge:
 def pick(repo: Repository, onto: str, commit: str, parent: str) -> Merge:
     # Before git 2.40, the only way to choose the merge base is to make it a parent.
     return merge(repo, _scratch_commit(repo, f"{onto}^{{tree}}", [parent]), commit)
+
+
+def commit_with(
+    repo: Repository, parents: Sequence[str], files: Mapping[str, Version | None]
+) -> str:
+    """A commit that no ref names, to merge with: the first parent's tree with those files."""
+    stream = [b"commit %b\nmark :1\ncommitter git-brain <-> 0 +0000\ndata 0\n" % _NO_REF]
+    stream += [f"{'merge' if n else 'from'} {oid}\n".encode() for n, oid in enumerate(parents)]
+    for path, version in sorted(files.items(), key=lambda item: item[1] is not None):
+        name = b'"%b"' % b"".join(b"\\%03o" % byte for byte in to_bytes(path))
+        if version is None:
+            stream.append(b"D %b\n" % name)
+        elif (data := repo.objects.in_memory.get(version.oid)) is None:
+            stream.append(b"M %b %b %b\n" % (version.mode.encode(), version.oid.encode(), name))
+        else:
+            header = b"M %b inline %b\ndata %d\n" % (version.mode.encode(), name, len(data))
+            stream += [header, data, b"\n"]
+    stream.append(b"\nget-mark :1\nreset %b\n\ndone\n" % _NO_REF)
+    return repo.git("fast-import", "--quiet", "--done", stdin=b"".join(stream)).text
+
+
+def _outside(repo: Repository) -> tuple[str, ...]:
+    """The work tree's attributes could make any merge clean, and a change never judges itself."""
+    place = ("-C", repo.git_dir, "--work-tree=.")
+    return (*place, "merge-tree", "--write-tree", "--name-only", "--no-messages")
 
 
 def _scratch_commit(repo: Repository, tree: str, parents: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from brain.core.errors import BadInput
 from brain.core.files import list_folder, read_line
@@ -40,8 +41,8 @@ class Repository:
         # `commit -a` and `commit PATH` stage into an index of their own.
         index = environment.get("GIT_INDEX_FILE")
         self.index_environment = {"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}
-        self.ancestry: dict[tuple[str, str], bool] = {}
-        """What `graph.is_ancestor` has found."""
+        self.memory: dict[str, dict[Any, Any]] = {}
+        """By kind, the answers that this process need not work out again."""
 
     @cached_property
     def objects(self) -> Objects:
@@ -105,8 +106,10 @@ class Repository:
     def symbolic_ref(self, name: str) -> str:
         return self.git.attempt("symbolic-ref", "--quiet", name).text
 
-    def branches_under(self, folder: str) -> dict[str, str]:
-        listed = self.git("for-each-ref", "--format=%(objectname) %(refname)", folder).text
+    def branches_under(self, folder: str, *filters: str) -> dict[str, str]:
+        listed = self.git(
+            "for-each-ref", "--format=%(objectname) %(refname)", *filters, folder
+        ).text
         pairs = (line.partition(f" {folder}") for line in listed.split("\n"))
         return {name: tip for tip, _, name in pairs if name not in ("", "HEAD")}
 

@@ -256,7 +256,7 @@ class MissionInspector:
 
     def _is_at_work(self, session: str) -> bool:
         has_work = (
-            claim.session == session and claim.work for claim in self.state[CLAIMS].values()
+            claim.session == session and claim.works for claim in self.state[CLAIMS].values()
         )
         return bool(self.state[SESSIONS].get(session)) or any(has_work)
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from brain.claims.model import LEADER, SOLO, WORKER, Claim, Session
-from brain.claims.rules.acquire import ScopeTaken, Terms, Wanted, acquire
+from brain.claims.rules.acquire import acquire
 from brain.claims.rules.edit import LedgerEdit
+from brain.claims.rules.placing import ScopeTaken, Terms, Wanted, tips_of
 from brain.claims.rules.rule import rule
 from brain.claims.rules.sessions import assign, live_session, open_session
 from brain.claims.rules.settling import settle
@@ -57,10 +58,10 @@ def dispatch(
 
 
 @rule("take")
-def take(edit: LedgerEdit, task: Grant, wanted: Sequence[Wanted], ttl: float, tip: str) -> Json:
+def take(edit: LedgerEdit, task: Grant, wanted: Sequence[Wanted], ttl: float) -> Json:
     present = edit.sessions.get(edit.caller.session)
     session = open_session(edit, mission=task.mission, role=(present and present.role) or SOLO)
-    return {"claims": _give(edit, task, session, wanted, Terms(ttl, tip=tip))}
+    return {"claims": _give(edit, task, session, wanted, Terms(ttl))}
 
 
 def _give(
@@ -74,7 +75,7 @@ def _give(
         hint = "That session can hand it off; once it has ended, the task can be given again."
         raise Refused("already-dispatched", message, hint)
     if earlier and earlier.session != session.id:  # its successor finishes what it committed
-        left = {c.id: tuple(w.tip for w in c.work) for c in edit.claims_of(earlier.session)}
+        left = {c.id: tips_of(edit, c) for c in edit.claims_of(earlier.session)}
         wanted = [each._replace(builds_on={**left, **each.builds_on}) for each in wanted]
     assign(edit, task, session)
     edit.log(

@@ -10,7 +10,9 @@ from brain.core.records import EMPTY, Json, to_json
 from brain.ledger.state import State
 
 JOIN = "join"
-"""The one kind that the ledger itself submits: carry over the records of another history."""
+"""One kind that the ledger itself submits: carry over the records of another history."""
+MIGRATE = "migrate"
+"""The other: bring the claims of an older format up to date."""
 NOT_JOINED = "not_joined"
 """In a join's outcome: the tables that the reducer has no rules for, to be copied as they are."""
 RACE_LOST = "race-lost"

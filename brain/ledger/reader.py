@@ -13,7 +13,7 @@ def read_state(repo: Repository, refs: LedgerRefs, reducer: "Reducer") -> State:
     # Outbox first: a write that is published meanwhile is then seen twice, not missed.
     deferred = [*Spool(repo).deferred(), *Spool(repo).kept.values()]
     commit_base = refs.commit_base(refs.confirmed())
-    state = State(Snapshot(repo, commit_base.base))
-    for operation in (*commit_base.joins, *deferred):
+    state = State(snapshot := Snapshot(repo, commit_base.base))
+    for operation in (*snapshot.migrations(), *commit_base.joins, *deferred):
         decide(reducer, Transaction(state, operation, operation.at, preview=True))
     return state

@@ -5,14 +5,16 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from brain.core import clock
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
 from brain.core.records import Json, field
 from brain.git import blob_cache, graph
 from brain.git.repository import Repository
+from brain.ledger.operations import MIGRATE, Operation
 from brain.ledger.state import SHARDS, corrupt
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "ledger.json"
 _SHARD_FILES = {f"{number:02x}.json" for number in range(SHARDS)}
 _AREAS = ("live", "archive")
@@ -36,6 +38,7 @@ class Snapshot:
         self.commit = commit
         self._repo = repo
         self._objects = repo.objects
+        self.format = FORMAT
         self.sequence, self._counts = self._read_manifest() if commit else (0, Counts({}, {}))
 
     def tables(self) -> list[str]:
@@ -63,6 +66,14 @@ class Snapshot:
     def records(self, table: str) -> Json:
         shards = (self.read_shard(table, shard) for shard in self.shards(table))
         return {key: record for shard in shards for key, record in shard.items()}
+
+    def migrations(self) -> list[Operation]:
+        """What brings it to today's format. Readers replay that until the first write stores it."""
+        if self.format == FORMAT:
+            return []
+        return [
+            Operation(MIGRATE, MIGRATE, clock.now(), {}, {"claims": self.records("live/claims")})
+        ]
 
     def counts_after(self, written: Shards) -> Counts:
         """Carried forward, not taken afresh: a write that goes past a loss must not hide it."""
@@ -108,8 +119,9 @@ class Snapshot:
                 f"the ledger has format {found}, newer than the {FORMAT} that this release reads",
                 "Upgrade git-brain.",
             )
-        if found != FORMAT or not isinstance(sequence, int):
+        if found not in (1, FORMAT) or not isinstance(sequence, int):
             raise corrupt(MANIFEST, "no format or sequence number")
+        self.format = int(found)
         return sequence, Counts(field(manifest, "files", dict), field(manifest, "records", dict))
 
     def _folder(self, path: str) -> dict[str, Version]:

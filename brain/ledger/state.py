@@ -42,9 +42,10 @@ class Source(Protocol):
 class Table(Generic[R]):
     """A folder of the ledger, and the type of its records."""
 
-    def __init__(self, name: str, kind: type[R]) -> None:
+    def __init__(self, name: str, kind: type[R], retired: tuple[str, ...] = ()) -> None:
         self.name = name
         self.kind = kind
+        self.fields = {*kind.__annotations__, *retired}
         self.decoded: dict[str, tuple[str, Mapping[str, R]]] = {}
         """For each shard, the version that was read last, and its records."""
 
@@ -119,7 +120,7 @@ class Records(Generic[R]):
             stored = shard.pop(key, {})
             if record is not None:
                 # A later release may have added fields. They are not ours to drop.
-                known = self._table.kind.__annotations__
+                known = self._table.fields
                 shard[key] = {k: v for k, v in stored.items() if k not in known} | to_json(record)
         return shards
 

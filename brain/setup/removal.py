@@ -42,7 +42,7 @@ def remove_the_rest(repo: Repository) -> None:
     if remote := workspace.upstream.remote_name:
         refs.append(f"refs/remotes/{remote}/{workspace.policy.ledger_branch}")
     # A sender that is still running would bring some of it back.
-    with files.try_quick_lock(repo.clone_file(SENDER_LOCK), _PATIENCE):
+    with files.try_lock(repo.clone_file(SENDER_LOCK), _PATIENCE):
         for name in refs:
             repo.set_ref(name, None)
     for git_dir in repo.git_dirs():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brain.claims.board import SUPERVISOR_STATE, render_views
 from brain.claims.rules.rule import Call
-from brain.claims.teamwork import Progress
+from brain.claims.work import WorkNews
 from brain.config.in_force import working_policy
 from brain.coordination import syncing
 from brain.core import clock
@@ -22,12 +22,13 @@ from brain.ledger.state import State
 from brain.supervisor import rules
 from brain.supervisor.messages import Message
 from brain.supervisor.model import ChatRequest, Conflict
-from brain.supervisor.prediction import BranchTip, gather_branches, predict_conflicts
+from brain.supervisor.prediction import predict_conflicts
 from brain.supervisor.rechecks import Recheck, Rechecker
 from brain.supervisor.state_page import state_page
 from brain.supervisor.telegram.chat import Chat
 from brain.supervisor.unknown_records import confirmed_removals
 from brain.supervisor.watching import watch_missions
+from brain.work.branches import branches_at_work
 from brain.workspace.workspace import Workspace
 
 
@@ -49,7 +50,7 @@ class _Seen(NamedTuple):
 
     reactions: Reactions
     conflicts: list[Conflict]
-    progress: list[Progress]
+    progress: list[WorkNews]
     abandoned: list[str]
     confirmed: list[str]
 
@@ -89,16 +90,14 @@ class Pass:
         workspace = self._workspace
         workspace.ledger.fetch()
         workspace.fetch_default_branch()
-        lines = gather_branches(workspace, workspace.ledger.read())
-        tip = workspace.upstream.tip()
-        default = BranchTip(workspace.upstream.branch, tip or "")
+        lines = branches_at_work(workspace)
         progress, abandoned = syncing.observations(workspace)
         tips = [*(line.tip for line in lines), *self._pull_request_heads()]
         reactions = watch_missions(workspace, tips)
         self._result.findings += reactions.findings
         return _Seen(
             reactions,
-            predict_conflicts(workspace.repo, default, lines) if tip else [],
+            predict_conflicts(workspace, lines),
             progress,
             abandoned,
             confirmed_removals(workspace.ledger.read(), workspace.fresh_signers()),

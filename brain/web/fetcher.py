@@ -5,13 +5,13 @@ import threading
 import time
 
 from brain.commands.support.report import Report
-from brain.coordination.branches import learn_branches
 from brain.core import clock, times
 from brain.core.errors import Denied, Unreachable, explain
 from brain.core.findings import WARNING
 from brain.git.network.remote import Remote
 from brain.git.repository import FETCHED
 from brain.ledger.lock import locked
+from brain.work.branches import learn_branches
 from brain.workspace.workspace import Workspace
 
 _PAUSE = 5.0

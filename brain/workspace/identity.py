@@ -17,8 +17,8 @@ _LONGEST_ID = 200
 class Identity:
     """Worktrees and clones are told apart by random ids, never by user, host or path."""
 
-    def __init__(self, repo: Repository, session: str = "") -> None:
-        """With `session`, it speaks for that one, whatever the environment says."""
+    def __init__(self, repo: Repository, session: str | None = None) -> None:
+        """`session` takes the place of the environment's. If empty, it is the worktree's own."""
         self._repo = repo
         self._given_session = session
         self._session_file = repo.worktree_file("session")
@@ -29,7 +29,7 @@ class Identity:
     @property
     def session(self) -> str:
         stored = files.read_line(self._session_file) if self._owns_its_files else ""
-        return self._given_session or _session_from_environment() or stored
+        return self._named_session() or stored
 
     @property
     def worktree(self) -> str:
@@ -60,7 +60,7 @@ class Identity:
         return self.remember_session(f"sess-{started}-{slug}-{os.urandom(3).hex()}")
 
     def remember_session(self, session: str) -> str:
-        if _session_from_environment():
+        if self._named_session():
             return session
         return files.write_line_once(self._session_file, session)
 
@@ -86,6 +86,9 @@ class Identity:
     def note_return(self) -> None:
         if os.path.exists(self._left_file):
             files.remove(self._left_file)
+
+    def _named_session(self) -> str:
+        return _session_from_environment() if self._given_session is None else self._given_session
 
     def _id_in(self, file: str) -> str:
         """Empty in a read-only checkout that has never had one."""

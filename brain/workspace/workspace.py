@@ -33,7 +33,7 @@ from brain.workspace.identity import Identity
 
 if TYPE_CHECKING:
     from brain.claims.rules.rule import Call, Rule
-    from brain.claims.teamwork import Progress
+    from brain.claims.work import WorkNews
     from brain.signatures.signers import Signers
 
 
@@ -45,7 +45,11 @@ def _render(state: State, now: float) -> dict[str, bytes]:
 
 class Workspace:
     def __init__(
-        self, repo: Repository, policy: Policy, renderer: Renderer = _render, session: str = ""
+        self,
+        repo: Repository,
+        policy: Policy,
+        renderer: Renderer = _render,
+        session: str | None = None,
     ) -> None:
         self.repo = repo
         self.policy = policy
@@ -130,6 +134,7 @@ class Workspace:
             clone=self.identity.clone,
             instance=self.local.instance or clone_name,
             branch=self.repo.branch(),
+            target=self.upstream.branch,
             default_mode=self.default_mode,
             priority=self.policy.priority,
             ask_when_stale=self.policy.ask_when_stale,
@@ -141,7 +146,7 @@ class Workspace:
         call: Call,
         *,
         can_wait: bool = False,
-        progress: Sequence[Progress] = (),
+        progress: Sequence[WorkNews] = (),
         abandoned: Sequence[str] = (),
     ) -> Outcome:
         """With `can_wait`, it goes to the outbox if the remote is unreachable."""
@@ -151,7 +156,7 @@ class Workspace:
         self,
         call: Call,
         *,
-        progress: Sequence[Progress] = (),
+        progress: Sequence[WorkNews] = (),
         abandoned: Sequence[str] = (),
         instead_of: Operation | None = None,
     ) -> None:
@@ -174,7 +179,7 @@ class Workspace:
         self._submit(self._operation(condition, (), ())._replace(is_condition=True))
 
     def try_out(
-        self, call: Call, *, progress: Sequence[Progress], abandoned: Sequence[str]
+        self, call: Call, *, progress: Sequence[WorkNews], abandoned: Sequence[str]
     ) -> Transaction:
         """Decided on a copy of the state, which is not saved."""
         operation = self._operation(call, progress, abandoned)
@@ -190,16 +195,22 @@ class Workspace:
         return outcome
 
     def _operation(
-        self, call: Call, progress: Sequence[Progress], abandoned: Sequence[str]
+        self, call: Call, progress: Sequence[WorkNews], abandoned: Sequence[str]
     ) -> Operation:
-        from brain.claims.rules.reducer import RULES
-
         self._own_rules[call.rule.kind] = call.rule
         arguments = {**call.arguments, "progress": progress, "abandoned": abandoned}
         operation = new_operation(call.rule.kind, self.caller(), arguments)
+        if call.rule.is_frequent:
+            return operation
+        from brain.claims.rules.reducer import RULES  # an edit needs few of them
+
         return operation._replace(private=call.rule.kind not in RULES)
 
     def _reduce(self, transaction: Transaction) -> Json:
-        from brain.claims.rules.reducer import reduce  # a commit needs no rule unless one waits
+        from brain.claims.rules import edit, sharing  # a commit needs no rule unless one waits
+
+        if transaction.preview and (rule := sharing.PREVIEWS.get(transaction.operation.kind)):
+            return rule.replay(edit.LedgerEdit(transaction), transaction.operation.arguments)
+        from brain.claims.rules.reducer import reduce
 
         return reduce(transaction, self._own_rules)

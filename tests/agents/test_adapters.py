@@ -80,6 +80,7 @@ def test_a_patch_is_denied_whole_or_reserved_whole(sharer, rival):
     assert [lines(sharer)["sharer", path] for path in ("lib.py", APP)] == [[[5, 5]], [[7, 7]]]
 
 
+@pytest.mark.exclusive
 def test_under_exclusive_claims_a_patch_takes_one_write(world, a):
     a.brain("start")
     before, text = (

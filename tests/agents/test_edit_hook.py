@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from tests.guardian.missions import land
 from tests.world import POLICY, TOKEN
 
@@ -27,6 +29,7 @@ def edit(agent, path, tool="Write", **arguments):
     return "deny" if done.code else answer.get("permissionDecision", "pass"), done.text
 
 
+@pytest.mark.exclusive
 def test_an_edit_in_another_s_claim_is_denied_even_before_a_fetch(a, b):
     a.brain("claim", "src/auth/", "--intent", "rotate tokens")
     for tool in PAYLOADS:
@@ -37,6 +40,7 @@ def test_an_edit_in_another_s_claim_is_denied_even_before_a_fetch(a, b):
     assert edit(b, TOKEN) == ("pass", "")
 
 
+@pytest.mark.exclusive
 def test_the_first_edit_claims_and_the_next_needs_no_network(world, a):
     assert edit(a, "src/new/file.py") == ("pass", "")
     assert a.holder("src/new/file.py") == a.session
@@ -48,6 +52,7 @@ def test_the_first_edit_claims_and_the_next_needs_no_network(world, a):
     assert (world.root / "contacted").exists()
 
 
+@pytest.mark.exclusive
 def test_the_file_s_own_worktree_decides_however_it_is_spelt(world, a):
     a.brain("claim", "src/auth/")
     sibling = a.worktree("sibling")
@@ -68,6 +73,7 @@ def test_the_file_s_own_worktree_decides_however_it_is_spelt(world, a):
     assert a.claims() == []
 
 
+@pytest.mark.exclusive
 def test_sessions_share_a_file_by_sections(a, b):
     land(a, {PLAN: SECTIONS.replace("\n", "\r\n")})
     b.git("pull", "-q")
@@ -98,12 +104,14 @@ def test_what_is_not_ours_is_neither_claimed_nor_given_a_ledger(world, a):
     assert (a.claims(), other.git("for-each-ref").out) == ([], "")
 
 
+@pytest.mark.exclusive
 def test_offline_it_claims_provisionally_and_still_denies(world, intruder):
     world.go_offline()
     assert [edit(intruder, path)[0] for path in ("a.py", "b.py", TOKEN)] == ["pass", "pass", "deny"]
     assert sum(claim["provisional"] for claim in intruder.status()["claims"]) == 2
 
 
+@pytest.mark.exclusive
 def test_an_agent_that_may_not_write_the_ledger_is_bound_by_it(world, a, b):
     a.brain("claim", "src/auth/")
     world.remote.script("hooks/pre-receive", "#!/bin/sh\nexit 1\n")

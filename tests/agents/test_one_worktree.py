@@ -35,6 +35,7 @@ def test_two_edits_of_one_line_cannot_both_be_let_through(sharer):
     assert two.edit("line 20\n", "other\n") == ""
 
 
+@pytest.mark.exclusive
 def test_claims_last_until_the_last_agent_leaves(a):
     one, two = Agent(a).start(), Agent(a, "two")
     one.edit("line 1\n", "mine\n", TOKEN)
@@ -45,6 +46,7 @@ def test_claims_last_until_the_last_agent_leaves(a):
     assert (a.claims(), live(a)) == ([], [])
 
 
+@pytest.mark.exclusive
 def test_a_client_that_was_killed_holds_nobody_up(a):
     client = (
         "import json, subprocess\n"
@@ -180,6 +182,7 @@ def test_what_a_command_writes_is_claimed_and_a_collision_is_told(sharer, rival)
     assert (agent.shell("true"), lines(sharer)["sharer", APP]) == ("", [[5, 5]])
 
 
+@pytest.mark.exclusive
 def test_under_exclusive_claims_too(a, b):
     b.brain("claim", TOKEN)
     agent = Agent(a).start()

@@ -110,7 +110,9 @@ def test_a_repository_with_no_policy_is_served_once_someone_asks(world):
 
 def test_a_second_clone_that_uses_git_brain_is_served_beside_the_project(world, a):
     second = world.clone("second").with_env(CLAUDE_PROJECT_DIR=str(a.path))
-    Agent(second).start().shell(f"sed -i.bak 's/^line 5$/mine/' {APP}")
+    agent = Agent(second).start()
+    agent.write("notes\n", "notes.txt")  # a shell that merely stands there leaves no trace
+    agent.shell(f"sed -i.bak 's/^line 5$/mine/' {APP}")
     assert lines(second)[("main", APP)] == [[5, 5]]
     assert [any((c.path / ".git/brain/agents").iterdir()) for c in (a, second)] == [True, True]
 
@@ -169,3 +171,14 @@ def test_a_git_folder_that_is_not_mounted_is_named(a):
 def test_the_search_for_a_folder_ends_where_none_exists(monkeypatch):
     monkeypatch.setattr("os.path.isdir", lambda path: False)  # as on a drive that is not there
     assert repository_at("/no/such/drive") is None
+
+
+def test_a_visitor_from_another_project_keeps_no_session_alive(world, a):
+    home = world.repository("home")
+    home.brain("init")
+    own, visitor = Agent(a).start(), Agent(a.with_env(CLAUDE_PROJECT_DIR=str(home.path)), "visitor")
+    a.brain("claim", "src/")
+    a.with_env(BRAIN_SESSION="colleague").brain("signal", "INFO", "Private", "--to", a.session)
+    assert "Private" not in visitor.shell("ls")
+    own.end()
+    assert a.claims() == []

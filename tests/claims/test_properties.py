@@ -6,6 +6,7 @@ import random
 import pytest
 
 from brain.claims.teamwork import SIGNALS
+from brain.claims.work import WORK, Tip
 from tests.simulator import Simulator
 
 SESSIONS = ["s1", "s2", "s3", "s4", "s5"]
@@ -96,7 +97,8 @@ class Day:
 
     def land(self, session):
         own = [claim for claim in self.sim.claims() if claim.session == session]
-        self.sim.do("", "sync", progress=[{"claim": c.id, "gone": c.work} for c in own])
+        tips = [Tip.of(work) for work in self.sim.state[WORK].values()]
+        self.sim.do("", "sync", progress=[{"claim": c.id, "gone": tips} for c in own])
 
     def signal(self, session):
         sent = self.sim.do(session, "signal", kind="INFO", to="s1", message="hello").data["signal"]

@@ -90,6 +90,7 @@ def writes_of(checkout, session):
     return [c["scope"] for c in claims if (c["session"], c["access"], c["state"]) == held]
 
 
+@pytest.mark.exclusive
 @pytest.mark.parametrize("way", ONLINE | OFFLINE)
 @pytest.mark.parametrize(
     ("other", "mode", "target", "is_granted"),
@@ -116,6 +117,7 @@ def test_every_way_in_follows_the_same_rules(a, b, way, other, mode, target, is_
 
 
 @pytest.mark.parametrize("way", OFFLINE)
+@pytest.mark.exclusive
 def test_priority_never_takes_an_invariant_without_a_human(a, b, way):
     agent = a.with_env(BRAIN_SESSION="agent")
     agent.brain("start", "--mode", "dev")

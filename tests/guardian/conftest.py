@@ -7,7 +7,7 @@ from tests.world import World
 @pytest.fixture(scope="session")
 def tasking_template(tmp_path_factory, template):
     world = World(tmp_path_factory.mktemp("tasking"))
-    a = world.copy_project(template)
+    a = world.copy_project(template(""))
     documents = {
         "concept.md": CONCEPT,
         "tasks/auth.md": task("auth", "src/auth/, src/db/", "task_id: JIRA-7\n"),

@@ -173,7 +173,7 @@ def test_a_push_that_deletes_the_ledger_is_warned_of(a):
 
 @pytest.mark.usefixtures("claimed")
 def test_a_newer_format_is_neither_read_nor_repaired(world, a):
-    world.edit_ledger({"ledger.json": '{"format": 2}'})
+    world.edit_ledger({"ledger.json": '{"format": 3}'})
     newer = world.remote.rev("brain-ledger")
     assert "Upgrade git-brain" in a.brain("status", code=3).err
     a.brain("doctor", "--repair", code=1)

@@ -24,6 +24,7 @@ LINKED = r"(?i)[#!]\d|@\w|(gh|proj)-\d|://|(issues|pull|merge_requests)/\d"
 
 
 def test_text_references_nothing_and_is_read_back_whole(world, a, b):
+    a.brain("start")
     for text in REFERENCES:
         a.brain("ask", text)
     a.brain("claim", "#2.txt", "--intent", "closes #2")

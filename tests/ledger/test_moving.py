@@ -77,6 +77,7 @@ def test_a_fetch_brings_claims_to_a_branch_cut_before_the_move(a, b):
     assert "is held by" in b.commit_refused({"README.md": "x\n"})
 
 
+@pytest.mark.exclusive
 def test_an_agent_on_an_older_branch_claims_under_the_new_name(a, b):
     land_setting(a, "ledger: {branch: meta/claims}\n")
     a.brain("doctor", "--repair")

@@ -59,7 +59,7 @@ def test_the_checker_guards_a_landing_claim():
     assert check([start, Commit("next", [landed], [], [], [])], []) == []
     assert kinds(check([start, Commit("next", [], [], [], [])], [])) == {"landing claim dropped"}
     assert "double holder" in kinds(check([start._replace(claims=[landing, rival])], []))
-    stacked = rival | {"id": "above", "builds_on": {"below": []}}
+    stacked = rival | {"id": "above", "stacked_on": ["below"]}
     for state, is_double in (("landing", False), ("held", True)):
         claims = [landing | {"state": state, "expires_at": 0}, stacked]
         assert ("double holder" in kinds(check([start._replace(claims=claims)], []))) == is_double

@@ -202,6 +202,7 @@ def test_a_hot_fix_lands_on_a_release_branch(world, a, b, is_listed):
     assert b.claims() == ([] if is_listed else [(TOKEN, "landing")])
 
 
+@pytest.mark.exclusive
 def test_a_merge_frees_an_automatic_claim_unless_the_file_is_being_edited(world, a, b):
     a.git("switch", "-qc", "feature")
     change(a, 2, TOKEN)
@@ -221,6 +222,7 @@ def test_a_merge_frees_an_automatic_claim_unless_the_file_is_being_edited(world,
     assert "has landed" in news(a)
 
 
+@pytest.mark.exclusive
 def test_the_next_edit_claims_again_what_another_machine_has_freed(world, a, b):
     a.git("switch", "-qc", "feature")
     change(a, 2, TOKEN)

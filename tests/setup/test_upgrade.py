@@ -80,6 +80,7 @@ def test_the_first_release_s_clones_go_on_after_any_command(world, source, insta
     a.brain("end")
     assert b.claims() == []
     assert a.brain("doctor", "--json").codes == [
+        "claims-exclusive",
         "workflow-outdated",
         "agent-incomplete",
         "agent-guarded",
@@ -135,3 +136,40 @@ def test_agents_that_share_files_go_on_with_no_further_step(world, source, insta
     agent.end()
     assert (a.claims(), a.git("status", "--porcelain").out) == ([], "")
     assert "error" not in [check["result"] for check in a.brain("doctor", "--json").json["checks"]]
+
+
+@pytest.mark.parametrize("installation", [SHARING_RELEASE], indirect=True)
+def test_the_first_write_migrates_the_ledger_and_older_releases_stop(world, source, installation):
+    a = world.project({APP: NUMBERED})
+    b, c = world.clone("b"), world.clone("c")
+    with world.without_senders():
+        a.git("switch", "-qc", "lines")
+        Agent(a).start().edit("line 10\n", "committed\n")
+        a.commit({})
+        a.git("push", "-qu", "origin", "lines")
+        b.git("switch", "-qc", "whole")
+        b.brain("claim", "src/auth/")
+        b.commit({TOKEN: "mine\n"})
+        b.git("push", "-q")
+        b.brain("end")
+        c.brain("claim", TOKEN, "--queue", code=1)
+        asked = c.brain("ask", "Which?", "--option", "one", "--option", "two", "--json").json["id"]
+        b.brain("answer", asked, "two")
+        before, ledger = a.status(), world.remote.rev("brain-ledger")
+
+    installation.install(source.path)
+    assert a.status("--no-sync")["claims"] == before["claims"]
+    assert world.remote.rev("brain-ledger") == ledger
+    after = a.status()
+    assert json.loads(world.remote.git("show", "brain-ledger:ledger.json").out)["format"] == 2
+    assert (after["claims"], after["waits"]) == (before["claims"], before["waits"])
+    states = {work["branch"]: work["state"] for work in after["work"]}
+    assert states == {"lines": "working", "whole": "ready", "main": "waiting"}
+    assert "two" in c.inbox()[0]["message"]
+    b.git("push", "-q", "origin", "HEAD:main")
+    assert c.holder(TOKEN) == c.session
+
+    installation.install(world.root / "release")
+    assert "Upgrade git-brain" in c.brain("status", code=3).err
+    c.stage({"README.md": "old\n"})
+    assert "Upgrade git-brain" in c.refused("commit", "-m", "Old")

@@ -127,11 +127,11 @@ def test_lines_that_the_default_branch_has_changed_warn(a, b):
     assert change(a, 30).text == ""
 
 
-def test_adding_deleting_and_renaming_take_the_whole_file(a, near):
+def test_adding_and_deleting_take_the_whole_file(a, near):
     ask(a, "new.py", content="one\n").expecting(0)
     a.write({"new.py": "one\n"})
     assert "the whole file" in ask(near, "new.py", content="two\n").expecting(2).text
-    a.git("mv", "lib.py", "moved.py")
+    a.git("rm", "-q", "lib.py")
     commit(a)
     assert "the whole file" in denied(near, 30, "lib.py")
     change(near, 30)

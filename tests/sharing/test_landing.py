@@ -113,7 +113,7 @@ def test_building_on_the_holder_s_branch(a, near):
         denied(near, later)
     commit(near)
     near.git("push", "-q")
-    assert check(near, 0) == []
+    assert check(near, 0) == ["builds-on"]
     denied(a, 10)
     assert check(a, 0) == []
 

@@ -1,6 +1,7 @@
 """Lines in the ledger, where hours pass in one line."""
 
 from brain.claims.footprints import RESERVATION, Lines
+from brain.core import limits
 from brain.core.lines import Hunk, line_numbers
 from brain.core.times import HOUR
 from tests.simulator import Simulator
@@ -9,9 +10,8 @@ COMMIT = "c" * 40
 
 
 def share(ledger, session, *ranges, base="b1", is_new_work=True, moves=()):
-    commits = [COMMIT] if any(each.commit for each in ranges) else []
     footprint = {"path": "f.py", "clone": "clone", "branch": session, "base": base}
-    footprint |= {"lines": ranges, "commits": commits}
+    footprint |= {"lines": ranges}
     given = {"claim": f"c-{session}", "path": "f.py", "footprints": [footprint], "moves": moves}
     ledger.do(session, "share", shares=[given | {"is_new_work": is_new_work}], ttl=2 * HOUR)
 
@@ -27,6 +27,8 @@ def test_a_range_keeps_its_turn_only_as_far_as_it_was_there():
     share(ledger, "b", Lines(14, 16))
     share(ledger, "a", Lines(11, 15))
     assert pieces(ledger, "a") == [(11, 12, 1), (11, 15, 3)]
+    for _ in range(2):
+        ledger.do("a", "late", claim_id="c-a", late={"c-b": "line 15"})
     assert (ledger.signals("a"), ledger.signals("b")) == (["BLOCKED_ON"], [])
 
     move = {"old": "b1", "new": "b2", "hunks": [Hunk(0, 0, 0, 5)]}
@@ -68,3 +70,11 @@ def test_a_session_that_left_the_queue_has_no_place_when_it_returns():
 
 def test_line_numbers():
     assert line_numbers([(0, 0), (4, 4), (9, 12), (11, 13)]) == [(1, 1), (4, 4), (10, 13)]
+
+
+def test_lines_make_no_claim_past_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_CLAIMS", 1)
+    ledger = Simulator()
+    share(ledger, "a", Lines(1, 2))
+    share(ledger, "b", Lines(8, 9))
+    assert (ledger.table(), ledger.signals("b")) == ([("a", "f.py", "held")], ["INFO"])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from brain.core.files import try_quick_lock
+from brain.core.files import try_lock
 from tests.sharing.team import APP, NUMBERED, change, denied, lines, next_step
 from tests.world import eventually
 
@@ -25,7 +25,7 @@ def on_the_board(world, text):
 
 
 def is_idle(clone):
-    with try_quick_lock(str(clone.path / ".git/brain/sender.lock"), 0) as acquired:
+    with try_lock(str(clone.path / ".git/brain/sender.lock"), 0) as acquired:
         return acquired
 
 

@@ -56,7 +56,7 @@ def test_it_is_freed_like_any_other(world, a, near, ending):
 def test_a_trial_logs_no_such_name(world):
     a = world.project(policy="claims: {auto: shared, enforce: false}\n")
     create(Agent(a), "tool")
-    assert "claims.enforce: false" in create(Agent(a.worktree("near")), "tool")
+    assert "claims.enforce: false" in Agent(a.worktree("near")).write("theirs\n", NAME)
     sync(a)
     assert NAME not in on_the_remote(world)
 

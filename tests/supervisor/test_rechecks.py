@@ -107,5 +107,5 @@ def test_calls_follow_what_has_changed(world, github, supervise):
 
     a.brain("claim", "7.txt")
     github.review("lead", github.pulls[3]["head"]["sha"], number=4)
-    assert calls_beyond_the_list() <= 4 + 5
+    assert calls_beyond_the_list() <= 4 + 2 * 3  # for each: its run, its reviews and a re-run
     assert github.reruns == [github.runs[3]["id"], github.runs[6]["id"]]

@@ -13,7 +13,7 @@ MESSAGE = "<script>document.title=2</script><b>ready</b>"
 def team_template(tmp_path_factory, template):
     """An approved mission, a claim, a wait, a question and a signal."""
     world = World(tmp_path_factory.mktemp("team"))
-    a = world.copy_project(template)
+    a = world.copy_project(template(""))
     a.brain("guardian", "init", "standard")
     a.write({".brain/Memory/deploys.md": entry()})
     a.brain("revalidate", "--all")

@@ -16,8 +16,9 @@ from brain.claims.model import (
     find_session,
     last_activity,
 )
-from brain.claims.teamwork import SIGNALS, Signal
+from brain.claims.teamwork import LAST_TURN, MARKS, SIGNALS, Mark, Signal
 from brain.claims.wording import scopes_of
+from brain.claims.work import WORK
 from brain.core.records import EMPTY, from_json
 from brain.core.scopes.scope import Scope, ScopeIndex
 from brain.core.times import MINUTE
@@ -36,6 +37,7 @@ class LedgerEdit:
         self.caller = from_json(Caller, dict(transaction.operation.caller))
         self.state = transaction.state
         self.sessions = transaction.state[SESSIONS]
+        self.works = transaction.state[WORK]
         self._claims = transaction.state[CLAIMS]
         self._overlaps: dict[Scope, list[str]] = {}
         """Of wide scopes: one that waits is asked about several times in every write."""
@@ -97,6 +99,12 @@ class LedgerEdit:
         for claim in _oldest_first(c for c in self._claims.values() if c.state == WAITING):
             requests.setdefault(claim.request, []).append(claim)
         return list(requests.values())
+
+    def next_turn(self) -> int:
+        last = self.state[MARKS].get(LAST_TURN)
+        turn = 1 + (int(last.value) if last and last.value.isdecimal() else 0)
+        self.state[MARKS].put(LAST_TURN, Mark(0, str(turn)))
+        return turn
 
     def mode_of(self, session_id: str) -> str:
         session = find_session(self.state, session_id)

@@ -14,11 +14,11 @@ def grant(edit: LedgerEdit, request: list[Claim], start: float, since: float = 0
         if claim.access != READ:
             _clear_the_way(edit, claim)
         below = [
-            c for c in map(edit.claim, claim.builds_on) if c and claim.is_stacked_on(c, edit.now)
+            c for c in map(edit.claim, claim.stacked_on) if c and claim.is_stacked_on(c, edit.now)
         ]
         earlier = {name: edit.now for c in below for name in (c.session, *c.former)}
         held = claim._replace(
-            builds_on={c.id: claim.builds_on[c.id] for c in below},
+            stacked_on=tuple(c.id for c in below),
             former={**earlier, **claim.former},
             state=HELD,
             since=since or edit.now,
@@ -141,18 +141,15 @@ def _absorb_twins(edit: LedgerEdit, claim: Claim) -> Claim:
             claim = _with_lines_of(twin, claim)
         if twin.access == claim.access and twin.state != WAITING:
             edit.remove(claim)
-            branches = {(work.clone, work.branch): work for work in (*twin.work, *claim.work)}
             claim = claim._replace(
                 id=twin.id,
                 since=twin.since,
                 expires_at=edit.new_expiry(twin, claim.expires_at),
                 intent=claim.intent or twin.intent,
-                work=tuple(branches.values()),
-                superseded=twin.superseded,
-                pushed=twin.pushed,
-                builds_on={**twin.builds_on, **claim.builds_on},
+                works=_both(twin.works, claim.works),
+                stacked_on=_both(twin.stacked_on, claim.stacked_on),
                 automatic=claim.automatic and twin.automatic,
-                landed=twin.landed,
+                has_landed=twin.has_landed,
                 former={**twin.former, **claim.former},
                 provisional=claim.provisional and (twin.provisional or twin.state != HELD),
             )
@@ -161,10 +158,13 @@ def _absorb_twins(edit: LedgerEdit, claim: Claim) -> Claim:
 
 def _with_lines_of(twin: Claim, claim: Claim) -> Claim:
     if claim.access == WRITE:
-        branches = {(work.clone, work.branch): work for work in (*twin.work, *claim.work)}
-        return claim._replace(work=tuple(branches.values()), pushed=twin.pushed)
+        return claim._replace(works=_both(twin.works, claim.works))
     return claim.with_footprints((*twin.footprints, *claim.footprints))._replace(
         automatic=claim.automatic and twin.automatic,
         after=claim.after if twin.state == WAITING else twin.after,
         yields_to=twin.yields_to,
     )
+
+
+def _both(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(one + other))

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from brain.claims import model, teamwork
+from brain.claims import model, teamwork, work
 from brain.claims.model import CLAIMS, Claim, Session
-from brain.claims.rules.acquire import CONTEST, QUEUE, ScopeTaken, Terms, Wanted, acquire, place
+from brain.claims.rules.acquire import acquire
 from brain.claims.rules.edit import LedgerEdit
+from brain.claims.rules.migration import with_its_work
+from brain.claims.rules.placing import CONTEST, QUEUE, ScopeTaken, Terms, Wanted, place
 from brain.claims.rules.rule import rule
 from brain.claims.teamwork import IMPORTED_ROWS, SIGNALS, Mark, Signal
 from brain.claims.wording import holders_of, scopes_of
@@ -19,6 +21,9 @@ from brain.ledger.state import Table
 
 TABLES: tuple[Table[Any], ...] = (
     model.SESSIONS,
+    work.WORK,
+    work.ABANDONED_WORK,
+    work.FINISHED_WORK,
     teamwork.SIGNALS,
     teamwork.MARKS,
     model.ENDED_SESSIONS,
@@ -44,7 +49,7 @@ def join(edit: LedgerEdit, records: Json) -> Json:
             if isinstance(record, PathHistory) and present:
                 record = PathHistory(tuple(dict.fromkeys(present.decisions + record.decisions)))
             if isinstance(record, Claim):
-                arriving.append(record)
+                arriving.append(with_its_work(edit, record, stored))
             edit.state[table].put(key, None if isinstance(record, Claim) else record)
     for claim in sorted(arriving, key=lambda claim: claim.since):
         _admit(edit, claim)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from brain.claims.model import (
     HELD,
     LANDING,
-    LANDING_LIMIT,
     LAPSED,
     READ,
     WAITING,
@@ -16,6 +15,7 @@ from brain.claims.rules import leading
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.rule import rule
 from brain.claims.wording import holders_of, scopes_of
+from brain.claims.work import LANDING_LIMIT
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json
 from brain.core.scopes.scope import Scope
@@ -77,7 +77,7 @@ def release_claims(edit: LedgerEdit, claims: list[Claim], *, now: bool = False) 
     """A claim with commits still to land keeps blocking until they do."""
     freed, landing = [], []
     for claim in claims:
-        has_work = claim.work and claim.access != READ and claim.state != WAITING
+        has_work = claim.works and claim.access != READ and claim.state != WAITING
         if now or not has_work or claim.state_at(edit.now) == LAPSED:
             edit.remove(claim)
             freed.append(claim)

@@ -1,8 +1,9 @@
 """Who is still there. No session writes only to say so, unless it has been quiet for a day."""
 
-from brain.claims.model import CLAIMS, ENDED_SESSIONS, LANDING_LIMIT, last_activity
+from brain.claims.model import CLAIMS, ENDED_SESSIONS, last_activity
 from brain.claims.rules import sessions
 from brain.claims.rules.edit import LedgerEdit
+from brain.claims.work import LANDING_LIMIT
 from brain.core.times import DAY, MINUTE
 
 LONGEST_SILENCE = LANDING_LIMIT

@@ -7,20 +7,21 @@ from brain.claims.rules import (
     joining,
     lifecycle,
     liveness,
+    migration,
     questions,
     sessions,
     sharing,
     signals,
+    work,
 )
 from brain.claims.rules.edit import LedgerEdit
-from brain.claims.rules.progress import record_progress
 from brain.claims.rules.rule import Rule, rule
 from brain.claims.rules.settling import settle
-from brain.claims.teamwork import Progress
+from brain.claims.work import Progress, Sighting
 from brain.core.errors import CannotEvaluate
 from brain.core.findings import Finding
 from brain.core.records import EMPTY, Json, from_json
-from brain.ledger.operations import Transaction
+from brain.ledger.operations import MIGRATE, Transaction
 
 
 @rule("sync")
@@ -54,9 +55,10 @@ _COMMON: tuple[Rule[...], ...] = (
     sessions.end,
     sessions.hand_off,
     acquire.claim,
-    sharing.claim_shared,
+    acquire.claim_shared,
     sharing.share,
     sharing.hold_untracked,
+    sharing.note_late,
     would_stop,
     lifecycle.renew,
     lifecycle.release,
@@ -69,6 +71,7 @@ _COMMON: tuple[Rule[...], ...] = (
     questions.approve,
     joining.import_rows,
     joining.join,
+    migration.migrate,
 )
 RULES = {each.kind: each for each in _COMMON}
 """Any process can decide these. The guardian and the supervisor decide their own."""
@@ -81,13 +84,17 @@ def reduce(transaction: Transaction, own_rules: Mapping[str, Rule[...]] = EMPTY)
         message = f"a newer release left a write ({kind}) in this clone's outbox"
         raise CannotEvaluate("outbox-too-new", message, "Upgrade git-brain.")
     edit = LedgerEdit(transaction)
-    record_progress(edit, [from_json(Progress, p) for p in arguments.pop("progress", ())])
+    reports = arguments.pop("progress", ())
+    work.record_progress(edit, [from_json(Progress, each) for each in reports if "claim" in each])
+    for each in (each for each in reports if "work" in each):
+        work.record_sighting(edit, from_json(Sighting, each))
     for session_id in arguments.pop("abandoned", ()):
         sessions.abandon(edit, session_id)
     observed = len(transaction.events)
     result = found.replay(edit, arguments)
-    if not (found.is_frequent and transaction.preview):
+    if not (found.is_frequent and transaction.preview) and kind != MIGRATE:
         liveness.note_activity(edit, has_acted=len(transaction.events) > observed)
         settle(edit)
         liveness.end_the_silent(edit)
+        work.forget_what_is_over(edit)
     return result

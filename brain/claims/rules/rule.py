@@ -28,7 +28,8 @@ class Rule(Generic[P]):
 
     def replay(self, edit: LedgerEdit, stored: Mapping[str, Any]) -> Json:
         decide: Callable[..., Json] = self._decide
-        return decide(edit, **{name: convert(self._types[name], v) for name, v in stored.items()})
+        known = ((name, kind) for name, kind in self._types.items() if name in stored)
+        return decide(edit, **{name: convert(kind, stored[name]) for name, kind in known})
 
 
 class Call(NamedTuple):
@@ -39,5 +40,5 @@ class Call(NamedTuple):
 def rule(
     kind: str, *, is_frequent: bool = False
 ) -> Callable[[Callable[Concatenate[LedgerEdit, P], Json]], Rule[P]]:
-    """The outbox stores `kind` and the names of the parameters, so neither may change."""
+    """The outbox stores `kind` and the names of the parameters, so neither may be renamed."""
     return lambda decide: Rule(kind, decide, is_frequent)

@@ -74,6 +74,8 @@ def end(edit: LedgerEdit, session_id: str = "", keeps_edits: bool = False) -> Js
     released = lifecycle.release_claims(
         edit, [c for c in claims if not (keeps_edits and c.has_uncommitted_lines(edit.now))]
     )
+    for work in (each for each in edit.works.values() if each.session == session_id):
+        edit.works.put(work.key, work._replace(is_dirty=work.is_dirty and keeps_edits))
     if session := edit.sessions.get(session_id):
         edit.sessions.delete(session_id)
         edit.state[ENDED_SESSIONS].put(session_id, session._replace(ended_at=edit.now))
@@ -103,6 +105,8 @@ def hand_off(
     if not claims:
         raise Refused("nothing-to-hand-off", "this session has no claim", "See `brain status`.")
     moved = [_move(edit, claim, heir) for claim in claims]
+    for work in (each for each in edit.works.values() if each.session == sender):
+        edit.works.put(work.key, work._replace(session=heir.id))
     _move_tasks(edit, edit.sessions.get(sender), heir)
     scopes = tuple(claim.scope for claim in moved)
     handoff = Handoff(sender, to, edit.now, scopes, note, branch, tuple(commits), tuple(files))
@@ -150,9 +154,8 @@ def _move(edit: LedgerEdit, claim: Claim, heir: Session) -> Claim:
             return twin
         if twin.state == moved.state or (twin.state, moved.state) == (WAITING, HELD):
             edit.remove(twin)
-            work = tuple(dict.fromkeys(moved.work + twin.work))
             moved = moved._replace(
-                work=work,
+                works=tuple(dict.fromkeys(moved.works + twin.works)),
                 footprints=moved.footprints + twin.footprints,
                 expires_at=max(moved.expires_at, twin.expires_at),
             )

@@ -31,7 +31,7 @@ def _remove_lapsed_claims(edit: LedgerEdit) -> None:
     waiting = [claim for claim in lapsed if claim.state == WAITING]
     edit.tell_holders(waiting, "Your place in the queue for {scopes} expired.")
     edit.tell_holders(
-        [claim for claim in lapsed if claim.work and claim not in waiting],
+        [claim for claim in lapsed if claim.works and claim not in waiting],
         "The claim of {session} on {scopes} expired before its work was seen to land.",
     )
 
@@ -39,7 +39,7 @@ def _remove_lapsed_claims(edit: LedgerEdit) -> None:
 def _forget_those_who_left(edit: LedgerEdit) -> None:
     """A session that comes back has no right from its earlier request."""
     for claim in edit.state[CLAIMS].values():
-        if claim.after or claim.yields_to:
+        if claim.after or claim.yields_to or claim.late:
             others = edit.overlapping(claim)
             writers = {other.session for other in others if other.access == WRITE}
             present = {other.session for other in others}
@@ -47,6 +47,7 @@ def _forget_those_who_left(edit: LedgerEdit) -> None:
                 claim._replace(
                     after=tuple(name for name in claim.after if name in writers),
                     yields_to=tuple(name for name in claim.yields_to if name in present),
+                    late={key: lines for key, lines in claim.late.items() if edit.claim(key)},
                 )
             )
 

@@ -4,25 +4,38 @@ An edit has been let through long before the ledger hears of it, so nothing here
 meet earlier ones get a later turn, and a file that someone holds exclusively is waited for.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from brain.claims.footprints import Footprint, Lines, collide, with_turns
-from brain.claims.model import HELD, LANDING, SHARED, WAITING, Claim, Session
-from brain.claims.rules import acquire
-from brain.claims.rules.acquire import QUEUE, REFUSE, Terms, Wanted
+from brain.claims.footprints import Footprint, Lines, with_turns
+from brain.claims.model import HELD, LANDING, SHARED, WAITING, Claim, Session, find_session
+from brain.claims.rules import placing
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.granting import grant
-from brain.claims.rules.progress import MOST_SUPERSEDED
+from brain.claims.rules.placing import QUEUE, Foundations, Terms, Wanted
 from brain.claims.rules.rule import rule
 from brain.claims.rules.sessions import open_session
-from brain.claims.teamwork import BACKGROUND_PUSH, LAST_TURN, LATE, MARKS, Mark
+from brain.claims.rules.work import move
+from brain.claims.teamwork import BACKGROUND_PUSH, LATE, MARKS, Mark
 from brain.claims.wording import describe_lateness, holders_of
+from brain.claims.work import Tip
+from brain.core import limits
 from brain.core.errors import Refused
 from brain.core.lines import Hunk
 from brain.core.records import EMPTY, Json
 from brain.core.scopes.scope import Scope
+from brain.core.text import listed
+
+
+class Standing(NamedTuple):
+    """What its own worktree has worked out about a branch. `Work` explains the fields."""
+
+    tip: Tip
+    target: str = ""
+    fork: str = ""
+    builds_on: Mapping[str, str] = EMPTY
+    is_dirty: bool = False
+    is_deserted: bool = False
 
 
 class Move(NamedTuple):
@@ -42,7 +55,7 @@ class Share(NamedTuple):
     moves: tuple[Move, ...] = ()
     is_new_work: bool = False
     """Only that makes or renews a claim: a late report must not undo a release."""
-    builds_on: Mapping[str, tuple[str, ...]] = EMPTY
+    builds_on: Foundations = EMPTY
 
     def followed_by(self, later: "Share") -> "Share":
         footprints = {each.key: each for each in (*self.footprints, *later.footprints)}
@@ -55,12 +68,43 @@ class Share(NamedTuple):
 
 
 @rule("share", is_frequent=True)
-def share(edit: LedgerEdit, shares: Sequence[Share], ttl: float, tip: str = "") -> Json:
-    if any(each.is_new_work for each in shares):
+def share(
+    edit: LedgerEdit,
+    shares: Sequence[Share],
+    ttl: float,
+    standings: Sequence[Standing] = (),
+    has_left: bool = False,
+) -> Json:
+    """A session that `has_left` is not started again by what others do in its worktree."""
+    is_at_work = any(each.is_new_work for each in shares) or any(s.is_dirty for s in standings)
+    if is_at_work and not has_left:
         open_session(edit)
-    recorded = [_record(edit, each, Terms(ttl, SHARED, tip=tip)) for each in shares]
-    changed = [claim for claim in recorded if claim]
+    for tip, target, fork, builds_on, is_dirty, is_deserted in standings:
+        work = move(edit, tip, edit.caller.session)._replace(target=target, fork=fork)
+        work = work._replace(builds_on=builds_on, is_dirty=is_dirty, is_deserted=is_deserted)
+        edit.works.put(work.key, work._replace(active_at=edit.now) if is_dirty else work)
+    shares = shares if edit.transaction.preview else _within_the_limit(edit, shares)
+    changed = list(filter(None, (_record(edit, each, ttl) for each in shares)))
     edit.log_claims("shared", "{session} changes lines in {scopes}", changed)
+    return {}
+
+
+@rule("late", is_frequent=True)
+def note_late(edit: LedgerEdit, claim_id: str, late: Mapping[str, str]) -> Json:
+    """It takes git to tell a collision from an equal change, so the later session's clone does."""
+    if claim := edit.claim(claim_id):
+        edit.put(claim._replace(late=late))
+        for rival in filter(None, map(edit.claim, late.keys() - claim.late.keys())):
+            message = f"{claim.scope}: {describe_lateness(rival, late[rival.id])}."
+            details, cause = {LATE: rival.id}, claim.id
+            edit.signal(
+                "BLOCKED_ON",
+                claim.session,
+                message,
+                about=claim.scope,
+                details=details,
+                cause=cause,
+            )
     return {}
 
 
@@ -70,28 +114,9 @@ def hold_untracked(edit: LedgerEdit, shares: Sequence[Share], ttl: float) -> Jso
     caller = edit.caller
     session = Session(caller.session, caller.default_mode, edit.now, caller.worktree, caller.clone)
     for each in (each for each in shares if not edit.claim(each.claim)):
-        claim = _drafted(edit, edit.sessions.get(session.id) or session, each, Terms(ttl, SHARED))
+        claim = _drafted(edit, edit.sessions.get(session.id) or session, each, ttl)
         edit.put(_with_lines(edit, claim, each)._replace(state=HELD, is_untracked=True))
     return {}
-
-
-@rule("claim-shared")
-def claim_shared(
-    edit: LedgerEdit,
-    wanted: Sequence[Wanted],
-    shares: Sequence[Share],
-    ttl: float,
-    if_taken: str = REFUSE,
-    tip: str = "",
-    mode: str = "",
-    intent: str = "",
-) -> Json:
-    """A claim that was asked for, with the lines that its files already have."""
-    answer = acquire.claim(edit, wanted, ttl, SHARED, if_taken, tip, mode, intent)
-    held = {claim.scope: claim.id for claim in answer["claims"] if claim.state == HELD}
-    own = [each._replace(claim=held[each.path]) for each in shares if each.path in held]
-    share(edit, own, ttl, tip)
-    return answer | {"claims": [edit.claim(claim.id) or claim for claim in answer["claims"]]}
 
 
 @rule("background")
@@ -107,50 +132,54 @@ def take_slot(edit: LedgerEdit, previous: float, wasted: int = 0) -> Json:
     return {}
 
 
-def _record(edit: LedgerEdit, given: Share, terms: Terms) -> Claim | None:
+PREVIEWS = {each.kind: each for each in (share, hold_untracked)}
+"""What the hooks mostly find in the outbox. Replaying these needs no other rule."""
+
+
+def _within_the_limit(edit: LedgerEdit, shares: Sequence[Share]) -> list[Share]:
+    new = [each.path for each in shares if each.is_new_work and not edit.claim(each.claim)]
+    if beyond := set(new[max(placing.room_for_claims(edit), 0) :] if new else ()):
+        message = (
+            f"Your changes to {listed(sorted(beyond))} are not held, since the ledger has reached "
+            f"its limit of {limits.LIVE_CLAIMS:,} claims. Claim their folders instead."
+        )
+        edit.signal("INFO", edit.caller.session, message)
+    return [each for each in shares if each.path not in beyond]
+
+
+def _record(edit: LedgerEdit, given: Share, ttl: float) -> Claim | None:
     """The claim, if it has other lines now."""
-    before = _find(edit, given)
-    claim = before or _draft(edit, given, terms)
-    if claim is None:
+    caller, before = edit.caller, edit.claim(given.claim)
+    if before:
+        if before.access != SHARED or not before.belongs_to(
+            caller.session, caller.worktree, edit.now
+        ):
+            return None  # it has been handed off meanwhile
+        claim = before
+    elif given.is_new_work and (session := find_session(edit.state, caller.session)):
+        claim = _drafted(edit, session, given, ttl)
+    else:
         return None
-    claim = _with_lines(edit, claim, given)._replace(tip=terms.tip)
-    is_over = not claim.work if claim.state == LANDING else claim.automatic and not claim.footprints
+    claim = _with_lines(edit, claim, given)
+    is_over = (
+        not claim.works if claim.state == LANDING else claim.automatic and not claim.footprints
+    )
     if is_over and not (given.is_new_work and claim.footprints):
         if before:
             edit.remove(before)
             edit.log_claims("released", "{session} has no lines left in {scopes}", [before])
         return None
-    if before and (before.state != LANDING or not given.is_new_work):
-        claim = edit.put(_renewed(edit, claim) if given.is_new_work else claim)
+    if not before or (before.is_landing(edit.now) and given.is_new_work):
+        claim = _hold(edit, claim._replace(session=caller.session))
     else:
-        claim = _hold(edit, claim)
-    if before and before.footprints == claim.footprints:
-        return None
-    if not edit.transaction.preview:
-        _tell_if_late(edit, claim, before)
-    return claim if before else None
+        claim = edit.put(_renewed(edit, claim) if given.is_new_work else claim)
+    return claim if before and before.footprints != claim.footprints else None
 
 
-def _find(edit: LedgerEdit, given: Share) -> Claim | None:
-    claim = edit.claim(given.claim)
-    if claim and (claim.session, claim.access) == (edit.caller.session, SHARED):
-        return claim
-    return None
-
-
-def _draft(edit: LedgerEdit, given: Share, terms: Terms) -> Claim | None:
-    """None also if the claim has been handed off meanwhile."""
-    session = edit.sessions.get(edit.caller.session)
-    if not (session and given.is_new_work) or edit.claim(given.claim):
-        return None
-    return _drafted(edit, session, given, terms)
-
-
-def _drafted(edit: LedgerEdit, session: Session, given: Share, terms: Terms) -> Claim:
-    drafted = acquire.draft(
-        edit, session, Wanted(given.path, Scope.of_path(given.path).relatives), terms
-    )
-    return drafted._replace(id=given.claim, automatic=True, builds_on=given.builds_on)
+def _drafted(edit: LedgerEdit, session: Session, given: Share, ttl: float) -> Claim:
+    relatives = Scope.of_path(given.path).relatives
+    wanted = Wanted(given.path, relatives, builds_on=given.builds_on, automatic=True)
+    return placing.draft(edit, session, wanted, Terms(ttl, SHARED), given.claim)
 
 
 def _hold(edit: LedgerEdit, claim: Claim) -> Claim:
@@ -159,7 +188,7 @@ def _hold(edit: LedgerEdit, claim: Claim) -> Claim:
         return edit.put(claim._replace(state=HELD, expires_at=start + claim.ttl, provisional=True))
     if not (blockers := edit.blockers([claim])):
         return grant(edit, [claim], start)[0]
-    acquire.place(edit, [claim], QUEUE, start)
+    placing.place(edit, [claim], QUEUE, start)
     message = (
         f"{holders_of(blockers)} had claimed {claim.scope} before your edit reached the ledger. "
         "Nothing is undone, but your lines wait behind that claim."
@@ -178,45 +207,16 @@ def _with_lines(edit: LedgerEdit, claim: Claim, given: Share) -> Claim:
     turned = []
     for new in given.footprints:
         earlier = [lines for old in present for lines in _on_base(old, new.base, given.moves)]
-        turned.append(new._replace(lines=with_turns(new.lines, earlier, partial(_next_turn, edit))))
-    updated = claim.with_footprints((*present, *turned))
-    replaced = [work.tip for work in claim.work if work not in updated.work]
-    return updated._replace(
-        superseded=(*claim.superseded, *replaced)[-MOST_SUPERSEDED:] if updated.work else (),
-        squashed_in=claim.squashed_in if updated.work == claim.work else "",
-    )
+        turned.append(new._replace(lines=with_turns(new.lines, earlier, edit.next_turn)))
+        commit = next((lines.commit for lines in new.lines if lines.commit), "")
+        if commit and not edit.works.get(new.work):  # an outbox of format 1 has no standings
+            move(edit, Tip(new.clone, new.branch, commit, new.worktree), claim.session)
+    return claim.with_footprints((*present, *turned))
 
 
 def _on_base(footprint: Footprint, base: str, moves: Sequence[Move]) -> Sequence[Lines]:
     at, lines = footprint.base, footprint.lines
-    for move in moves:
-        if at != base and move.old == at:
-            at, lines = move.new, tuple(each.after(move.hunks) for each in lines)
+    for step in moves:
+        if at != base and step.old == at:
+            at, lines = step.new, tuple(each.after(step.hunks) for each in lines)
     return lines if at == base else ()
-
-
-def _next_turn(edit: LedgerEdit) -> int:
-    last = edit.state[MARKS].get(LAST_TURN)
-    turn = 1 + (int(last.value) if last and last.value.isdecimal() else 0)
-    edit.state[MARKS].put(LAST_TURN, Mark(0, str(turn)))
-    return turn
-
-
-def _tell_if_late(edit: LedgerEdit, claim: Claim, before: Claim | None) -> None:
-    """Other bases take git to compare, so the session's own clone tells of those."""
-    for rival in edit.overlapping(claim) if claim.state == HELD else ():
-        is_rival = rival.access == SHARED and rival.blocks_at(edit.now, False)
-        if not is_rival or rival.belongs_to(claim.session, claim.worktree, edit.now):
-            continue
-        lost = list(lost_to(claim, rival, edit.now))
-        if lost and not (before and any(lost_to(before, rival, edit.now))):
-            message, details = f"{claim.scope}: {describe_lateness(rival, lost)}.", {LATE: rival.id}
-            edit.signal("BLOCKED_ON", claim.session, message, about=claim.scope, details=details)
-
-
-def lost_to(claim: Claim, rival: Claim, now: float) -> Iterator[Lines]:
-    for mine in claim.footprints_at(now) if claim.session not in rival.yields_to else ():
-        for theirs in rival.footprints_at(now):
-            if mine.base == theirs.base and set(mine.commits).isdisjoint(theirs.commits):
-                collisions = collide(mine.lines, mine.lines, theirs.lines)
-                yield from (each.theirs for each in collisions if each.is_lost)

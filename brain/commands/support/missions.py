@@ -4,7 +4,6 @@ import contextlib
 
 from brain.claims.model import SESSIONS, SOLO
 from brain.coordination import syncing
-from brain.coordination.branches import learn_branches, team_branches
 from brain.core.errors import BadInput, Denied, Unreachable
 from brain.core.findings import Finding
 from brain.core.text import listed
@@ -14,6 +13,7 @@ from brain.gate.proposal import Branch
 from brain.git import graph
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.packs import governing_pack
+from brain.work.branches import learn_branches, team_branches
 from brain.workspace.workspace import Workspace
 
 

@@ -2,7 +2,6 @@
 
 from brain.claims.model import LEADER, SESSIONS
 from brain.commands.support.steps import UNPUSHED, WORKING, Step, Steps
-from brain.coordination.branches import team_branches
 from brain.core.scopes.scope import Scope
 from brain.core.text import shell_words
 from brain.git import graph
@@ -11,6 +10,7 @@ from brain.guardian.evaluator import Evaluation
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.pack.model import REPORT
 from brain.guardian.tasks import DONE, Task
+from brain.work.branches import team_branches
 from brain.workspace.workspace import Workspace
 
 

@@ -10,11 +10,12 @@ from brain.claims.footprints import Footprint
 from brain.claims.model import SHARED, WRITE, Claim, Session, last_activity
 from brain.claims.teamwork import Signal
 from brain.claims.wording import describe_access, purpose_of
+from brain.claims.work import branch_of
 from brain.commands.support.report import TextTable
 from brain.core import clock, times
 from brain.core.events import Event
 from brain.core.lines import WHOLE, joined, line_numbers
-from brain.core.text import quoted, without_controls
+from brain.core.text import listed, quoted, without_controls
 from brain.decisions.commands import answer_command
 from brain.decisions.model import Decision
 
@@ -111,7 +112,7 @@ def claim_json(claim: Claim, now: float) -> ClaimJson:
         "intent": claim.intent,
         "since": times.iso(claim.since),
         "expires_at": times.iso(claim.deadline_at(now)),
-        "branches": sorted({work.branch for work in claim.work}),
+        "branches": sorted(set(map(branch_of, claim.works))),
         "automatic": claim.automatic,
         "branch": claim.branch,
     }
@@ -132,7 +133,7 @@ def _footprint_json(footprint: Footprint) -> FootprintJson:
     return {
         "branch": footprint.branch,
         "base": footprint.base or None,
-        "whole_file": any(each.end == WHOLE for each in footprint.lines),
+        "whole_file": footprint.is_whole,
         "committed": numbers(committed=True),
         "uncommitted": numbers(committed=False),
     }
@@ -201,6 +202,7 @@ def claims_table(title: str, claims: Sequence[Claim], own_session: str) -> TextT
     now = clock.now()
     rows = [
         (
+            listed(claim.branches),
             claim.scope,
             claim.state_at(now)
             + ("" if claim.access == WRITE else f" ({describe_access(claim, now)})")
@@ -210,9 +212,9 @@ def claims_table(title: str, claims: Sequence[Claim], own_session: str) -> TextT
             times.relative(claim.deadline_at(now), now),
             purpose_of(claim),
         )
-        for claim in claims
+        for claim in sorted(claims, key=lambda claim: claim.branches)
     ]
-    return TextTable(title, ("Scope", "State", "Session", "Expires", "Intent"), rows)
+    return TextTable(title, ("Branch", "Scope", "State", "Session", "Expires", "Intent"), rows)
 
 
 def decision_lines(decision: Decision) -> list[str]:

@@ -1,14 +1,13 @@
 """No work lands in a scope that another session holds. Integrating is not trespassing."""
 
-import contextlib
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from brain.claims.model import HELD, LAPSED, SHARED, WAITING, Claim
 from brain.claims.wording import STILL_HELD, describe_obstacle
+from brain.claims.work import WORK
 from brain.core.changes import Change
-from brain.core.errors import ObjectMissing
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.scopes.kinds import kind_of
 from brain.core.text import shell_words
@@ -18,16 +17,15 @@ from brain.gate.proposal import STAGED
 from brain.git.graph import Commit
 
 if TYPE_CHECKING:
-    from brain.coordination.landing import LandingTarget
     from brain.gate.provenance import Provenance
     from brain.gate.review import Review
+    from brain.work.landing import Landing
 
 
 class ClaimRule:
     def __init__(self, context: CheckContext) -> None:
         self._context = context
         self._proposal = context.proposal
-        self._landed: dict[str, bool] = {}
 
     def check(self, change: Change) -> Iterator[Finding | Crossing]:
         for claim in self._covering(change.path):
@@ -52,9 +50,6 @@ class ClaimRule:
             message = "this change is outside every claim, and the policy requires one"
             hint = f"Run `brain claim {shell_words(change.path)}`, then try again."
             yield Finding("claim-required", ERROR, message, hint, change.path)
-
-    def is_shared(self, path: str) -> bool:
-        return any(claim.footprints for claim in self._covering(path))
 
     def is_in_own_claims(self, commit: Commit, path: str) -> bool:
         own = [c for c in self._covering(path) if self._provenance.is_holders(c, commit)]
@@ -90,7 +85,7 @@ class ClaimRule:
         ]
         if not suspects or provenance.integrates(claim, path, proposal.base, change.new):
             return []
-        if claim.work and self._has_let_go(claim):
+        if claim.works and self._has_let_go(claim):
             return []
         return [
             commit
@@ -100,20 +95,24 @@ class ClaimRule:
 
     def _has_let_go(self, claim: Claim) -> bool:
         """Before the ledger knows that its work has landed, or that an edit builds on it."""
-        from brain.coordination.stacking import is_built_on  # few changes cross a claim
-        from brain.coordination.uncommitted import UncommittedEdits
+        from brain.work.following import is_in_use  # few changes cross a claim
+        from brain.work.stacking import is_built_on, works_of
 
         context, repo = self._context, self._proposal.repo
         if claim.is_landing(context.now):
-            is_stacking = self._proposal.is_edit and is_built_on(repo, self._proposal.base, claim)
+            is_stacking = self._proposal.is_edit and is_built_on(
+                repo, context.state, self._proposal.base, claim
+            )
             return is_stacking or self._has_landed(claim)
         if not (claim.automatic and self._has_landed(claim)):
             return False
         if claim.clone != context.clone or context.is_pull_request:
             return True
-        tips = (repo.objects.commit(f"refs/heads/{work.branch}") for work in claim.work)
-        has_gone_on = any(tip and not self._default.has(tip, claim.area) for tip in tips)
-        return not (has_gone_on or UncommittedEdits(repo).touch(claim))
+        tips = (
+            repo.objects.commit(f"refs/heads/{w.branch}") for w in works_of(context.state, claim)
+        )
+        left = (path for tip in tips if tip for path in self._landing.left_of_commit(tip))
+        return not (any(map(claim.area.covers, left)) or is_in_use(repo, claim))
 
     def _is_in_review(self, claim: Claim, commit: Commit, path: str) -> bool:
         review = self._review
@@ -122,11 +121,8 @@ class ClaimRule:
         )
 
     def _has_landed(self, claim: Claim) -> bool:
-        if claim.id not in self._landed:
-            self._landed[claim.id] = False
-            with contextlib.suppress(ObjectMissing):
-                self._landed[claim.id] = self._default.has_all_work_of(claim)
-        return self._landed[claim.id]
+        works = filter(None, map(self._context.state[WORK].get, claim.works))
+        return all(self._landing.has(work, claim.area) for work in works)
 
     def _edits(self, claim: Claim, commit: Commit, path: str) -> bool:
         """Whether the commit changes the claimed content by its own hand."""
@@ -149,7 +145,7 @@ class ClaimRule:
     def _trespass(self, claim: Claim, change: Change, culprits: list[Commit]) -> Finding:
         now = self._context.now
         obstacle, hint = describe_obstacle(claim, now), ""
-        if claim.work and claim.state_at(now) == HELD and self._has_landed(claim):
+        if claim.works and claim.state_at(now) == HELD and self._has_landed(claim):
             obstacle += STILL_HELD
         if claim.area.part and (problem := self._provenance.problem_with_parts(change)):
             obstacle += f". The claim counts for all of the file, since {problem}"
@@ -217,7 +213,7 @@ class ClaimRule:
         return Review(self._context, self._provenance)
 
     @cached_property
-    def _default(self) -> "LandingTarget":
-        from brain.coordination.landing import LandingTarget  # few changes cross a claim
+    def _landing(self) -> "Landing":
+        from brain.work.landing import Landing  # few changes cross a claim
 
-        return LandingTarget.of(self._proposal.repo, self._context.upstream, remembers=True)
+        return Landing(self._proposal.repo, self._context.upstream, self._context.state)

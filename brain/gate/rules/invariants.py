@@ -25,5 +25,5 @@ def require_yes(context: CheckContext, change: Change, code: str, why: str) -> I
         needed = " that may also seal" if consent.is_list_of_signers(change) else ""
         message = f"{why}, and the yes in the ledger is not signed by a listed key{needed}"
     elif answer == NO:
-        message, hint = f"{why}, and a human said no to this change", "Undo the change."
+        message, hint = f"{why}, and a human said no to this change", f"{context.proposal.undoing}."
     yield Finding(code, ERROR, message, hint, change.path)

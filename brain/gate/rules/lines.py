@@ -8,24 +8,28 @@ from typing import TYPE_CHECKING
 from brain.claims.footprints import UNRECORDED, Collision, Lines, goes_first
 from brain.claims.model import SHARED, WRITE, Claim
 from brain.claims.wording import (
-    QUOTING,
     describe_collision,
     describe_lateness,
     describe_lines,
 )
-from brain.coordination.sharing.changes import Baseline, FileChange, is_free, lines_of_part
-from brain.coordination.sharing.collisions import Clash, find_clashes, sharers
-from brain.coordination.sharing.excerpts import what_they_made
+from brain.claims.work import WORK
 from brain.core.changes import Change, Version
 from brain.core.errors import BadInput, ObjectMissing
 from brain.core.findings import ERROR, WARNING, Finding
-from brain.core.lines import Hunk, line_numbers
+from brain.core.lines import Hunk, line_numbers, without
 from brain.core.text import quoted, shell_words
 from brain.gate.context import CheckContext
 from brain.gate.crossings import Crossing
-from brain.gate.proposal import STAGED, Branch, nearest
+from brain.gate.proposal import STAGED, Branch
 from brain.gate.provenance import Provenance
+from brain.git import graph
 from brain.git.graph import Commit
+from brain.work.changes import Baseline, FileChange, is_free, lines_of_part
+from brain.work.collisions import Clash, Judge
+from brain.work.excerpts import what_they_made
+from brain.work.facing import Facing, Surroundings
+from brain.work.landing import Landing
+from brain.work.stacking import carried
 
 if TYPE_CHECKING:
     from brain.gate.review import Review
@@ -39,13 +43,18 @@ class LinesRule:
 
     def check(self, proposed: Change) -> Iterator[Finding | Crossing]:
         context, path = self._context, proposed.path
-        claims = context.claims.covering(path)
+        facing = self._surroundings.of(path, proposed.new)
+        claims = [
+            *context.claims.covering(path),
+            *(f.claim for f in facing if not f.is_claimed),
+        ]
         mine = [claim for claim in claims if self._is_mine(claim, path, wholly=False)]
         exclusive = [c for c in mine if c.access == WRITE and c.blocks_at(context.now, False)]
         rivals = [
-            claim
-            for claim in sharers(claims, context.now)
-            if not self._is_mine(claim, path, wholly=True) and all(c.area.part for c in exclusive)
+            each
+            for each in facing
+            if not self._is_mine(each.claim, path, wholly=True)
+            and all(c.area.part for c in exclusive)
         ]
         warns = self._proposal.is_edit and context.policy.shares_edits and self._is_behind(path)
         if not (rivals or warns) or self.is_free(path):
@@ -53,14 +62,12 @@ class LinesRule:
         stored = self._proposal.as_stored(proposed)
         change = FileChange(self._baseline, path, stored.new)
         # What earlier edits or commits did has been judged, and is again when it is pushed.
-        fresh = change.hunks if isinstance(self._proposal, Branch) else change.beyond(stored.old)
+        fresh = change.beyond(stored.old)
         shown = stored.old if self._proposal.is_edit else stored.new
-        for rival in rivals:
-            own = [claim for claim in mine if claim.access == SHARED and claim != rival]
-            is_in_review = any(self._has_a_reviewer_s_commit(claim, path) for claim in own)
-            for clash in find_clashes(
-                change, fresh, own, [rival], context.now, is_in_review=is_in_review
-            ):
+        for rival in (each for each in rivals if not self._is_stacked_on_it(each, mine)):
+            own = [claim for claim in mine if claim.access == SHARED and claim != rival.claim]
+            hunks = without(fresh, self._brought_in(change, rival))
+            for clash in self._judge.clashes(change, hunks, own, [rival]):
                 if lost := _outside_parts(clash.lost, exclusive, change):
                     yield from self._collision(proposed, change, clash, lost, shown)
         if warns and (outdated := change.changed_upstream(fresh)) and not self._is_a_hot_fix():
@@ -77,7 +84,7 @@ class LinesRule:
     def _is_a_hot_fix(self) -> bool:
         upstream, head = self._context.upstream, self._proposal.base
         starts = [upstream.tip(), *upstream.landing_tips()]
-        return bool(head) and nearest(self._repo, str(head), starts) != starts[0]
+        return bool(head) and graph.nearest(self._repo, str(head), starts) != starts[0]
 
     def _is_mine(self, claim: Claim, path: str, *, wholly: bool) -> bool:
         """A branch that builds on the holder's commits has their turns, but is not the holder's."""
@@ -86,6 +93,9 @@ class LinesRule:
             context.session, context.worktree, context.now
         ):
             return True
+        if (work := context.state[WORK].get(claim.id)) is not None:  # it stands for pushed commits
+            is_its_branch = context.upstream.tip_of(work.remote_branch) in self._proposal.heads
+            return is_its_branch or (not wholly and bool(carried(work, self._commit_ids)))
         if wholly:
             return bool(commits) and all(self._is_its_work(claim, c, path) for c in commits)
         return any(self._provenance.is_holders(claim, commit) for commit in commits)
@@ -100,12 +110,18 @@ class LinesRule:
             return self._review.is_on_its_branch(claim, commit)
         return self._review.is_part_of_work(claim, commit, path)
 
-    def _has_a_reviewer_s_commit(self, claim: Claim, path: str) -> bool:
-        return isinstance(self._proposal, Branch) and any(
-            not self._provenance.is_holders(claim, commit)
-            and self._review.is_part_of_work(claim, commit, path)
-            for commit in self._proposal.commits_changing(path)
-        )
+    def _is_stacked_on_it(self, rival: Facing, mine: Sequence[Claim]) -> bool:
+        """A stack lands in order, so the work above never stops the review of the work below."""
+        work = self._context.state[WORK].get(rival.footprint.work)
+        below = work.builds_on.keys() if work and isinstance(self._proposal, Branch) else ()
+        is_below = any(key in below for claim in mine for key in claim.works)
+        return is_below and rival.claim not in mine
+
+    def _brought_in(self, change: FileChange, rival: Facing) -> list[Hunk]:
+        """Integrating is not trespassing: what this has of their commits is not its change."""
+        work = self._context.state[WORK].get(rival.footprint.work)
+        commit = carried(work, self._commit_ids) if work else ""
+        return change.hunks_of(change.version_in(commit)) if commit else []
 
     def _collision(
         self,
@@ -117,37 +133,46 @@ class LinesRule:
     ) -> Iterator[Crossing]:
         if not (severity := self._severity(change.path, clash, lost)):
             return
+        rival, footprint, stops, _ = clash.facing
         lines = [each.theirs.after(change.hunks_of(shown)) for each in lost]
-        message = describe_collision(clash.rival, clash.footprint, lines)
-        if severity == WARNING and all(each.my_turn != UNRECORDED for each in lost):
-            message = describe_lateness(clash.rival, lines)
+        message, hint = describe_collision(rival, footprint, lines, change.path), ""
+        if not stops:
+            hint = "Nobody holds those lines, but whichever lands second will conflict."
+        elif severity == WARNING and all(each.my_turn != UNRECORDED for each in lost):
+            message = describe_lateness(rival, describe_lines(lines))
         elif severity == WARNING:
             message += ". Your commits are older, but land only after that work"
-        elif made := what_they_made(self._repo, clash):
-            message += QUOTING + quoted(made, 300)
-        hint = ""
-        if clash.footprint.base and not self._repo.objects.has(clash.footprint.base):
+        # A trial logs its findings, and no file content goes into the ledger.
+        elif self._context.policy.enforces_claims and (made := what_they_made(self._repo, clash)):
+            message += f". They now read: {quoted(made, 300)}"
+        if footprint.base and not self._repo.objects.has(footprint.base):
             hint = "Run `brain sync` and try again: this clone lacks the version that they changed."
+        elif stops and not clash.facing.is_claimed:
+            hint = (
+                f"A reviewer added those lines. Do other work, or {self._building_on(clash, lost)}."
+            )
         places = (each.place.after(change.hunks_of(shown)) for each in lost)
-        first = line_numbers((place.start, place.end) for place in places)[0][0]
+        first = next((n for n, _ in line_numbers((each.start, each.end) for each in places)), None)
         finding = Finding("lines-conflict", severity, message, hint, change.path, first)
         steps = [
             commit.changes[change.path]
             for commit in self._proposal.commits_changing(change.path)
-            if not self._provenance.is_as_the_holder_made_it(clash.rival, commit)
+            if not self._provenance.is_as_the_holder_made_it(rival, commit)
         ]
-        yield Crossing(clash.rival, proposed, steps, finding, self._building_on(clash, lost))
+        yield Crossing(rival, proposed, steps, finding, self._building_on(clash, lost))
 
     def _severity(self, path: str, clash: Clash, lost: list[Collision]) -> str:
         """What was made in good faith is never undone, but it lands second."""
         proposal = self._proposal
+        if not clash.facing.stops:
+            return WARNING
         if proposal.is_edit:
             return ERROR
         is_recorded = all(each.my_turn != UNRECORDED for each in lost)
         if isinstance(proposal, Branch) and proposal.lands:
             return "" if goes_first(clash.collisions) else ERROR
         is_older = all(
-            commit.oid != STAGED and commit.committed_at < int(clash.rival.since)
+            commit.oid != STAGED and commit.committed_at < int(clash.facing.claim.since)
             for commit in proposal.commits_changing(path)
         )
         return WARNING if is_recorded or is_older else ERROR
@@ -155,7 +180,9 @@ class LinesRule:
     def _building_on(self, clash: Clash, lost: list[Collision]) -> str:
         if not all(each.theirs.commit for each in lost):
             return ""
-        tip, branch = clash.footprint.commits[0], clash.footprint.branch
+        footprint, newest = clash.facing.footprint, lost[-1].theirs.commit
+        work, branch = self._context.state[WORK].get(footprint.work), footprint.branch
+        tip = work.tip if work and newest not in work.turns else newest
         if self._repo.objects.commit(tip) == tip:
             return f"commit, and build on its branch with `git merge {shell_words(tip[:12])}`"
         return f"build on its branch {branch} once that is pushed"
@@ -173,6 +200,19 @@ class LinesRule:
         proposal = self._proposal
         tip = proposal.judge if isinstance(proposal, Branch) else self._context.upstream.tip()
         return Baseline(self._repo, tip, proposal.heads)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        landing = Landing(self._repo, self._context.upstream, self._context.state)
+        return Judge(landing, self._proposal.before, self._proposal.after)
+
+    @cached_property
+    def _surroundings(self) -> Surroundings:
+        return Surroundings(self._context.state, self._context.claims, self._baseline)
+
+    @cached_property
+    def _commit_ids(self) -> list[str]:
+        return [commit.oid for commit in self._proposal.commits]
 
     @cached_property
     def _provenance(self) -> Provenance:

@@ -21,18 +21,18 @@ NO_MISSION = "mission-missing"
 _PUSHED_ANYWAY = "A push is let through. As a pull request it would need a mission, or a yes."
 
 
-class Landing(NamedTuple):
+class MissionVerdict(NamedTuple):
     evaluations: list[Evaluation]
     findings: list[Finding]
 
 
-def check_missions(context: CheckContext) -> Landing:
+def check_missions(context: CheckContext) -> MissionVerdict:
     branch = context.proposal
     if not (isinstance(branch, Branch) and branch.lands):
-        return Landing([], [])
+        return MissionVerdict([], [])
     found = pack_in_commit(branch.repo, branch.judge)
     if (valid_pack := found.valid_pack()) is None:
-        return Landing([], [])
+        return MissionVerdict([], [])
     view = mission_views.view_of(branch)
     inspector = MissionInspector(branch.repo, valid_pack, view, context.state, context.signers)
     evaluations, findings = _judge(inspector, context)
@@ -42,10 +42,10 @@ def check_missions(context: CheckContext) -> Landing:
             f._replace(severity=WARNING, hint=_PUSHED_ANYWAY) if f.code == NO_MISSION else f
             for f in findings
         ]
-    return Landing(evaluations, findings)
+    return MissionVerdict(evaluations, findings)
 
 
-def _judge(inspector: MissionInspector, context: CheckContext) -> Landing:
+def _judge(inspector: MissionInspector, context: CheckContext) -> MissionVerdict:
     missions = inspector.with_reported(context.missions or inspector.named_missions)
     evaluations = [inspector.evaluate(m) for m in missions if inspector.is_under_way(m)]
     findings = [f for evaluation in evaluations for f in _closed_gates(inspector, evaluation)]
@@ -62,7 +62,7 @@ def _judge(inspector: MissionInspector, context: CheckContext) -> Landing:
         findings += filter(None, holds)
     if not inspector.pack.blocks:
         findings = [finding._replace(severity=WARNING) for finding in findings]
-    return Landing(evaluations, findings)
+    return MissionVerdict(evaluations, findings)
 
 
 def _closed_gates(inspector: MissionInspector, evaluation: Evaluation) -> Iterator[Finding]:

@@ -29,7 +29,7 @@ def check_permissions(
         permission = context.policy.permission(mode, str(file_type))
         rule = f"mode {mode} has `{permission}` for files of type {file_type}"
         if permission in ("read", "false"):
-            hint = "Undo the change, or leave it to a session whose mode may make it."
+            hint = f"{context.proposal.undoing}, or leave it to a session whose mode may make it."
             yield Finding("permission-denied", ERROR, rule, hint, path)
             return
         if permission == "scope-only" and not claims.is_in_own_claims(commit, path):

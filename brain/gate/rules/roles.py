@@ -30,17 +30,17 @@ def check_roles(context: CheckContext, folder: str, changes: list[Change]) -> It
             session = find_session(context.state, commit.session)
             if session is None or session.role not in ROLES:
                 continue
-            if refusal := _refusal(summary, folder, session, commit, path):
+            if refusal := _refusal(summary, folder, session, commit, path, proposal.undoing):
                 yield _finding(refusal, severity, session, commit, path)
                 break
 
 
 def _refusal(
-    summary: Summary, folder: str, session: Session, commit: Commit, path: str
+    summary: Summary, folder: str, session: Session, commit: Commit, path: str, undoing: str
 ) -> tuple[str, str] | None:
     """Why not, and what to do."""
     writes = summary.writes.get(session.role, ())
-    leave = "Undo the change, and leave it to a session whose role may make it."
+    leave = f"{undoing}, and leave it to a session whose role may make it."
     if place := layout.split_mission_path(folder, path):
         mission, inside = place
         kinds = [
@@ -61,7 +61,7 @@ def _refusal(
     scopes = ", ".join(session.task_scopes)
     return (
         f"may only write in its task's scope ({scopes})",
-        "Undo the change, or get the task widened and given again.",
+        f"{undoing}, or get the task widened and given again.",
     )
 
 

@@ -12,6 +12,7 @@ from brain.git.repository import Repository
 from brain.ledger.log import commit_message
 from brain.ledger.operations import (
     JOIN,
+    MIGRATE,
     NOT_JOINED,
     Operation,
     Outcome,
@@ -48,13 +49,14 @@ class Drafter(NamedTuple):
         now = clock.now()
         events = [Event("ledger.repaired", now, "", note)] if note else []
         outcomes = {}
-        for given in (*commit_base.joins, *operations):
+        for given in (*snapshot.migrations(), *commit_base.joins, *operations):
             # A join carries records that were screened when they were written, and may be signed.
-            operation = given if given.kind == JOIN else screened(given)
+            operation = given if given.kind in (JOIN, MIGRATE) else screened(given)
             transaction = Transaction(state, operation, now, preview=False)
             transaction.findings += [] if operation == given else [SOMETHING_WITHHELD]
             outcomes[operation.id] = decide(self.reducer, transaction)
             events += transaction.events
+        outcomes.pop(MIGRATE, None)
         if not (events or state.changed_shards() or commit_base.joins):
             return Draft(commit_base.base, outcomes)
         shards = state.changed_shards()

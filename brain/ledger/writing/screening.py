@@ -25,6 +25,7 @@ _NAMES = {
 """A name, or a list of them. It must stay as it is, or it would name something else."""
 _WITHOUT_WORDS = {
     *("wanted", "shares", "progress", "conflicts", "about", "versions", "signature", "marks"),
+    *("standings", "late", "claim_id"),
 }
 """Records that hold only names and numbers. The writes of the hooks have no others."""
 

@@ -14,8 +14,10 @@ from brain.ledger.operations import Operation
 from brain.workspace.workspace import Workspace
 
 
-def sort_out(workspace: Workspace, shares: Iterable[Share], claimed: set[str]) -> list[Share]:
-    """Keeps those of untracked files, and returns the rest. `claimed` are the paths already out."""
+def sort_out(
+    workspace: Workspace, shares: Iterable[Share], is_out: Callable[[str], bool]
+) -> list[Share]:
+    """Keeps those of untracked files, and returns the rest. A name that `is_out` stays so."""
     repo, key = workspace.repo, _key(workspace.identity.worktree, workspace.identity.session)
     before = {each.path: each for each in _shares(workspace.ledger.kept.get(key))}
     merged = dict(before)
@@ -24,14 +26,15 @@ def sort_out(workspace: Workspace, shares: Iterable[Share], claimed: set[str]) -
     new = [
         path
         for path, each in merged.items()
-        if path not in claimed and not any(f.base or f.commits for f in each.footprints)
+        if not any(f.base or any(lines.commit for lines in f.lines) for f in each.footprints)
+        and not is_out(path)
     ]
     staged = repo.git("ls-files", "-z", "--", *new).text.split("\0") if new else ()
     untracked = (merged.pop(path) for path in new if path not in staged)
     kept = [each for each in untracked if any(footprint.lines for footprint in each.footprints)]
     if not kept:
         workspace.ledger.kept.remove(key)
-    elif kept != list(before.values()):
+    elif any(each is not before.get(each.path) for each in kept):
         ttl = workspace.policy.claim_ttl
         workspace.keep_to_this_clone(key, sharing.hold_untracked.call(kept, ttl))
     return list(merged.values())

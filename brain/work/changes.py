@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import takewhile
 
 from brain.claims.footprints import Footprint, Lines
 from brain.config.policy import Policy
-from brain.coordination.landing import LandingTarget
-from brain.coordination.stacking import contains
 from brain.core.changes import REGULAR, Version
-from brain.core.lines import Hunk, meet, without
+from brain.core.lines import MODE, Hunk, meet, without
 from brain.core.scopes.kinds import outline_of, split_part
 from brain.core.scopes.scope import Scope
 from brain.git import attributes, graph
@@ -43,20 +40,6 @@ class Baseline:
             return None
         return graph.merge_base(self.repo, self.default_tip, *self.heads) or self.heads[0]
 
-    @cached_property
-    def default(self) -> LandingTarget:
-        return LandingTarget(self.repo, self.default_tip, remembers=True)
-
-    def contained(self, commits: Sequence[str]) -> list[str]:
-        """Of one branch's commits, those that are in this one or have landed. Newest first."""
-        tips = [tip for tip in (*self.heads, self.default_tip) if tip]
-
-        def is_contained(commit: str) -> bool:
-            is_here = self.repo.objects.commit(commit) == commit
-            return is_here and any(graph.is_ancestor(self.repo, commit, tip) for tip in tips)
-
-        return list(takewhile(is_contained, reversed(commits)))[::-1]
-
 
 class FileChange:
     def __init__(self, baseline: Baseline, path: str, result: Version | None) -> None:
@@ -65,6 +48,10 @@ class FileChange:
         self.result = result
         self._repo = baseline.repo
         self.base = self.version_in(baseline.fork)
+
+    @property
+    def base_id(self) -> str:
+        return self.base.oid if self.base else ""
 
     @cached_property
     def hunks(self) -> list[Hunk]:
@@ -78,7 +65,12 @@ class FileChange:
 
     def hunks_of(self, version: Version | None) -> list[Hunk]:
         hunks = hunks_between(self._repo, self.base, version)
-        return [whole_file(version)] if hunks and not self._merges_by_lines else hunks
+        if hunks and not self.merges_by_lines:
+            return [whole_file(version)]
+        if self.base and version and self.base.mode != version.mode:
+            is_file = self.base.is_file and version.is_file
+            return [*hunks, Hunk(MODE, MODE, MODE, MODE)] if is_file else [whole_file(version)]
+        return hunks
 
     def beyond(self, *versions: Version | None) -> list[Hunk]:
         """Its hunks that none of those versions has."""
@@ -99,18 +91,7 @@ class FileChange:
         hunks = self.move_from(footprint.base)
         return [lines.after(hunks) for lines in footprint.lines]
 
-    def has_landed(self, tip: str) -> bool:
-        """Also by a squash or a rebase."""
-        if self._repo.objects.commit(tip) != tip:
-            return False
-        return self.baseline.default.has(tip, Scope.of_path(self.path))
-
-    def has_a_copy_of(self, tip: str) -> bool:
-        """Whether the branch has that commit's work here, if only squashed or cherry-picked."""
-        scope = Scope.of_path(self.path)
-        return any(contains(self._repo, head, [tip], scope) for head in self.baseline.heads)
-
     @cached_property
-    def _merges_by_lines(self) -> bool:
+    def merges_by_lines(self) -> bool:
         driver = attributes.merge_driver(self._repo, self.baseline.fork, self.path)
         return driver not in attributes.NEVER_BY_LINES

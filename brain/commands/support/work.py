@@ -1,0 +1,107 @@
+"""Each work as `brain status` shows it, with the one command that moves it on."""
+
+from typing_extensions import TypedDict
+
+from brain.claims.model import CLAIMS, HELD
+from brain.claims.overview import READY, STALLED, WorkRow
+from brain.claims.work import DETACHED, Work, branch_of
+from brain.commands.support.report import TextTable
+from brain.core.text import listed, shell_words
+from brain.git import graph
+from brain.work import notes, worktrees
+from brain.work.landing import contains
+from brain.workspace.workspace import Workspace
+
+
+class WorkJson(TypedDict):
+    branch: str
+    target: str
+    session: str | None
+    state: str
+    waits_for: list[str]
+    """Branches, or the id of a question."""
+    builds_on: list[str]
+    worktree: str | None
+    """Its folder, if it is in this clone."""
+    next: str | None
+
+
+def work_json(workspace: Workspace, rows: list[WorkRow]) -> list[WorkJson]:
+    shown = [_json(workspace, row) for row in rows]
+    for each, row in zip(shown, rows, strict=True):  # a wait ends when the work ahead moves on
+        holders = {claim.session for claim in row.waits_for}
+        ahead = (other["next"] for other in shown if other["session"] in holders and other["next"])
+        each["next"] = each["next"] or next(ahead, None)
+    return shown
+
+
+def work_table(shown: list[WorkJson]) -> TextTable:
+    rows = [
+        (
+            each["branch"],
+            each["state"],
+            each["session"] or "none",
+            listed(each["waits_for"]),
+            each["next"] or "",
+        )
+        for each in shown
+    ]
+    return TextTable("Work", ("Branch", "State", "Session", "Waits for", "Next"), rows)
+
+
+def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
+    work, question = row.work, row.question
+    folder = worktrees.folder_of(workspace.repo, work.worktree)
+    branches = (branch for claim in row.waits_for for branch in claim.branches)
+    step = None
+    if question:
+        step = f"brain show {shell_words(question.id)}"  # it gives a command for each answer
+    elif row.state == STALLED:
+        step = _past_uncommitted(workspace, work, folder)
+    elif row.state == READY:
+        step = _towards_landing(workspace, work, folder)
+    return WorkJson(
+        branch=work.branch,
+        target=work.target or workspace.upstream.branch,
+        session=work.session or None,
+        state=row.state,
+        waits_for=[*dict.fromkeys(branches), *([question.id] if question else [])],
+        builds_on=sorted(map(branch_of, work.builds_on)),
+        worktree=folder or None,
+        next=step,
+    )
+
+
+def _past_uncommitted(workspace: Workspace, work: Work, folder: str) -> str | None:
+    if not (theirs := worktrees.by_id(workspace.repo, work.worktree)):
+        claims = (c for c in workspace.ledger.read()[CLAIMS].values() if c.state == HELD)
+        is_holding = any(claim.session == work.session for claim in claims)
+        return f"brain release --session {shell_words(work.session)}" if is_holding else None
+    git, contested = f"git -C {shell_words(folder)}", notes.load(theirs).contested
+    if contested:  # their commit would be refused
+        return f"{git} stash push --include-untracked -- {shell_words(*contested)}"
+    return f"{git} add --all && {git} commit --message 'Keep unfinished work'"
+
+
+def _towards_landing(workspace: Workspace, work: Work, folder: str) -> str | None:
+    repo, upstream = workspace.repo, workspace.upstream
+    remote, target = upstream.remote_name, work.target or upstream.branch
+    is_here, seen = work.clone == workspace.identity.clone, repo.objects.commit(work.seen)
+    if work.branch == DETACHED:
+        return f"git branch work-{work.tip[:8]} {work.tip}" if is_here else None
+    is_pushed = work.tip in (work.seen, work.sent) or contains(repo, seen, [work.tip])
+    if remote and is_here and not (is_pushed and upstream.last_fetched(work.remote_branch)):
+        refspec = ":".join(dict.fromkeys((work.branch, work.remote_branch)))
+        push = f"git push {shell_words(remote, refspec)}"
+        if folder and seen and not graph.is_ancestor(repo, seen, work.tip) and seen in work.turns:
+            pull = f"pull --no-rebase --no-edit {shell_words(remote, work.remote_branch)}"
+            return f"git -C {shell_words(folder)} {pull} && {push}"
+        return push
+    if remote and not (is_pushed or work.seen in work.turns):
+        return None
+    if not remote:
+        return (
+            f"git merge {shell_words(work.branch)}" if workspace.repo.branch() == target else None
+        )
+    base, head = (shell_words(f"{remote}/{name}") for name in (target, work.remote_branch))
+    return f"brain check --base {base} --head {head}"

@@ -1,0 +1,1 @@
+"""Work in flight, as git and the disk show it: what it changes, whom it meets, and its end."""

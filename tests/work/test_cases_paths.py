@@ -1,0 +1,69 @@
+"""Conflicts between paths, which no two ranges of lines show."""
+
+import pytest
+
+from tests.sharing.team import APP
+from tests.work.steps import changed, names, pass_on
+
+NEW = "src/new.py"
+
+
+def is_stopped_by_its_commit(agent, files):
+    """The edit may be denied already."""
+    ((path, content),) = files.items()
+    given = {"file_path": str(agent.checkout.path / path), "content": content}
+    done = agent.event("PreToolUse", tool_name="Write", tool_input=given)
+    if done.code:
+        assert names(done.expecting(2).text, "alpha"), done.text
+    else:
+        agent.cannot_commit(files)
+
+
+@pytest.mark.parametrize(("first", "second"), [("tool", "tool/x.py"), ("tool/x.py", "tool")])
+def test_a_file_against_a_folder(a, b, first, second):
+    a.write("one\n", first)
+    a.publish()
+    pass_on(a, b)
+    is_stopped_by_its_commit(b, {second: "two\n"})
+    assert a.check() == []
+
+
+def test_a_new_file_in_a_folder_that_was_renamed(a, b):
+    a.shell("git mv src service")
+    a.publish()
+    pass_on(a, b)
+    is_stopped_by_its_commit(b, {NEW: "new = 1\n"})
+    assert a.check() == []
+
+
+def test_renaming_a_folder_that_has_a_new_file(a, b):
+    a.write("new = 1\n", NEW)
+    a.publish()
+    pass_on(a, b)
+    b.shell("git mv src service")
+    b.cannot_commit()
+    b.git("commit", "-qm", "Work", "--no-verify")
+    assert (a.check(), b.check(1)) == ([], ["lines-conflict"])
+
+
+def test_two_renames_of_one_file(a, b):
+    a.shell(f"git mv {APP} one.py")
+    a.publish()
+    pass_on(a, b)
+    b.shell(f"git mv {APP} two.py")
+    b.cannot_commit()
+
+
+@pytest.mark.parametrize("first_name", [APP, "main.py"])
+def test_one_line_under_a_file_s_old_name_and_its_new_one(a, b, forge, first_name):
+    forge.git("mv", APP, "main.py")
+    forge.commit({})
+    forge.git("push", "-q")
+    second_name = "main.py" if first_name == APP else APP
+    (b if first_name == APP else a).git("pull", "-q", "origin", "main")
+    a.change(10, first_name)
+    a.publish()
+    pass_on(a, b)
+    b.change(30, second_name)
+    b.commit()
+    is_stopped_by_its_commit(b, changed(b.checkout, 10, second_name))
