@@ -15,11 +15,10 @@ from statistics import median
 
 from benchmarks.git_server import GitServer, git_server
 from benchmarks.sandbox import Sandbox, sandbox
-from benchmarks.soak.history import read_history
 
 RATE = 4
 FILES, LINES = 15, 2000
-MOST_PUSHES_OF_A_TASK, MOST_SLOWDOWN, MOST_SECONDS = 4, 1.15, 60
+MOST_PUSHES_OF_A_TASK, MOST_SLOWDOWN, MOST_SECONDS = 3, 1.15, 60
 
 
 class Project:
@@ -64,6 +63,7 @@ class Project:
         arguments = {"file_path": str(file), "old_string": old, "new_string": new}
         seconds = self.event(agent, "PreToolUse", tool_name="Edit", tool_input=arguments)
         file.write_text(file.read_text().replace(old, new, 1))
+        self.event(agent, "PostToolUse", tool_name="Edit", tool_input=arguments)
         return seconds
 
     def commits(self) -> int:
@@ -71,13 +71,13 @@ class Project:
 
     def recorded(self) -> set[tuple[str, str, int]]:
         """The branch, the file and the line of each change that the remote knows of."""
-        claims = read_history(self._box.root / f"{self._name}.git")[-1].claims
+        claims = json.loads(self._box.run(self._name, "brain", "status", "--json"))["claims"]
         return {
-            (footprint["branch"], footprint["path"], line + 1)
+            (footprint["branch"], claim["scope"], line)
             for claim in claims
             for footprint in claim.get("footprints", ())
-            for lines in footprint["lines"]
-            for line in range(lines["start"], lines["end"])
+            for first, last in (*footprint["committed"], *footprint["uncommitted"])
+            for line in range(first, last + 1)
         }
 
     def wait_until_sent(self) -> float:
@@ -165,15 +165,16 @@ def main() -> int:
     parser.add_argument("--agents", type=int, default=50)
     parser.add_argument("--clones", type=int, default=5)
     parser.add_argument("--minutes", type=float, default=5)
-    parser.add_argument("--only-crowd", action="store_true")
+    parser.add_argument("--only", choices=("task", "slow", "crowd"), action="append")
     args = parser.parse_args()
     with sandbox() as box, git_server(box) as server:
         print(box.describe_machine())
-        results = [
-            args.only_crowd or one_task(box, server),
-            args.only_crowd or slow_remote(box, server),
-            crowd(box, server, args.clones, args.agents, args.minutes),
-        ]
+        parts = {
+            "task": lambda: one_task(box, server),
+            "slow": lambda: slow_remote(box, server),
+            "crowd": lambda: crowd(box, server, args.clones, args.agents, args.minutes),
+        }
+        results = [parts[name]() for name in args.only or parts]
     return int(not all(results))
 
 

@@ -1,36 +1,35 @@
 """What our hooks add to `git commit`, beside an empty hook under pre-commit and under prek.
 
-Run as `python -m benchmarks.commit_hooks`. Exits 1 if a target is missed.
+Run as `python -m benchmarks.commit_hooks`. It also times an agent's edit, and its events in a
+large repository. Exits 1 if a target is missed.
 """
 
 import argparse
+import itertools
 import json
 import random
-from contextlib import ExitStack
+from functools import partial
 from statistics import median
 
 from benchmarks.sandbox import Cost, Sandbox, sandbox
-from brain.core.files import try_quick_lock
 
 TARGET_OF_PREK = 0.8
-TARGET_OF_PREK_WHEN_LARGE = 0.35
-"""From 100,000 files."""
-TARGET_WITH_PYTHON = 0.4
-"""Of what pre-commit adds."""
-TARGET_SHARED_EDIT = 0.6
+TARGET_AGENT_COMMIT, TARGET_EDIT = 0.45, 0.65
+"""Of what pre-commit adds to a commit."""
+TARGET_LARGE_EVENT = 1.5
+"""Of `git status` in the large repository plus the same event in the small one."""
 TARGET_MEGABYTES = 40
 STAGED = 10
 SESSIONS = 20
-FETCHED = "after a fetch"
-"""Ours again, after a `git fetch` of a changed ledger, so that each commit needs Python."""
-EDIT = "the edit hook"
-"""`brain agent hook` on a file that the session holds, timed whole."""
-SHARED_EDIT = "a shared edit"
-"""The same for new lines of a file in which another worktree has unsent lines."""
+SMALL, LARGE = 1000, 100_000
+AGENT = "an agent's"
+"""Ours again, in a clone where an agent has just edited the files through its hook."""
+EDIT = "an edit"
+"""`brain agent hook`, timed whole, for new lines of a file in which another worktree has lines."""
 SETUPS = {
     "no hook": (),
     "git-brain": ("brain", "install"),
-    FETCHED: ("brain", "install"),
+    AGENT: ("brain", "install"),
     "pre-commit": ("pre-commit", "install"),
     "prek": ("prek", "install"),
 }
@@ -42,23 +41,32 @@ repos:
 """
 
 
-def build(box: Sandbox, file_count: int, claim_count: int) -> None:
+def start_project(box: Sandbox, file_count: int) -> None:
+    """Makes the remote, and two worktrees of one clone that each have an agent."""
     others = [f"src/package{n % 100}/module{n}.py" for n in range(file_count)]
+    own = [f"mine/{AGENT}/file{number}.py" for number in range(STAGED)]
     box.run(".", "git", "init", "--bare", "remote.git")
     box.run(".", "git", "clone", "remote.git", "seed")
-    for name in others:
+    for name in others + own:
         (box.root / "seed" / name).parent.mkdir(parents=True, exist_ok=True)
-        (box.root / "seed" / name).write_text(f"# {name}\n")
+        (box.root / "seed" / name).write_text(f"# {name}\nvalue = 0\n")
     (box.root / "seed/shared.py").write_text("".join(f"line {n}\n" for n in range(1000)))
     (box.root / "seed/.pre-commit-config.yaml").write_text(EMPTY_HOOK)
     box.run("seed", "brain", "init")
     box.run("seed", "git", "add", ".")
     box.run("seed", "git", "commit", "-m", "Start")
     box.run("seed", "git", "push", "origin", "main")
+    box.run("seed", "git", "worktree", "add", "../neighbour")
+    box.run("seed", "git", "worktree", "add", "../sharer")
+    for name in ("neighbour", "sharer"):
+        event(box, name, "SessionStart", source="startup")
 
+
+def build(box: Sandbox, file_count: int, claim_count: int) -> None:
+    start_project(box, file_count)
     # Mostly files, with a folder and a glob in every ten.
     kinds = ["src/package{p}/module{n}.py"] * 8 + ["lib/part{n}/", "db/schema{n}/**/*.sql"]
-    scopes = [kinds[n % 10].format(p=n % 100, n=n) for n in range(claim_count - 3)]
+    scopes = [kinds[n % 10].format(p=n % 100, n=n) for n in range(claim_count - 1)]
     for number in range(SESSIONS):
         share = scopes[number::SESSIONS]
         box.run(
@@ -68,11 +76,9 @@ def build(box: Sandbox, file_count: int, claim_count: int) -> None:
         box.run(".", "git", "clone", "remote.git", name)
         if setup:
             box.run(name, *setup)
-    for name in ("git-brain", FETCHED):
-        box.run(name, "brain", "claim", f"mine/{name}/")
-    box.run(".", "git", "clone", "remote.git", "sharer")
-    box.run("sharer", "brain", "install")
-    box.run("sharer", "git", "worktree", "add", "../neighbour")
+    box.run("git-brain", "brain", "claim", "mine/git-brain/")
+    box.run(AGENT, "git", "switch", "--create", "work")
+    event(box, AGENT, "SessionStart", source="startup")
 
 
 def prove_that_the_gate_is_on(box: Sandbox) -> None:
@@ -81,75 +87,124 @@ def prove_that_the_gate_is_on(box: Sandbox) -> None:
     box.run("git-brain", "git", "reset", "--hard")
 
 
+def event(box: Sandbox, folder: str, name: str, **fields: object) -> Cost:
+    common = {"hook_event_name": name, "session_id": "one", "cwd": str(box.root / folder)}
+    (box.root / "event.json").write_text(json.dumps(common | fields))
+    return box.measure(folder, "brain", "agent", "hook", stdin=box.root / "event.json")
+
+
+def edit_once(box: Sandbox, name: str, path: str, old: str) -> tuple[Cost, Cost]:
+    """Returns the costs of the events before it and after it."""
+    file, new = box.root / name / path, f"# {old}"
+    given = {"file_path": str(file), "old_string": old, "new_string": new}
+    before = event(box, name, "PreToolUse", tool_name="Edit", tool_input=given)
+    file.write_text(file.read_text().replace(old, new, 1))
+    return before, event(box, name, "PostToolUse", tool_name="Edit", tool_input=given)
+
+
+def shared_edit(box: Sandbox, round_number: int) -> tuple[Cost, Cost]:
+    edit_once(box, "neighbour", "shared.py", f"line {round_number * 10}\n")
+    return edit_once(box, "sharer", "shared.py", f"line {round_number * 10 + 5}\n")
+
+
 def commit_once(box: Sandbox, name: str, round_number: int) -> Cost:
-    folder = box.root / name / "mine" / name
-    folder.mkdir(parents=True, exist_ok=True)
-    for number in range(STAGED):
-        (folder / f"file{number}.py").write_text(f"value = {round_number}\n")
-    if name == FETCHED:
-        box.run("seed", "brain", "claim", "busy/", BRAIN_SESSION="busy")
-        box.run(name, "git", "fetch")
+    (box.root / name / "mine" / name).mkdir(parents=True, exist_ok=True)
+    for path in (f"mine/{name}/file{number}.py" for number in range(STAGED)):
+        if name == AGENT:
+            edit_once(box, name, path, "value")
+        else:
+            (box.root / name / path).write_text(f"value = {round_number}\n")
     box.run(name, "git", "add", "mine")
     return box.measure(name, "git", "commit", "-qm", f"Round {round_number}")
 
 
-def edit_once(box: Sandbox, name: str, path: str, old: str) -> Cost:
-    file, new = box.root / name / path, f"# {old}"
-    arguments = {"file_path": str(file), "old_string": old, "new_string": new}
-    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": arguments}
-    (box.root / "event.json").write_text(json.dumps(event | {"cwd": str(box.root / name)}))
-    cost = box.measure(name, "brain", "agent", "hook", stdin=box.root / "event.json")
-    file.write_text(file.read_text().replace(old, new, 1))
-    return cost
+def commits(file_count: int, claim_count: int, rounds: int) -> bool:
+    costs: dict[str, list[Cost]] = {name: [] for name in SETUPS}
+    edits = []
+    with sandbox() as box:
+        build(box, file_count, claim_count)
+        prove_that_the_gate_is_on(box)
+        # A sender would move the other clones' ledger, and take a core from the next measurement.
+        with box.without_sender("seed"), box.without_sender(AGENT):
+            for name in SETUPS:
+                commit_once(box, name, -1)
+            for name in (AGENT, "git-brain"):
+                box.run(name, "brain", "sync")  # so that no background sync overlaps a round
+            for number in range(rounds):
+                for name in random.Random(number).sample(list(SETUPS), len(SETUPS)):
+                    costs[name].append(commit_once(box, name, number))
+                edits.append(shared_edit(box, number)[0])
+        print(box.describe_machine())
+
+    times = {name: _typical(runs) for name, runs in costs.items()}
+    added = {name: elapsed - times["no hook"] for name, elapsed in times.items()}
+    ratios = {name: extra / added["pre-commit"] for name, extra in added.items()}
+    print(f"{file_count:,} files, {claim_count:,} claims, median of {rounds} commits each\n")
+    print(f"{'':16}{'commit':>10}{'added':>10}{'of pre-commit':>16}")
+    for name in SETUPS:
+        print(f"{name:16}{times[name]:7.1f} ms{added[name]:7.1f} ms{ratios[name]:16.2f}")
+    of_edit = _typical(edits) / added["pre-commit"]
+    print(f"{EDIT:26}{_typical(edits):7.1f} ms{of_edit:16.2f}")
+    peak = max(cost.megabytes for cost in costs["git-brain"] + costs[AGENT] + edits)
+    print(f"\ngit-brain's peak memory: {peak:.1f} MB")
+    of_prek = added["git-brain"] / added["prek"]
+    print(f"git-brain adds {of_prek:.2f} of what prek adds")
+    return (
+        of_prek <= TARGET_OF_PREK
+        and ratios[AGENT] <= TARGET_AGENT_COMMIT
+        and of_edit <= TARGET_EDIT
+        and peak < TARGET_MEGABYTES
+    )
+
+
+def events(large_count: int, rounds: int) -> bool:
+    """An event may cost what git needs to look at the disk, and little more."""
+    kinds = ("before an edit", "after an edit", "before a command", "after a command")
+    status = []
+    with sandbox() as small, sandbox() as large:
+        rows: dict[Sandbox, list[tuple[Cost, ...]]] = {small: [], large: []}
+        start_project(small, SMALL)
+        start_project(large, large_count)
+        for box, name in itertools.product(rows, ("neighbour", "sharer")):
+            box.run(name, "git", "status")  # the first one after a checkout reads files
+        with small.without_sender("seed"), large.without_sender("seed"):
+            for number, box in itertools.product(range(rounds), rows):
+                shell = partial(
+                    event, box, "sharer", tool_name="Bash", tool_input={"command": "ls"}
+                )
+                edit = shared_edit(box, number)
+                rows[box].append((*edit, shell("PreToolUse"), shell("PostToolUse")))
+                if box is large:
+                    status.append(large.measure("sharer", "git", "status"))
+
+    print(f"\n`git status` in {large_count:,} files takes {_typical(status):.0f} ms")
+    ratios = []
+    for column, kind in enumerate(kinds):
+        here, there = (_typical([row[column] for row in each]) for each in rows.values())
+        ratios.append(there / (_typical(status) + here))
+        print(f"{kind:17}{there:5.0f} ms there, {here:4.0f} ms in {SMALL:,}: {ratios[-1]:.2f}")
+    return max(ratios) <= TARGET_LARGE_EVENT
+
+
+def _typical(costs: list[Cost]) -> float:
+    return median(cost.milliseconds for cost in costs)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=1000)
+    parser.add_argument("--only", choices=("commits", "events"), action="append")
+    parser.add_argument("--files", type=int, default=SMALL)
+    parser.add_argument("--large-files", type=int, default=LARGE)
     parser.add_argument("--claims", type=int, default=1000)
     parser.add_argument("--rounds", type=int, default=40)
     args = parser.parse_args()
-    costs: dict[str, list[Cost]] = {name: [] for name in SETUPS}
-    edits: dict[str, list[Cost]] = {EDIT: [], SHARED_EDIT: []}
-    with sandbox() as box, ExitStack() as stack:
-        build(box, args.files, args.claims)
-        prove_that_the_gate_is_on(box)
-        for name in SETUPS:
-            commit_once(box, name, -1)
-        for name in ("git-brain", FETCHED):
-            box.run(name, "brain", "sync")  # so that no background sync overlaps a round
-        # A sender would move the other clones' ledger, and take a core from the next measurement.
-        stack.enter_context(try_quick_lock(str(box.root / "sharer/.git/brain/sender.lock"), 0))
-        for number in range(args.rounds):
-            for name in random.Random(number).sample(list(SETUPS), len(SETUPS)):
-                costs[name].append(commit_once(box, name, number))
-            edits[EDIT].append(edit_once(box, "git-brain", "mine/git-brain/file0.py", "value"))
-            edit_once(box, "neighbour", "shared.py", f"line {number * 10}\n")
-            edits[SHARED_EDIT].append(
-                edit_once(box, "sharer", "shared.py", f"line {number * 10 + 5}\n")
-            )
-        print(box.describe_machine())
-
-    times = {name: median(cost.milliseconds for cost in runs) for name, runs in costs.items()}
-    added = {name: elapsed - times["no hook"] for name, elapsed in times.items()}
-    ratios = {name: extra / added["pre-commit"] for name, extra in added.items()}
-    print(f"{args.files:,} files, {args.claims:,} claims, median of {args.rounds} commits each\n")
-    print(f"{'':16}{'commit':>10}{'added':>10}{'of pre-commit':>16}")
-    for name in SETUPS:
-        print(f"{name:16}{times[name]:7.1f} ms{added[name]:7.1f} ms{ratios[name]:16.2f}")
-    for name, runs in edits.items():
-        elapsed = median(cost.milliseconds for cost in runs)
-        ratios[name] = elapsed / added["pre-commit"]
-        print(f"{name:16}{'':10}{elapsed:7.1f} ms{ratios[name]:16.2f}")
-    peak = max(c.megabytes for c in costs["git-brain"] + costs[FETCHED] + edits[SHARED_EDIT])
-    print(f"\ngit-brain's peak memory: {peak:.1f} MB")
-    of_prek = added["git-brain"] / added["prek"]
-    print(f"git-brain adds {of_prek:.2f} of what prek adds")
-    if args.files >= 100_000:  # by then the largest process is git itself
-        return int(of_prek > TARGET_OF_PREK_WHEN_LARGE)
-    with_python = max(ratios[FETCHED], ratios[EDIT])
-    is_slow = of_prek > TARGET_OF_PREK or with_python > TARGET_WITH_PYTHON
-    return int(is_slow or ratios[SHARED_EDIT] > TARGET_SHARED_EDIT or peak >= TARGET_MEGABYTES)
+    parts = {
+        "commits": lambda: commits(args.files, args.claims, args.rounds),
+        "events": lambda: events(args.large_files, args.rounds),
+    }
+    missed = [name for name in args.only or parts if not parts[name]()]
+    print(f"Missed: {', '.join(missed)}" if missed else "Every target is met.")
+    return int(bool(missed))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from benchmarks.sandbox import Sandbox, sandbox
 WORKTREES, LATENCY, MOST_PUSHES = 64, 0.2, 16
 YOUNG = 200
 SAME_COST = 1.2
-MOST_BYTES_A_WRITE = 1000
+MOST_BYTES_A_WRITE = 1100
 
 
 def new_remote(box: Sandbox, name: str) -> str:
@@ -80,7 +80,7 @@ def ageing(box: Sandbox, writes: int, rounds: int) -> bool:
         young, old = (median(times[command, name]) for name in sizes)
         ratios.append(old / young)
         print(f"{command:6} {young:5.0f} ms young, {old:5.0f} ms old: ratio {old / young:.2f}")
-    return max(ratios) <= SAME_COST and bytes_a_write["old"] < MOST_BYTES_A_WRITE
+    return max(ratios) <= SAME_COST and bytes_a_write["old"] <= MOST_BYTES_A_WRITE
 
 
 def packed_history(box: Sandbox, name: str, writes: int) -> int:

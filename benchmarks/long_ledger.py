@@ -73,7 +73,7 @@ class Team:
             caller = Caller(name, worktree, clone, f"desk{seat % 4}", task)
             for _ in range(chance.randint(1, 3)):
                 wanted = [{"scope": self._scope()} for _ in range(chance.choice((1, 1, 2)))]
-                details = {"intent": f"Work on {task}", "tip": self._hex(20), "ttl": 2 * HOUR}
+                details = {"intent": f"Work on {task}", "ttl": 2 * HOUR}
                 if_taken = chance.choice(("refuse", "queue"))
                 yield caller, "claim", {"wanted": wanted, "if_taken": if_taken, **details}
             for _ in range(chance.randint(0, 3)):

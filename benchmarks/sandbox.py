@@ -7,9 +7,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+from brain.core.files import try_lock
 
 
 class Cost(NamedTuple):
@@ -44,6 +46,12 @@ class Sandbox:
         return done.stdout
 
     def measure(self, folder: str, *command: str, stdin: Path | str = os.devnull) -> Cost:
+        with until_all_have_ended() as inherited:
+            return self._time(folder, command, stdin, inherited)
+
+    def _time(
+        self, folder: str, command: tuple[str, ...], stdin: Path | str, inherited: int
+    ) -> Cost:
         started = time.perf_counter()
         with (
             open(stdin, "rb") as typed,
@@ -54,6 +62,7 @@ class Sandbox:
                 stdin=typed,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
+                pass_fds=[inherited],
             ) as process,
         ):
             _, status, usage = os.wait4(process.pid, 0)
@@ -62,10 +71,24 @@ class Sandbox:
             raise SystemExit(f"{command} failed in {folder}")
         return Cost(elapsed * 1000, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
+    def without_sender(self, clone: str) -> AbstractContextManager[bool]:
+        """The clone finds a sender running already, so its outbox waits for a command."""
+        return try_lock(str(self.root / clone / ".git/brain/sender.lock"), 30)
+
     def describe_machine(self) -> str:
         git = self.run(".", "git", "version").strip()
         system = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
         return f"{system}, Python {platform.python_version()}, {git}"
+
+
+@contextmanager
+def until_all_have_ended() -> Iterator[int]:
+    """Waits for all that inherit this descriptor, such as a sync that a git hook left running."""
+    ours, theirs = os.pipe()
+    with os.fdopen(ours) as pipe:
+        with os.fdopen(theirs, "w"):
+            yield theirs
+        pipe.read()
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def _are_rivals(one: Json, other: Json) -> bool:
     """A session may build on work that its holder has let go of."""
 
     def builds_on(upper: Json, lower: Json) -> bool:
-        return lower["state"] == "landing" and lower["id"] in upper.get("builds_on", ())
+        return lower["state"] == "landing" and lower["id"] in upper.get("stacked_on", ())
 
     is_stacked = builds_on(one, other) or builds_on(other, one)
     return one["session"] != other["session"] and not is_stacked
