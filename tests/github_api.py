@@ -49,7 +49,7 @@ class GitHubApi:
             pull["updated_at"] = f"after {len(self.reviews[number])} reviews"
         return review
 
-    def serve(self, method, target, authorization):
+    def serve(self, method, target, authorization, body):
         parts = urlsplit(target)
         path, query = parts.path.removeprefix(f"/repos/{REPOSITORY}/"), dict(parse_qsl(parts.query))
         self.calls.append(path)
@@ -58,6 +58,9 @@ class GitHubApi:
         if self.refusals:
             status, headers, message, *_ = *self.refusals.pop(0), f"Not now, {TOKEN}"
             return status, headers, {"message": message}
+        return self.answer(method, parts, path, query, body)
+
+    def answer(self, method, parts, path, query, body):
         if method == "POST" and self.rerun_refusal:
             return self.rerun_refusal[0], {}, {"message": self.rerun_refusal[1]}
         if path.startswith("pulls/") and not path.endswith("/reviews"):
@@ -85,8 +88,9 @@ class GitHubApi:
 def _handler_for(api):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            sent = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
             status, headers, body = api.serve(
-                self.command, self.path, self.headers["Authorization"]
+                self.command, self.path, self.headers["Authorization"], sent
             )
             data = json.dumps(body).encode()
             self.send_response(status)
@@ -95,7 +99,7 @@ def _handler_for(api):
             self.end_headers()
             self.wfile.write(data)
 
-        do_POST = do_GET
+        do_POST = do_PUT = do_PATCH = do_GET
 
         def log_message(self, *_):
             pass

@@ -11,6 +11,7 @@ SLOW = {
     "forge": "gitea",
     "gate": "integration rewrites sections shortcut",
     "guardian": "agreement authority events following missions pack_fuzz",
+    "landing": "catch_up combining land pull_requests races setbacks",
     "ledger": "setbacks damage hosts moving races remote soak",
     "review": "next_steps reviewers",
     "robustness": "awkward_files kinds_of_checkout kinds_of_repository limits",

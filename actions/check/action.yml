@@ -35,7 +35,7 @@ runs:
         cd "$RUNNER_TEMP"
         printf '%s\n' "$ADD_ONS" >git-brain-add-ons.txt
         python3 -I -m venv git-brain
-        git-brain/bin/python -I -m pip install --quiet --disable-pip-version-check "${SOURCE}[symbols]" -r git-brain-add-ons.txt
+        git-brain/bin/python -I -m pip install --quiet --disable-pip-version-check "$SOURCE" -r git-brain-add-ons.txt
 
     # A run that is started again repeats its event, and must see the base as it is by then.
     # So GitHub is asked for the branch, and the event's stands in by name, never by commit.

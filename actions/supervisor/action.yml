@@ -40,7 +40,7 @@ runs:
         cd "$RUNNER_TEMP"
         printf '%s\n' "$ADD_ONS" >git-brain-add-ons.txt
         python3 -I -m venv git-brain
-        git-brain/bin/python -I -m pip install --quiet --disable-pip-version-check "${SOURCE}[symbols]" -r git-brain-add-ons.txt
+        git-brain/bin/python -I -m pip install --quiet --disable-pip-version-check "$SOURCE" -r git-brain-add-ons.txt
 
     - name: Supervise
       shell: bash

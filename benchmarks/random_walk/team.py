@@ -62,7 +62,7 @@ class Team:
         self._terminal = self._new_client()
 
     def set_up(self, files: Files, worktrees: tuple[int, ...]) -> None:
-        """Makes a project as `brain init` does, and a clone for each number of worktrees."""
+        """Makes a project, and a clone for each number of worktrees. Only git's merge judges."""
         self.git(".", "init", "--bare", "remote.git")
         for number, count in enumerate(worktrees):
             self._clones.append(clone := f"clone{number}")
@@ -71,6 +71,8 @@ class Team:
             self._stack.enter_context(self.box.without_sender(clone))
             self.brain(clone, "install" if number else "init")
             if not number:
+                policy = self.box.root / clone / ".brain/brain-compose.yml"
+                policy.write_text(policy.read_text().replace("combine: true", "combine: false"))
                 self._write(clone, {}, files)
                 self.git(clone, "add", "-A")
                 self.git(clone, "commit", "-qm", "Start", "--no-verify")

@@ -26,6 +26,7 @@ from brain.workspace.workspace import Workspace
 HOLDS_THE_EDIT = (
     "claim-conflict",
     "lines-conflict",
+    "number-taken",
     "permission-denied",
     "role-forbids",
     "GUARDIAN_PACK_UNAVAILABLE",
@@ -39,6 +40,7 @@ _WORTH_SAYING = (
     "entry-unverified",
     "heading-gone",
     "lines-outdated",
+    "lines-combined",
 )
 _MOST_JUDGED, _MOST_DENIALS = 200, 50
 _UNDO = "Your command has changed this, and its commit would be refused: undo that part. "
@@ -113,7 +115,8 @@ def _judge_written(workspace: Workspace, paths: Collection[str]) -> list[Finding
     said += [
         f
         for f in verdict.findings
-        if f.code == "invariant-unapproved" or (f.code, f.severity) == ("lines-conflict", WARNING)
+        if f.code in ("invariant-unapproved", "lines-combined")
+        or (f.code, f.severity) == ("lines-conflict", WARNING)
     ]
     said = [finding._replace(severity=WARNING) for finding in said]
     if not workspace.policy.shares_edits:

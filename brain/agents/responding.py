@@ -126,6 +126,11 @@ class _Call:
 
             with _WHATEVER_THE_TROUBLE:
                 self._findings += check_script(script, _workspace_in)
+        if re.search(r"(?s)brain.*land", script):
+            from brain.agents.landing_guard import check_landing
+
+            with _WHATEVER_THE_TROUBLE:
+                self._findings += check_landing(script, self._event)
         if not (self._client.runs_git_hooks or has_error(self._findings)):
             from brain.agents import hookless
 

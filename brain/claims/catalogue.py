@@ -28,6 +28,9 @@ CLAIMS = Catalogue(
         EventType("claim.preempted", "A holder loses a contest", _CLAIM),
         EventType("claim.contest_lost", "A challenger loses a contest", _CLAIM),
         EventType("claim.handed_off", "Claims move to another session", _CLAIM | {"to": TEXT}),
+        EventType(
+            "work.handed_back", "A landing refuses a branch", {"branch": TEXT, "reason": TEXT}
+        ),
         EventType("signal.sent", "A signal is sent", {"id": TEXT}),
         EventType("signal.delivered", "A session reads a signal", {"id": TEXT}),
         EventType("signal.archived", "Old signals leave the live state"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from brain.claims.work import work_key
-from brain.core.lines import WHOLE, Hunk, Span, joined, meet, shifted
+from brain.core.lines import WHOLE, Hunk, Span, joined, meet, overlap, shifted
 from brain.core.times import MINUTE
 
 RESERVATION = 10 * MINUTE
@@ -48,6 +48,10 @@ class Footprint(NamedTuple):
     length: int = 0
     """In lines, if the change takes the whole file."""
     lines: tuple[Lines, ...] = ()
+    renamed_to: str = ""
+    """If its commits rename the file. That takes all of it, but merges with other lines."""
+    moved: tuple[Lines, ...] = ()
+    """The lines that it then changes, under the new name."""
 
     @property
     def work(self) -> str:
@@ -70,6 +74,8 @@ class Collision(NamedTuple):
     place: Lines
     """As far as they meet mine."""
     my_turn: int
+    is_beside: bool = False
+    """They meet, and have no line in common."""
 
     @property
     def is_lost(self) -> bool:
@@ -80,11 +86,12 @@ def collide(
     changed: Iterable[Span], mine: Sequence[Lines], theirs: Sequence[Lines]
 ) -> list[Collision]:
     """All on one base. `changed` says where my change is, and `mine` only since when."""
-    met = ((lines, lines.within(span)) for span in changed for lines in theirs if meet(span, lines))
-    return [
-        Collision(lines, place, min((m.turn for m in mine if meet(m, place)), default=UNRECORDED))
-        for lines, place in met
-    ]
+    found = []
+    for span, lines in ((span, lines) for span in changed for lines in theirs if meet(span, lines)):
+        place = lines.within(span)
+        my_turn = min((each.turn for each in mine if meet(each, place)), default=UNRECORDED)
+        found.append(Collision(lines, place, my_turn, not overlap(span, lines)))
+    return found
 
 
 def goes_first(collisions: Sequence[Collision]) -> bool:

@@ -9,7 +9,7 @@ from brain.core.scopes.scope import ScopeIndex
 from brain.decisions.model import Decision, open_decisions
 from brain.ledger.state import State
 
-WORKING, STALLED, READY = "working", "stalled", "ready"
+WORKING, STALLED, READY, FAILED = "working", "stalled", "ready", "failed"
 
 
 class Wait(NamedTuple):
@@ -58,6 +58,8 @@ def work_rows(
         ahead = [by_id[key] for claim in own_claims for key in claim.late if key in by_id]
         if behind or question or (ahead and is_gone and not work.is_dirty):
             standing = WAITING
+        elif work.handed_back and not work.is_dirty:
+            standing = FAILED
         elif work.clone and is_gone:
             standing = STALLED if work.is_dirty else READY
         else:

@@ -80,15 +80,10 @@ def describe_collision(rival: Claim, footprint: Footprint, lost: Sequence[Lines]
 def ways_past_lines(rival: Claim, paths: Sequence[str], building_on: str = "") -> str:
     if rival.is_untracked:  # a wait or a signal would take its name to the remote
         return "That session is creating a file of this name. Give yours another."
-    holder, need = shell_words(rival.session), shell_words(f"I need your lines of {listed(paths)}")
-    waiting = (
+    return building_on or (
         f"Do other work first: `brain claim {shell_words(*paths)} --shared --queue` signals you "
         "when the lines are free."
     )
-    ways = [building_on] if building_on else []
-    if rival.state != LANDING:
-        ways.append(f"write to the holder: `brain signal BLOCKED_ON {need} --to {holder}`")
-    return f"{waiting} Or {', or '.join(ways)}." if ways else waiting
 
 
 def ways_past_left_lines(rival: Claim, paths: Sequence[str]) -> str:

@@ -60,6 +60,8 @@ class Work(NamedTuple):
     """If it has no session, for clones that lack `seen`: by path, a base and pairs of places."""
     squashed_in: str = ""
     """A commit that has all of it, for clones that never get its branch."""
+    handed_back: str = ""
+    """Why a landing refused it. That holds until it has another commit."""
 
     @property
     def key(self) -> str:
@@ -126,12 +128,25 @@ class Sighting(NamedTuple):
     ranges: Mapping[str, str] = EMPTY
     committed_at: float = 0.0
     squashed_in: str = ""
+    mended_at: str = ""
+    """The tip of work that was handed back, if it has gone on where no agent is followed."""
     end: str = ""
 
 
 class Finish(NamedTuple):
     at: float
     tips: tuple[str, ...]
+
+
+class LandingTurn(NamedTuple):
+    """One machine is testing a candidate, and others that wait for it save their test runs."""
+
+    holder: str
+    clone: str
+    until: float
+    lasts: float
+    """In seconds, for a waiter whose clock differs."""
+    branches: tuple[str, ...] = ()
 
 
 WorkNews = Progress | Sighting
@@ -141,3 +156,5 @@ ABANDONED_WORK = Table("live/abandoned", Work)
 """Kept for a while, since another branch may carry it."""
 FINISHED_WORK = Table("live/finished", Finish)
 """By key, the last tips of work that has landed or moved, since a branch outlasts its work."""
+LANDING_TURNS = Table("live/landings", LandingTurn)
+"""By target."""

@@ -11,6 +11,8 @@ HEADINGS = {
         "claim": "commands.claims",
         "status": "commands.ledger",
         "release": "commands.claims",
+        "land": "commands.landing",
+        "catch-up": "commands.landing",
     },
     "sessions and claims": {
         "who": "commands.ledger",

@@ -16,7 +16,9 @@ from brain.core.errors import BrainError
 from brain.core.findings import INFO, WARNING, Finding, has_error
 from brain.core.text import counted, listed
 from brain.git.repository import Repository
+from brain.git.worktree import WorkTreeFiles
 from brain.github import workflows
+from brain.landing.suggestions import suggest_commands
 from brain.setup import removal
 from brain.setup.brain_folder import write_brain_folder
 from brain.setup.demo import Stage, Step, play
@@ -62,6 +64,11 @@ def init(given: Init) -> Report:
         body.append(
             f"From the history, `claims.free` lists {listed(workspace.policy.free_paths, 12)}."
         )
+    if policy := next((path for path in written if path.endswith(POLICY_FILE)), ""):
+        suggested = suggest_commands(WorkTreeFiles(workspace.repo))
+        guess = f", such as `{suggested.test}`" if suggested.test else ""
+        guess += f", with `{suggested.setup}` as `worktrees.setup`" if suggested.setup else ""
+        body.append(f"For `brain land`, set `landing.test` in {policy} now{guess}.")
     if written:
         body.append("Commit and push these files. In every other clone, run `brain install`.")
     return Report({"written": written}, body, findings + _first_sync(workspace))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from brain.config.file_types import SPELLINGS
-from brain.config.policy import MAX_TTL, LocalSettings, Policy, SessionMode
+from brain.config.policy import MAX_TTL, PULL_REQUEST, SQUASH, LocalSettings, Policy, SessionMode
 from brain.core import limits, times
 from brain.core.encoding import decode_stored, encoding_warnings
 from brain.core.errors import BadInput
@@ -111,7 +111,7 @@ class _Reader:
         return tuple(logins)
 
     def choice(self, node: YamlNode, name: str, options: Collection[str]) -> str:
-        value = self.text(node, name).lower()
+        value = re.sub("[_ ]", "-", self.text(node, name).lower())
         if value not in options:
             hint = f"{did_you_mean(value, options)}Use one of: {', '.join(options)}."
             raise self.error(node, f"`{name}` cannot be {value!r}", hint)
@@ -208,7 +208,15 @@ _SECTIONS: dict[str, Keys] = {
         "auto": ("auto", partial(_Reader.choice, options=("exclusive", "shared"))),
         "free": ("free_paths", _Reader.globs),
         "enforce": ("enforces_claims", _Reader.boolean),
+        "combine": ("combines", _Reader.boolean),
     },
+    "landing": {
+        "test": ("landing_test", _Reader.text),
+        "via": ("landing_via", partial(_Reader.choice, options=("push", PULL_REQUEST))),
+        "method": ("landing_method", partial(_Reader.choice, options=("merge", SQUASH))),
+        "timeout": ("landing_timeout", _Reader.duration),
+    },
+    "worktrees": {"setup": ("worktree_setup", _Reader.text)},
     "ledger": {
         "branch": ("ledger_branch", _Reader.ref_name),
         "remote": ("ledger_remote", _Reader.ref_name),

@@ -7,7 +7,7 @@ from brain.core.errors import BadInput
 from brain.core.findings import Finding
 from brain.core.records import EMPTY
 from brain.core.text import did_you_mean
-from brain.core.times import HOUR
+from brain.core.times import HOUR, MINUTE
 
 POLICY_FILE = "brain-compose.yml"
 LOCAL_FILE = "brain-compose.local.yml"
@@ -19,6 +19,7 @@ DEFAULT_FOLDER = ".brain/"
 BRAIN_FOLDERS = (DEFAULT_FOLDER, "brain/", "")
 DEFAULT_MODE = "prod"
 MAX_TTL = 8.0 * HOUR
+PULL_REQUEST, SQUASH = "pull-request", "squash"
 
 
 class SessionMode(NamedTuple):
@@ -40,7 +41,13 @@ class Policy(NamedTuple):
     """What an edit claims. Unless the policy says, the whole file."""
     free_paths: tuple[str, ...] = ()
     enforces_claims: bool = True
+    combines: bool = False
     landing_branches: tuple[str, ...] = ()
+    landing_test: str = ""
+    landing_via: str = "push"
+    landing_method: str = "merge"
+    landing_timeout: float = 30.0 * MINUTE
+    worktree_setup: str = ""
     approvers: tuple[str, ...] = ()
     approvals: int = 1
     ledger_branch: str = "brain-ledger"

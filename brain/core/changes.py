@@ -35,3 +35,8 @@ class Change(NamedTuple):
     def blobs(self) -> tuple[str, str]:
         """The old and new object ids, empty where the path is absent."""
         return (self.old.oid if self.old else "", self.new.oid if self.new else "")
+
+
+def may_be_numbered(path: str) -> bool:
+    """A quick first look, for a file in a sequence such as `migrations/0002_users.sql`."""
+    return any(char.isdigit() for name in path.split("/")[1:] for char in name[:11])

@@ -9,6 +9,8 @@ from brain.core.findings import ERROR, Finding
 
 class BrainError(Exception):
     exit_code = 3
+    output = ""
+    """The end of what one of the project's own commands printed, if that is the cause."""
 
     def __init__(
         self,

@@ -40,6 +40,11 @@ def meet(one: Span, other: Span) -> bool:
     return one.start <= other.end and other.start <= one.end
 
 
+def overlap(one: Span, other: Span) -> bool:
+    """Unlike two insertions at one place, or changes to neighbouring lines, which only meet."""
+    return WHOLE in (one.end, other.end) or (one.start < other.end and other.start < one.end)
+
+
 def in_common(one: Sequence[bytes], other: Sequence[bytes]) -> int:
     """How many lines the two begin with."""
     pairs = enumerate(zip(one, other, strict=False))

@@ -13,7 +13,7 @@ from brain.config import policy_files
 from brain.config.policy import PACK_FOLDER, SIGNERS_FILE, Policy
 from brain.context.invariants import Classifier
 from brain.core import clock
-from brain.core.changes import Change
+from brain.core.changes import Change, may_be_numbered
 from brain.core.errors import BadInput
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.gate.context import CheckContext
@@ -126,6 +126,10 @@ def _check_claims(
             found += () if rule.is_free(change.path) else claims.check_required(change)
     crossings = [each for each in found if isinstance(each, Crossing)]
     findings = [each for each in found if isinstance(each, Finding)]
+    if added := [c.path for c in changes if not c.old and may_be_numbered(c.path)]:
+        from brain.gate.rules.numbers import check_number  # few changes add a numbered file
+
+        findings += (each for path in added for each in check_number(context, path, added))
     if proposal.lands and isinstance(proposal, Branch):
         from brain.gate.rules.stacks import check_stack  # only what lands needs it
 

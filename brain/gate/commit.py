@@ -15,6 +15,7 @@ from brain.gate.context import CheckContext
 from brain.gate.proposal import StagedCommit
 from brain.git.repository import Repository
 from brain.work import notes
+from brain.workspace.attendance import agents_in
 from brain.workspace.workspace import Workspace
 
 FOLLOW_UP = "follow-up"
@@ -86,7 +87,7 @@ def _follow_up(workspace: Workspace, proposal: StagedCommit, context: CheckConte
     own, branch = context.claims.of_session(context.session), unlanded_branch(workspace)
     if any(claim.is_due_for_renewal(context.now) for claim in own):
         return RENEWAL
-    if any(claim.access == SHARED for claim in own):
+    if any(claim.access == SHARED for claim in own) or agents_in(workspace.repo.git_dir):
         return NEW_WORK
     awaiting = ScopeIndex((claim.area, claim) for claim in own if awaits_work(claim, branch))
     return NEW_WORK if any(awaiting.covering(change.path) for change in proposal.changes) else b""

@@ -23,7 +23,7 @@ class Crossing(NamedTuple):
     finding: Finding
     """If it has no hint, it gets the one for all that is in this holder's way."""
     building_on: str = ""
-    """For lines, how to get the holder's commits."""
+    """For lines, the step that gets the holder's commits."""
 
 
 def refusals(context: CheckContext, crossings: Sequence[Crossing]) -> list[Finding]:

@@ -10,7 +10,7 @@ from brain.claims.work import WORK, WorkNews
 from brain.config import policy_files
 from brain.config.in_force import trusted_policy
 from brain.coordination import syncing
-from brain.core import clock
+from brain.core import clock, files
 from brain.core.errors import BrainError, Denied
 from brain.core.findings import WARNING, Finding, has_error
 from brain.core.records import EMPTY
@@ -23,6 +23,9 @@ from brain.git.repository import Repository
 from brain.work import notes
 from brain.work.following import Follower
 from brain.workspace.workspace import Workspace
+
+JUDGED = "landing/judged"
+"""A file that names the commit which `brain land` is pushing. The check has judged its branches."""
 
 _BY_HAND = Finding(
     "ledger-pushed",
@@ -40,6 +43,9 @@ class PushedRef(NamedTuple):
 
 def check_push(repo: Repository, refs: Sequence[PushedRef], remote: str) -> list[Finding]:
     """`remote` is a name, or a URL."""
+    judged = files.read_line(repo.clone_file(JUDGED))
+    if refs and all(ref.local_id == judged for ref in refs):
+        return []
     workspace = Workspace(repo, trusted_policy(repo, workspace_at_head(repo).policy))
     ledger_ref = f"refs/heads/{workspace.policy.ledger_branch}"
     pushed = [

@@ -35,6 +35,7 @@ from brain.guardian.summary import summary_in
 from brain.ledger.refs import CONFIRMED, UNPUBLISHED
 from brain.ledger.state import State
 from brain.work.lookup import ClaimLookup
+from brain.workspace.attendance import agents_in
 from brain.workspace.workspace import Workspace
 
 _FOLDER = "watch"
@@ -165,7 +166,7 @@ def _write(
         judge = [_EVERY_PATH]
     flags = ("yes" if flag else "" for flag in (checkout.watches_skills, checkout.remote_may_come))
     record = [claim.area.telltale for claim in own if awaits_work(claim, checkout.branch)]
-    if any(claim.access == SHARED for claim in own):
+    if any(claim.access == SHARED for claim in own) or agents_in(git_dir):
         record = [_EVERY_PATH]
     folder = os.path.join(git_dir, "brain", _FOLDER)
     contents = {

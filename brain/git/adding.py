@@ -45,9 +45,7 @@ def on_disk(repo: Repository, path: str) -> Version | None:
     except OSError:
         return committed if repo.is_left_out(path) else None
     if stat.S_ISLNK(mode):
-        target = os.fsencode(os.readlink(file))
-        repo.objects.in_memory[oid := _object_id(repo, target)] = target
-        return Version(LINK, oid)
+        return unsaved(repo, os.fsencode(os.readlink(file)), LINK)
     if (data := files.read_bounded(file)) is None:
         return committed if committed and not committed.is_file else None  # a submodule
     if data.startswith(files.UNREAD) and committed and not changed_paths(repo, path):
@@ -63,6 +61,12 @@ def on_disk(repo: Repository, path: str) -> Version | None:
 def as_stored(repo: Repository, path: str, data: bytes, mode: str) -> Version:
     """Only what a filter makes of it is written, since git alone has that content."""
     return Version(mode, _stored_id(repo, path, data))
+
+
+def unsaved(repo: Repository, data: bytes, mode: str) -> Version:
+    """Exactly these bytes, under the id that git would give them, kept in memory."""
+    repo.objects.in_memory[oid := _object_id(repo, data)] = data
+    return Version(mode, oid)
 
 
 @lru_cache(maxsize=4)

@@ -10,6 +10,7 @@ from brain.git.repository import Repository
 
 UNION = "union"
 NEVER_BY_LINES = ("binary", "unset")
+AS_TEXT = ("", "unspecified", "set", "text")
 
 
 def merge_driver(repo: Repository, commit: str | None, path: str) -> str:

@@ -64,6 +64,21 @@ def signed_copy(repo: Repository, commit: str, timeout: float) -> str:
     raise Denied("signing-failed", f"git could not sign the ledger's commit ({problem})", hint)
 
 
+def commit_tree(
+    repo: Repository, tree: str, parents: Sequence[str], message: str, author_of: str = ""
+) -> str:
+    """As `git commit` would name and sign it. It may take its author from another commit."""
+    env = {"GIT_COMMITTER_NAME": (user := _committer(repo))[0], "GIT_COMMITTER_EMAIL": user[1]}
+    author: Sequence[str] = user
+    if author_of:
+        named = ("--no-commit-header", "--format=%an%n%ae", "--max-count=1", author_of)
+        author = [*repo.git("rev-list", *named, "--").text.split("\n"), ""]
+    env |= {"GIT_AUTHOR_NAME": author[0] or user[0], "GIT_AUTHOR_EMAIL": author[1]}
+    options = [word for parent in parents for word in ("-p", parent)]
+    options += ["--gpg-sign"] if repo.is_set("commit.gpgsign") else []
+    return repo.git("commit-tree", *options, tree, stdin=to_bytes(message), env=env).text
+
+
 def _committer(repo: Repository) -> tuple[str, str]:
     """The user as git would name them, since a host may accept only its members' commits."""
 

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from enum import Enum
 from typing import Any, Self
 
@@ -66,15 +66,17 @@ class GitHub:
         self.repository = repository
         self._api = api.rstrip("/")
         self._token = token
-        self._pause = pause
+        self.pause = pause
         self._http = requests.Session()
         self._http.headers["Authorization"] = f"Bearer {token}"
         self._http.headers["Accept"] = "application/vnd.github+json"
 
     @classmethod
-    def from_environment(cls, pause: Callable[[float], object] = time.sleep) -> "GitHub | None":
+    def from_environment(
+        cls, pause: Callable[[float], object] = time.sleep, repository: str = ""
+    ) -> "GitHub | None":
         token = os.environ.get("GITHUB_TOKEN", "").strip()
-        repository = os.environ.get("GITHUB_REPOSITORY", "").strip()
+        repository = os.environ.get("GITHUB_REPOSITORY", "").strip() or repository
         api = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
         is_set = token and re.fullmatch(REPOSITORY, repository)
         return cls(api, repository, token, pause) if is_set else None
@@ -102,23 +104,55 @@ class GitHub:
     def post(self, path: str, *, needs: str) -> None:
         self._request("POST", self._url(path), {}, needs)
 
+    def send(
+        self, method: str, path: str, body: Json, *, needs: str, or_else: Collection[int] = ()
+    ) -> tuple[int, Json]:
+        """The status and the answer. A status in `or_else` is an answer too, and no failure."""
+        response = self._request(method, self._url(path), {}, needs, body, or_else)
+        return response.status_code, answer if isinstance(answer := _json(response), dict) else {}
+
+    def mutate(self, query: str, variables: Json, *, needs: str) -> str:
+        """Through GraphQL. Returns why it was refused, or nothing."""
+        url, body = (
+            f"{self._api.removesuffix('/v3')}/graphql",
+            {"query": query, "variables": variables},
+        )
+        errors = field(_json(self._request("POST", url, {}, needs, body)), "errors", list)
+        return "; ".join(field(error, "message", str) or "no reason given" for error in errors)
+
+    @property
+    def is_gitea(self) -> bool:
+        """Or Forgejo. Both answer most of GitHub's calls, but merge in their own way."""
+        return self._api.endswith("/api/v1")
+
     def _url(self, path: str) -> str:
         return f"{self._api}/repos/{self.repository}/{path}"
 
     def _request(
-        self, method: str, url: str, parameters: dict[str, str], needs: str
+        self,
+        method: str,
+        url: str,
+        parameters: dict[str, str],
+        needs: str,
+        body: Json | None = None,
+        or_else: Collection[int] = (),
     ) -> requests.Response:
         tries = 0
         while True:
             tries += 1
             try:
                 response = self._http.request(
-                    method, url, params=parameters, timeout=_TIMEOUT, allow_redirects=False
+                    method,
+                    url,
+                    params=parameters,
+                    json=body,
+                    timeout=_TIMEOUT,
+                    allow_redirects=False,
                 )
             except (OSError, ValueError) as error:  # its text could quote the token
                 problem = f"GitHub did not answer ({type(error).__name__})"
                 raise GitHubError(problem, Cause.OUTAGE) from None
-            if response.status_code < 300:
+            if response.status_code < 300 or response.status_code in or_else:
                 return response
             wait = _wait_before_retry(response, tries)
             if wait is None or wait > _LONGEST_WAIT or tries == _TRIES:
@@ -126,7 +160,7 @@ class GitHub:
                 said = said.replace(self._token, "<token>")[:300]
                 problem = f"GitHub answered {response.status_code} {said}".strip()
                 raise GitHubError(problem, _cause(response.status_code, said, wait), needs)
-            self._pause(wait)
+            self.pause(wait)
 
 
 def _cause(status: int, said: str, wait: float | None) -> Cause:

@@ -18,6 +18,12 @@ class PullRequest(NamedTuple):
     is_from_fork: bool
     author: str = ""
     updated_at: str = ""
+    branch: str = ""
+    url: str = ""
+    node: str = ""
+    """Its id in GraphQL."""
+    is_merged: bool = False
+    merge_state: str = ""
 
 
 def open_pull_requests(github: GitHub, **query: str) -> list[PullRequest]:
@@ -54,4 +60,11 @@ def _read(github: GitHub, pull: Json) -> PullRequest | None:
     is_from_fork = home.lower() != github.repository.lower()
     author = field(field(pull, "user", dict), "login", str)
     number, updated_at = field(pull, "number", int), field(pull, "updated_at", str)
-    return PullRequest(number, base, head["sha"], is_from_fork, author, updated_at)
+    return PullRequest(
+        *(number, base, head["sha"], is_from_fork, author, updated_at),
+        branch=field(head, "ref", str),
+        url=field(pull, "html_url", str) or f"pull request {number}",
+        node=field(pull, "node_id", str),
+        is_merged=bool(pull.get("merged")),
+        merge_state=field(pull, "mergeable_state", str),
+    )

@@ -1,6 +1,6 @@
 """The events of the ledger's own upkeep, by a clone or by the supervisor, for packs to bind."""
 
-from brain.core.events import TEXT, TEXTS, Catalogue, EventType
+from brain.core.events import BOOLEAN, TEXT, TEXTS, Catalogue, EventType
 
 LEDGER = Catalogue(
     "ledger",
@@ -15,7 +15,7 @@ LEDGER = Catalogue(
         EventType(
             "conflict.predicted",
             "Two branches will not merge",
-            {"branches": TEXTS, "files": TEXTS},
+            {"branches": TEXTS, "files": TEXTS, "can_combine": BOOLEAN},
         ),
     ),
 )

@@ -10,6 +10,8 @@ from brain.claims.board import VIEWS
 from brain.config.policy import DEFAULT_FOLDER, LOCAL_FILE, POLICY_FILE, SECRETS_FILE
 from brain.core import files
 from brain.core.errors import CannotEvaluate
+from brain.git.worktree import WorkTreeFiles
+from brain.landing.suggestions import as_yaml, suggest_commands
 from brain.setup.free_paths import suggest_free_paths
 from brain.workspace.workspace import Workspace
 
@@ -17,6 +19,12 @@ _ROOM_ON_A_LINE = 78
 _POLICY = """\
 # git-brain's policy. Once this file is on the default branch, changing it needs a human's yes.
 default_branch: {default_branch}
+
+# `brain land` needs the command that a tree must pass, and perhaps one that prepares a worktree:
+# landing:
+#   test: {test}
+# worktrees:
+#   setup: {setup}
 
 # The other settings, at their defaults:
 # language: en
@@ -27,6 +35,8 @@ default_branch: {default_branch}
 claims:
   # shared: an agent's edit claims its lines; exclusive: its whole file
   auto: shared
+  # Changes that only meet, such as two imports at one place, are both kept when they land
+  combine: true
   # Never claimed for an edit: changelogs, lock files, generated files
   {free}
   # enforce: true    # false: warn and log what would be stopped, for a trial
@@ -54,7 +64,10 @@ def write_brain_folder(workspace: Workspace) -> list[str]:
     wanted: dict[str, str] = {}
     if folder is None:
         folder = DEFAULT_FOLDER
+        test, setup = suggest_commands(WorkTreeFiles(workspace.repo))
         wanted[POLICY_FILE] = _POLICY.format(
+            test=as_yaml(test or "./run-tests"),
+            setup=as_yaml(setup or "./install-dependencies"),
             default_branch=_yaml_text(_default_branch(workspace)),
             free=_free_setting(suggest_free_paths(workspace.repo)),
         )

@@ -36,6 +36,7 @@ class Conflict(NamedTuple):
     files: tuple[str, ...]
     clone: str = ""
     """The only one that can see it, if a branch is not pushed."""
+    can_combine: bool = False
 
     @property
     def key(self) -> str:

@@ -100,6 +100,12 @@ _PHRASES = {
         "Merge conflict ahead between {branches}: {files}",
         "Conflit de merge à venir entre {branches} : {files}",
     ),
+    "can-combine": (". They can be combined", ". Les deux peuvent être combinées"),
+    "cannot-combine": (". They cannot be combined", ". Les deux ne peuvent pas être combinées"),
+    "work.handed_back": (
+        "A landing handed back {branch}: {reason}",
+        "La branche {branch} est rendue à son agent : {reason}",
+    ),
     "task.dispatched": (
         "Task {task} of {mission} goes to {session}",
         "La tâche {task} de {mission} revient à {session}",

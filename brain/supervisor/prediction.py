@@ -5,6 +5,7 @@ import itertools
 from brain.git import graph, merges
 from brain.supervisor.model import Conflict
 from brain.work.branches import BranchTip
+from brain.work.combining import Combiner
 from brain.work.landing import Landing, changes_of
 from brain.workspace.workspace import Workspace
 
@@ -35,6 +36,7 @@ def predict_conflicts(workspace: Workspace, branches: list[BranchTip]) -> list[C
         for one, other in itertools.combinations(changed, 2)
         if len(one.sessions | other.sessions) > 1 and _meet(changed[one], changed[other])
     ]
+    combiner = Combiner(repo, workspace.policy, default.tip)
     trials = merges.merge_each(repo, [(one.tip, other.tip) for one, other in pairs])
     return [
         Conflict(
@@ -42,6 +44,7 @@ def predict_conflicts(workspace: Workspace, branches: list[BranchTip]) -> list[C
             tuple(sorted(one.sessions | other.sessions)),
             tuple(sorted(merged.conflicts)[:_MOST_FILES]),
             one.clone or other.clone,
+            not combiner.resolve(merged.stages).left,
         )
         for (one, other), merged in zip(pairs, trials, strict=True)
         if merged.conflicts

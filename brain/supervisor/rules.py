@@ -34,6 +34,8 @@ from brain.supervisor.unknown_records import escalate_unknown_records
 
 IDLE_HEARTBEAT = 6 * HOUR
 _TELEGRAM_FORGETS_AFTER = 2 * DAY
+_COMBINES = "Both changes can be combined, which `brain land` and `brain catch-up` do."
+_DOES_NOT_COMBINE = "They cannot be combined. Run `brain catch-up` early, or agree who goes first."
 
 
 @rule("supervise")
@@ -96,14 +98,16 @@ def _record_conflicts(edit: LedgerEdit, conflicts: Sequence[Conflict]) -> None:
     for conflict in conflicts:
         known = records.get(conflict.key)
         records.put(conflict.key, conflict)
-        if known and set(conflict.files) <= set(known.files):
+        is_worse = not known or (known.can_combine and not conflict.can_combine)
+        if not (is_worse or (known and set(conflict.files) - set(known.files))):
             continue
         one, other = conflict.branches
         summary = f"{one} will conflict with {other} in {listed(conflict.files, 20)}"
-        edit.log("conflict.predicted", summary, branches=conflict.branches, files=conflict.files)
+        details = {name: getattr(conflict, name) for name in ("branches", "files", "can_combine")}
+        edit.log("conflict.predicted", summary, **details)
+        advice = _COMBINES if conflict.can_combine else _DOES_NOT_COMBINE
         for session in conflict.sessions:
-            details = {"branches": conflict.branches, "files": conflict.files}
-            message = f"The branch {summary}. Merge or rebase early, or agree who goes first."
+            message = f"The branch {summary}. {advice}"
             edit.signal("INFO", session, message, about=conflict.files[0], details=details)
 
 

@@ -53,7 +53,10 @@ def word_event(event: Event, language: str) -> str | None:
     if "." not in event.type or not has_phrase(event.type):
         return None
     try:
-        return flat(phrase(language, event.type, **_fields(event.data)))
+        text = phrase(language, event.type, **_fields(event.data))
+        if (can_combine := event.data.get("can_combine")) is not None:
+            text += phrase(language, "can-combine" if can_combine else "cannot-combine")
+        return flat(text)
     except KeyError:
         return flat(event.summary)
 

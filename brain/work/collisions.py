@@ -2,29 +2,34 @@
 
 Line ranges say where two changes may meet, and their turns say which came first. Git's merge then
 has the last word wherever both sides are at hand: a commit, or a worktree of this clone. So a
-rename beside an edit and two equal changes pass, and a file against a folder does not.
+rename beside an edit and two equal changes pass, and a file against a folder does not. What git
+cannot merge still passes if it can be combined.
 """
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain.claims.footprints import Collision, Lines, collide
 from brain.claims.model import Claim
 from brain.claims.work import WORK, Work
+from brain.config.policy import Policy
 from brain.core import clock
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
 from brain.core.lines import WHOLE, Hunk
 from brain.core.records import EMPTY
 from brain.core.scopes.scope import Scope
-from brain.git import adding, merges
+from brain.git import adding, diffs, merges
 from brain.git.repository import Repository
 from brain.work import notes, worktrees
 from brain.work.changes import FileChange
 from brain.work.facing import Facing, footprints_on
 from brain.work.landing import Landing, contains
+
+if TYPE_CHECKING:
+    from brain.work.combining import Combiner
 
 LazyCommit = Callable[[], str | None]
 
@@ -34,6 +39,10 @@ _LAST_TURN = WHOLE
 class Clash(NamedTuple):
     facing: Facing
     collisions: list[Collision]
+    is_combined: bool = False
+    """Both changes can stand, so it stops nothing."""
+    flaw: str = ""
+    """Why they cannot, though they have no line in common."""
 
     @property
     def lost(self) -> list[Collision]:
@@ -49,13 +58,22 @@ def snapshot(
     return merges.commit_with(repo, heads, files) if files or not heads else heads[0]
 
 
+class _Ruling(NamedTuple):
+    is_real: bool
+    is_combined: bool = False
+    flaw: str = ""
+
+
 class Judge:
-    def __init__(self, landing: Landing, before: LazyCommit, after: LazyCommit | None) -> None:
+    def __init__(
+        self, landing: Landing, policy: Policy, before: LazyCommit, after: LazyCommit | None
+    ) -> None:
         """These give the change's two sides. An edit that was stopped has no `after`."""
         self._repo, self._works, self._now = landing.repo, landing.state[WORK], clock.now()
-        self._landing = landing
+        self._landing, self._policy = landing, policy
         self._before, self._after = cache(before), after and cache(after)
         self._merge, self._worktree = cache(merges.merge), cache(self._snapshot_of)
+        self._rule_on_merge = cache(self._ruling_of_git)
 
     def clashes(
         self,
@@ -73,9 +91,12 @@ class Judge:
             own = [] if is_renamed else list(self._own_lines(change, mine, facing))
             met = collide(hunks, own, change.on_own_base(facing.footprint))
             if any(each.is_lost for each in met):  # as is seldom so: git is not asked before
-                real = (each for each in met if self._is_real(change, facing, each.theirs))
-                if (clash := Clash(facing, sorted(real))).lost:
-                    yield clash
+                rulings = {each: self._rule(change, facing, each) for each in sorted(met)}
+                real = [each for each in rulings if rulings[each].is_real]
+                stopping = [each for each in real if not rulings[each].is_combined]
+                flaw = next((rulings[each].flaw for each in stopping if rulings[each].flaw), "")
+                both = (Clash(facing, stopping, flaw=flaw), Clash(facing, real, is_combined=True))
+                yield from [each for each in both if each.lost][:1]
 
     def _own_lines(
         self, change: FileChange, mine: Sequence[Claim], rival: Facing
@@ -92,25 +113,63 @@ class Judge:
                     if not contains(self._repo, lent, [lines.commit]):
                         yield lines._replace(turn=_LAST_TURN) if yields else lines
 
-    def _is_real(self, change: FileChange, facing: Facing, lines: Lines) -> bool:
+    def _rule(self, change: FileChange, facing: Facing, collision: Collision) -> _Ruling:
         work, path = self._works.get(facing.footprint.work), facing.footprint.path
+        lines = collision.theirs
+        by_ranges = self._by_ranges([] if facing.needs_proof else [collision], path)
         with contextlib.suppress(CannotEvaluate):  # what git cannot judge, the ranges do
-            if lines.commit and work and self._is_settled(change, facing, work):
-                return False
+            if lines.commit and work and self._is_settled(change, facing, work, lines):
+                return _Ruling(False)
             if not self._after:
-                return not any(
-                    contains(self._repo, h, [lines.commit]) for h in change.baseline.heads
-                )
+                has_them = (contains(self._repo, h, [lines.commit]) for h in change.baseline.heads)
+                return by_ranges._replace(is_real=not any(has_them))
             theirs = self._their_side(facing, work, lines)
             if theirs and not change.merges_by_lines:
                 had = map(change.version_in, change.baseline.heads)
-                return self._repo.objects.file(theirs, path) not in (change.result, *had)
+                return _Ruling(self._repo.objects.file(theirs, path) not in (change.result, *had))
+            if (moved := self._in_what_they_renamed(change, facing, work)) is not None:
+                return self._by_ranges(moved, path)
             if theirs and (ours := self._after()):
-                return self._conflict(ours, theirs, {change.path, path})
-        return not facing.needs_proof
+                return self._rule_on_merge(ours, theirs, frozenset((change.path, path)))
+            if renamed := self._under_its_old_name(change, facing):
+                own = (
+                    each
+                    for each in renamed.on_own_base(facing.footprint)
+                    if each.turn == lines.turn
+                )
+                return self._by_ranges(collide(renamed.hunks, [], list(own)), path)
+        return by_ranges
 
-    def _is_settled(self, change: FileChange, facing: Facing, work: Work) -> bool:
+    def _by_ranges(self, met: Sequence[Collision], path: str) -> _Ruling:
+        is_beside = self._policy.combines and all(each.is_beside for each in met)
+        return _Ruling(bool(met), is_beside and self._combiner.may_combine(path))
+
+    def _in_what_they_renamed(
+        self, change: FileChange, facing: Facing, work: Work | None
+    ) -> list[Collision] | None:
+        """By ranges, for lines of a file that they rename, unless git can judge that."""
+        footprint, is_of_lines = facing.footprint, change.base and change.result
+        if not (footprint.renamed_to and footprint.base and is_of_lines and work):
+            return None
+        theirs = change.on_own_base(footprint._replace(lines=footprint.moved))
+        met, tip = collide(change.hunks, [], theirs), self._repo.objects.commit(work.tip)
+        return met if not tip or (met and work.is_dirty) else None
+
+    def _under_its_old_name(self, change: FileChange, facing: Facing) -> FileChange | None:
+        """If this change renames a file in which the rival changes lines, what it does to those."""
+        fork, footprint = change.baseline.fork, facing.footprint
+        if footprint.is_whole or not footprint.base or (change.base and change.result):
+            return None
+        if not (fork and self._after and (after := self._after())):
+            return None
+        for old, new in diffs.renames(self._repo, fork, after).items():
+            if change.path in (old, new):
+                return FileChange(change.baseline, old, self._repo.objects.file(after, new))
+        return None
+
+    def _is_settled(self, change: FileChange, facing: Facing, work: Work, lines: Lines) -> bool:
         """A holder that is still at work will land its own commits, so a copy does not count."""
+        work = work if facing.is_claimed else work._replace(tip=lines.commit)
         scope = Scope.of_path(facing.footprint.path)
         heads = change.baseline.heads if facing.claim.is_landing(self._now) else ()
         has_a_copy = any(contains(self._repo, head, [work.tip], scope) for head in heads)
@@ -122,13 +181,26 @@ class Judge:
         newest = work.tip if work and facing.is_claimed else lines.commit
         return self._repo.objects.commit(newest) or self._repo.objects.commit(lines.commit)
 
-    def _conflict(self, ours: str, theirs: str, paths: set[str]) -> bool:
+    def _ruling_of_git(self, ours: str, theirs: str, paths: frozenset[str]) -> _Ruling:
         """A conflict of a renamed file or of a folder has a name that one side lacks."""
-        conflicts, file = self._merge(self._repo, ours, theirs).conflicts, self._repo.objects.file
-        strays = {path for path in conflicts if not (file(ours, path) and file(theirs, path))}
-        if strays and not conflicts & paths and (before := self._before()):
+        merged, file = self._merge(self._repo, ours, theirs), self._repo.objects.file
+        strays = {p for p in merged.conflicts if not (file(ours, p) and file(theirs, p))}
+        if not (merged.is_clean or merged.conflicts):
+            before = self._before()
+            return _Ruling(not before or self._merge(self._repo, before, theirs).is_clean)
+        if strays and not merged.conflicts & paths and (before := self._before()):
             strays -= self._merge(self._repo, before, theirs).conflicts
-        return bool(conflicts & paths or strays)
+        conflicts = {path: merged.stages[path] for path in merged.conflicts & paths or strays}
+        if not (conflicts and self._policy.combines):
+            return _Ruling(bool(conflicts))
+        left = self._combiner.resolve(conflicts, ours_first=False).left
+        return _Ruling(True, not left, max(left.values(), default=""))
+
+    @cached_property
+    def _combiner(self) -> "Combiner":
+        from brain.work.combining import Combiner  # few changes meet another
+
+        return Combiner(self._repo, self._policy, self._landing.tip or self._repo.head())
 
     def _snapshot_of(self, worktree: str) -> str | None:
         if not (theirs := worktrees.by_id(self._repo, worktree)):

@@ -62,7 +62,7 @@ class Surroundings:
             for each in self._on(name):
                 is_twin = each.footprint.path != name and objects.file(fork, each.footprint.path)
                 found += [each] if is_new or not is_twin else []
-            found += filter(None, (self._pushed_to(work, name) for work in self._works))
+            found += filter(None, (self._pushed_to(w, name) for w in self._works if w.tip))
         if is_new:
             renamed = (each for name in self._old_names(path) for each in self._on(name))
             found += [each._replace(needs_proof=True) for each in renamed]
@@ -76,7 +76,7 @@ class Surroundings:
 
     @cached_property
     def _works(self) -> list[Work]:
-        return self._state[WORK].values()
+        return [work for work in self._state[WORK].values() if work.tip or work.is_dirty]
 
     def _on(self, path: str) -> list[Facing]:
         claims = sharers(self._claims.covering(path), self._now)

@@ -18,11 +18,11 @@ from brain.claims.model import HELD, LAPSED, SHARED, WRITE, Claim
 from brain.claims.rules.sharing import Move, Share, Standing
 from brain.claims.work import DETACHED, WORK, Tip, Work, branch_of
 from brain.core import clock
-from brain.core.changes import Change
+from brain.core.changes import Change, may_be_numbered
 from brain.core.errors import CannotEvaluate
 from brain.core.lines import Hunk, joined, meet
 from brain.core.scopes.scope import path_key
-from brain.git import adding, graph, line_diffs
+from brain.git import adding, diffs, graph, line_diffs
 from brain.work import stacking
 from brain.work.changes import Baseline, FileChange, is_free
 from brain.work.collisions import Clash, Judge, snapshot
@@ -52,7 +52,7 @@ class Survey:
         self._surroundings = Surroundings(self._state, self._claims, baseline)
         self._landing = Landing(repo, workspace.upstream, self._state)
         after = (lambda: head) if branch else (lambda: snapshot(repo, uncommitted))
-        self._judge = Judge(self._landing, lambda: baseline.fork, after)
+        self._judge = Judge(self._landing, workspace.policy, lambda: baseline.fork, after)
         self.contested: set[str] = set()
         """Files in which some lines were left out."""
 
@@ -88,6 +88,10 @@ class Survey:
         self, paths: set[str], changed: set[str], reserving: Mapping[str, Change]
     ) -> list[Share]:
         """Those from which the ledger has something to learn. One bad file stops no other."""
+        if self._work.tip and not all(
+            self._repo.objects.file(self._baseline.fork, p) for p in paths
+        ):
+            paths = paths | {old for old, name in self._renames.items() if name in paths}
         new = (path for path in changed if not self._own(path))
         wanted = {
             *filter(self._own, paths),
@@ -119,8 +123,10 @@ class Survey:
         others = (
             each for each in facing if not each.claim.belongs_to(session, worktree, self._now)
         )
-        judge = self._judge if is_written else Judge(self._landing, lambda: None, None)
-        return judge.clashes(change, hunks, self._own(change.path), [f for f in others if f.stops])
+        policy, mine = self._workspace.policy, self._own(change.path)
+        judge = self._judge if is_written else Judge(self._landing, policy, lambda: None, None)
+        found = judge.clashes(change, hunks, mine, [each for each in others if each.stops])
+        return (clash for clash in found if not clash.is_combined)
 
     @cached_property
     def _builds_on(self) -> dict[str, str]:
@@ -184,8 +190,23 @@ class Survey:
             return False
         if is_edit and not repo.objects.file(self._head, path) and repo.is_ignored(path):
             return False
+        if workspace.policy.enforces_claims and self._has_a_taken_number(path):
+            self.contested.add(path)
+            return False
         is_left_free = is_free(repo, workspace.policy, self._head, path)
         return workspace.claims_unasked(path) and not is_left_free
+
+    def _has_a_taken_number(self, path: str) -> bool:
+        if not may_be_numbered(path) or self._repo.objects.file(self._head, path):
+            return False
+        from brain.work.numbering import find_taken_number  # few changes add a numbered file
+
+        def is_own(claim: Claim) -> bool:
+            return claim.belongs_to(self._identity.session, self._tip.worktree, self._now)
+
+        repo, claims, head = self._repo, self._claims, self._head
+        taken = find_taken_number(repo, claims, path, base=head, landed=None, is_own=is_own)
+        return bool(taken and os.path.lexists(os.path.join(repo.root, path)))
 
     def share(self, path: str, is_new_work: bool, reserving: Change | None = None) -> Share | None:
         claim = next(iter(self._own(path)), None)
@@ -226,7 +247,26 @@ class Survey:
         footprint = empty._replace(lines=tuple(_at_most(lines)))
         texts = (line_diffs.lines_in(repo, each) for each in (change.base, *versions))
         length = max(len(text or [b""]) for text in texts) if footprint.is_whole else 0
-        return footprint._replace(length=length), change
+        footprint = footprint._replace(length=length)
+        if change.base and not change.result and (name := self._renames.get(path)):
+            now = (
+                adding.on_disk(repo, name)
+                if self._is_checked_out
+                else repo.objects.file(self._head, name)
+            )
+            hunks = FileChange(self._baseline, path, now).hunks[:_MOST_RANGES]
+            moved = tuple(Lines(hunk.start, hunk.end) for hunk in hunks)
+            footprint = footprint._replace(renamed_to=name, moved=moved)
+        return footprint, change
+
+    @cached_property
+    def _renames(self) -> dict[str, str]:
+        fork, has_lost_a_file = self._baseline.fork, any(not each.new for each in self._changes)
+        return (
+            diffs.renames(self._repo, fork, self._head)
+            if has_lost_a_file and fork and self._head
+            else {}
+        )
 
     def _committed_hunks(self, change: FileChange) -> list[Hunk]:
         """Work that it builds on may itself build on this branch, whose lines then stay its own."""

@@ -28,6 +28,9 @@ from brain.work.changes import Baseline, FileChange
 
 Paths = frozenset[str]
 
+LANDED_TRAILER = "Brain-Landed"
+"""In each commit that `brain land` makes: the tip that it takes in, and the branch's name."""
+
 _MOST_MERGES_TRIED = 100
 _MOST_PATHSPECS = 200
 
@@ -188,6 +191,8 @@ def _lacks(repo: Repository, target: str | None, commit: str) -> Paths:
     renamed = {path for path in changed if effect - changed.keys() and not file(target, path)}
     left = effect.intersection(changed) | renamed
     if doubtful := left & conflicts:
+        if graph.revisions(repo, "-F", f"--grep={LANDED_TRAILER}: {commit}", target, f"^{commit}"):
+            return frozenset()  # it was squashed, and combined with what was there
         selection = ("--full-history", target, f"^{commit}")
         oldest = graph.revisions(repo, *selection, paths=_pathspecs(doubtful))[::-1]
         commits = oldest[:_MOST_MERGES_TRIED]

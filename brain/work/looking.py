@@ -47,7 +47,9 @@ def look(
     repo, now, old = workspace.repo, clock.now(), note or notes.load(workspace.repo)
     named = {*taking_up, *(() if old.looked_at else _files_claimed(workspace))}
     is_followed = old.is_sharing or (workspace.policy.shares_edits and old.is_followed(now))
-    if not (is_event or ((named or is_followed) and not repo.is_rebasing())):
+    # While git has put the uncommitted changes aside, they would lose their turn.
+    is_unsettled = repo.is_rebasing() or os.path.exists(f"{repo.git_dir}/MERGE_AUTOSTASH")
+    if not (is_event or ((named or is_followed) and not is_unsettled)):
         return Look(old)
     edited = {each.change.path for each in editing}
     new, written = _with_the_disk(repo, old, named | edited)

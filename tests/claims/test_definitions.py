@@ -78,13 +78,7 @@ def test_sessions_split_a_file_by_its_definitions(a, other):
     assert "since it does not parse" in other.commit_refused(broken)
 
 
-def test_without_a_grammar_or_with_broken_syntax_the_whole_file_is_claimed(world, a, other):
-    (world.root / "hidden").mkdir()
-    (world.root / "hidden/tree_sitter.py").write_text("raise ImportError")
-    bare = a.with_env(PYTHONPATH=str(world.root / "hidden"), COLD="1")
-    assert "git-brain[symbols]" in bare.brain("claim", f"{AUTH}#helper").err
-    assert a.claims() == [(AUTH, "held")]
-    bare.brain("release", f"{AUTH}#helper")
+def test_with_broken_syntax_the_whole_file_is_claimed(a, other):
     a.write({AUTH: "def broken(:\n"})
     assert a.brain("claim", f"{AUTH}#broken", "--json").codes == ["whole-file-claimed"]
     other.brain("claim", f"{AUTH}#helper", code=1)

@@ -2,7 +2,7 @@
 
 from tests.world import eventually
 
-SHARED = "claims: {auto: shared}\n"
+SHARED = "claims: {auto: shared, combine: true}\n"
 NUMBERED = "".join(f"line {number}\n" for number in range(1, 61))
 APP = "app.py"
 

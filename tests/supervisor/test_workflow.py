@@ -83,9 +83,7 @@ def act(world, source):
     if not shutil.which("unshare") or subprocess.call(["unshare", "-rn", "true"]):
         pytest.skip("act only runs in a network namespace, and none can be made here")
     wheels = world.root / "wheels"
-    source.run(
-        sys.executable, "-m", "pip", "download", "-q", "--dest", wheels, "hatchling", ".[symbols]"
-    )
+    source.run(sys.executable, "-m", "pip", "download", "-q", "--dest", wheels, "hatchling", ".")
 
     def run(checkout, *event, code=0, pulls=()):
         runner = checkout.with_env(

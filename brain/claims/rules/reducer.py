@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from brain.claims.rules import (
     acquire,
     joining,
+    landing,
     lifecycle,
     liveness,
     migration,
@@ -60,6 +61,8 @@ _COMMON: tuple[Rule[...], ...] = (
     sharing.hold_untracked,
     sharing.note_late,
     would_stop,
+    landing.take_turn,
+    landing.conclude,
     lifecycle.renew,
     lifecycle.release,
     lifecycle.withdraw,

@@ -3,7 +3,7 @@
 from typing_extensions import TypedDict
 
 from brain.claims.model import CLAIMS, HELD
-from brain.claims.overview import READY, STALLED, WorkRow
+from brain.claims.overview import FAILED, READY, STALLED, WorkRow
 from brain.claims.work import DETACHED, Work, branch_of
 from brain.commands.support.report import TextTable
 from brain.core.text import listed, shell_words
@@ -11,6 +11,8 @@ from brain.git import graph
 from brain.work import notes, worktrees
 from brain.work.landing import contains
 from brain.workspace.workspace import Workspace
+
+_LONGEST_REASON = 120
 
 
 class WorkJson(TypedDict):
@@ -23,6 +25,8 @@ class WorkJson(TypedDict):
     builds_on: list[str]
     worktree: str | None
     """Its folder, if it is in this clone."""
+    reason: str | None
+    """Why a landing handed it back."""
     next: str | None
 
 
@@ -41,12 +45,12 @@ def work_table(shown: list[WorkJson]) -> TextTable:
             each["branch"],
             each["state"],
             each["session"] or "none",
-            listed(each["waits_for"]),
+            listed(each["waits_for"]) or (each["reason"] or "")[:_LONGEST_REASON],
             each["next"] or "",
         )
         for each in shown
     ]
-    return TextTable("Work", ("Branch", "State", "Session", "Waits for", "Next"), rows)
+    return TextTable("Work", ("Branch", "State", "Session", "Held up by", "Next"), rows)
 
 
 def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
@@ -58,6 +62,8 @@ def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
         step = f"brain show {shell_words(question.id)}"  # it gives a command for each answer
     elif row.state == STALLED:
         step = _past_uncommitted(workspace, work, folder)
+    elif row.state == FAILED:
+        step = _past_a_failure(workspace, work, folder)
     elif row.state == READY:
         step = _towards_landing(workspace, work, folder)
     return WorkJson(
@@ -68,6 +74,7 @@ def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
         waits_for=[*dict.fromkeys(branches), *([question.id] if question else [])],
         builds_on=sorted(map(branch_of, work.builds_on)),
         worktree=folder or None,
+        reason=work.handed_back or None,
         next=step,
     )
 
@@ -83,12 +90,34 @@ def _past_uncommitted(workspace: Workspace, work: Work, folder: str) -> str | No
     return f"{git} add --all && {git} commit --message 'Keep unfinished work'"
 
 
+def _past_a_failure(workspace: Workspace, work: Work, folder: str) -> str | None:
+    """It is mended where it fails, which is on top of the target. Landing again shows how."""
+    repo, upstream = workspace.repo, workspace.upstream
+    target = (
+        upstream.tip() if work.target in ("", upstream.branch) else upstream.tip_of(work.target)
+    )
+    theirs = worktrees.by_id(repo, work.worktree)
+    is_here = theirs and theirs.branch() == work.branch and repo.objects.commit(work.tip)
+    if is_here and target and not graph.is_ancestor(repo, target, work.tip):
+        return f"git -C {shell_words(folder)} brain catch-up"
+    return _landing_step(workspace, work)
+
+
+def _landing_step(workspace: Workspace, work: Work) -> str | None:
+    if work.clone == workspace.identity.clone:
+        return f"brain land {shell_words(work.branch)}"
+    theirs = f"{workspace.upstream.remote_name}/{work.remote_branch}"
+    return f"brain land {shell_words(theirs)}" if work.seen or work.sent else None
+
+
 def _towards_landing(workspace: Workspace, work: Work, folder: str) -> str | None:
     repo, upstream = workspace.repo, workspace.upstream
     remote, target = upstream.remote_name, work.target or upstream.branch
     is_here, seen = work.clone == workspace.identity.clone, repo.objects.commit(work.seen)
     if work.branch == DETACHED:
         return f"git branch work-{work.tip[:8]} {work.tip}" if is_here else None
+    if workspace.policy.landing_test:
+        return _landing_step(workspace, work)
     is_pushed = work.tip in (work.seen, work.sent) or contains(repo, seen, [work.tip])
     if remote and is_here and not (is_pushed and upstream.last_fetched(work.remote_branch)):
         refspec = ":".join(dict.fromkeys((work.branch, work.remote_branch)))

@@ -1,4 +1,4 @@
-"""Definitions in source code, named as in `Login.check`. The `symbols` extra has the grammars."""
+"""Definitions in source code, named as in `Login.check`."""
 
 import importlib
 import re
@@ -67,13 +67,9 @@ def name_key(name: str) -> str:
 def find_definitions(lines: list[str], path: str) -> list[Part]:
     """Each with its decorators, and the comment directly above it."""
     grammar = _BY_SUFFIX[path[path.rindex(".") :].lower()]
-    try:
-        from tree_sitter import Language, Parser  # an optional extra
+    from tree_sitter import Language, Parser  # a commit seldom needs it
 
-        package = importlib.import_module(f"tree_sitter_{grammar.package}")
-    except ImportError:
-        hint = "`pip install 'git-brain[symbols]'` adds it."
-        raise NoOutline("the `symbols` extra is not installed", hint) from None
+    package = importlib.import_module(f"tree_sitter_{grammar.package}")
     source = "\n".join(lines).encode(errors="replace")
     if len(source) > limits.MARKDOWN_BYTES:
         raise NoOutline("it is too large to parse", "")

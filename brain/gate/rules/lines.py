@@ -12,10 +12,10 @@ from brain.claims.wording import (
     describe_lateness,
     describe_lines,
 )
-from brain.claims.work import WORK
+from brain.claims.work import DETACHED, WORK, Work
 from brain.core.changes import Change, Version
 from brain.core.errors import BadInput, ObjectMissing
-from brain.core.findings import ERROR, WARNING, Finding
+from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.lines import Hunk, line_numbers, without
 from brain.core.text import quoted, shell_words
 from brain.gate.context import CheckContext
@@ -68,7 +68,9 @@ class LinesRule:
             own = [claim for claim in mine if claim.access == SHARED and claim != rival.claim]
             hunks = without(fresh, self._brought_in(change, rival))
             for clash in self._judge.clashes(change, hunks, own, [rival]):
-                if lost := _outside_parts(clash.lost, exclusive, change):
+                if clash.is_combined:
+                    yield self._combined(change, clash, shown)
+                elif lost := _outside_parts(clash.lost, exclusive, change):
                     yield from self._collision(proposed, change, clash, lost, shown)
         if warns and (outdated := change.changed_upstream(fresh)) and not self._is_a_hot_fix():
             yield self._outdated(change, outdated, shown)
@@ -123,6 +125,16 @@ class LinesRule:
         commit = carried(work, self._commit_ids) if work else ""
         return change.hunks_of(change.version_in(commit)) if commit else []
 
+    def _combined(self, change: FileChange, clash: Clash, shown: Version | None) -> Finding:
+        lines = [each.theirs.after(change.hunks_of(shown)) for each in clash.lost]
+        message = describe_collision(clash.facing.claim, clash.facing.footprint, lines, change.path)
+        message += ", and both changes will be kept"
+        hint = "`brain land` combines them, and so does `brain catch-up` once that work has landed."
+        if not self._context.is_pull_request and (made := what_they_made(self._repo, clash)):
+            message += f". It has put there: {quoted(made, 600)}"
+            hint = f"Do not write the same thing. {hint}"
+        return Finding("lines-combined", INFO, message, hint, change.path)
+
     def _collision(
         self,
         proposed: Change,
@@ -134,8 +146,10 @@ class LinesRule:
         if not (severity := self._severity(change.path, clash, lost)):
             return
         rival, footprint, stops, _ = clash.facing
+        building_on = self._building_on(clash, lost)
         lines = [each.theirs.after(change.hunks_of(shown)) for each in lost]
         message, hint = describe_collision(rival, footprint, lines, change.path), ""
+        message += f"; {clash.flaw}" if clash.flaw else ""
         if not stops:
             hint = "Nobody holds those lines, but whichever lands second will conflict."
         elif severity == WARNING and all(each.my_turn != UNRECORDED for each in lost):
@@ -148,9 +162,7 @@ class LinesRule:
         if footprint.base and not self._repo.objects.has(footprint.base):
             hint = "Run `brain sync` and try again: this clone lacks the version that they changed."
         elif stops and not clash.facing.is_claimed:
-            hint = (
-                f"A reviewer added those lines. Do other work, or {self._building_on(clash, lost)}."
-            )
+            hint = f"A reviewer added those lines. {building_on or 'Do other work first.'}"
         places = (each.place.after(change.hunks_of(shown)) for each in lost)
         first = next((n for n, _ in line_numbers((each.start, each.end) for each in places)), None)
         finding = Finding("lines-conflict", severity, message, hint, change.path, first)
@@ -159,7 +171,7 @@ class LinesRule:
             for commit in self._proposal.commits_changing(change.path)
             if not self._provenance.is_as_the_holder_made_it(rival, commit)
         ]
-        yield Crossing(rival, proposed, steps, finding, self._building_on(clash, lost))
+        yield Crossing(rival, proposed, steps, finding, building_on)
 
     def _severity(self, path: str, clash: Clash, lost: list[Collision]) -> str:
         """What was made in good faith is never undone, but it lands second."""
@@ -178,21 +190,25 @@ class LinesRule:
         return WARNING if is_recorded or is_older else ERROR
 
     def _building_on(self, clash: Clash, lost: list[Collision]) -> str:
-        if not all(each.theirs.commit for each in lost):
+        """The step that gets the holder's commits. Empty unless it would work here and now."""
+        footprint, commits = clash.facing.footprint, [each.theirs.commit for each in lost]
+        if footprint.branch == DETACHED or not all(map(self._repo.objects.commit, commits)):
             return ""
-        footprint, newest = clash.facing.footprint, lost[-1].theirs.commit
-        work, branch = self._context.state[WORK].get(footprint.work), footprint.branch
-        tip = work.tip if work and newest not in work.turns else newest
-        if self._repo.objects.commit(tip) == tip:
-            return f"commit, and build on its branch with `git merge {shell_words(tip[:12])}`"
-        return f"build on its branch {branch} once that is pushed"
+        work = self._context.state[WORK].get(footprint.work) or Work("", footprint.branch)
+        is_local = work.clone == self._context.clone and commits[-1] not in work.turns
+        name = (
+            work.branch
+            if is_local
+            else f"{self._context.upstream.remote_name}/{work.remote_branch}"
+        )
+        return f"Build on that work with `brain catch-up {shell_words(name)}`, then try again."
 
     def _outdated(self, change: FileChange, hunks: list[Hunk], shown: Version | None) -> Finding:
         lines = [Lines(hunk.start, hunk.end).after(change.hunks_of(shown)) for hunk in hunks]
         message = (
             f"the default branch has changed {describe_lines(lines)} since this branch left it"
         )
-        hint = "Pull the default branch first, or this edit will conflict with it."
+        hint = "Run `brain catch-up` first, or this edit may conflict with that change."
         return Finding("lines-outdated", WARNING, message, hint, change.path)
 
     @cached_property
@@ -204,7 +220,7 @@ class LinesRule:
     @cached_property
     def _judge(self) -> Judge:
         landing = Landing(self._repo, self._context.upstream, self._context.state)
-        return Judge(landing, self._proposal.before, self._proposal.after)
+        return Judge(landing, self._context.policy, self._proposal.before, self._proposal.after)
 
     @cached_property
     def _surroundings(self) -> Surroundings:

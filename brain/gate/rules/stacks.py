@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from brain.claims.work import ABANDONED_WORK, WORK, Work
 from brain.core.changes import Change
@@ -18,8 +19,36 @@ from brain.work.changes import Baseline, FileChange
 from brain.work.landing import Landing, changes_of, contains
 from brain.work.stacking import carried
 
+BUILDS_ON = "builds-on"
+
+
+class _Carried(NamedTuple):
+    work: Work
+    commit: str
+    changes: list[Change]
+    is_abandoned: bool
+
 
 def check_stack(context: CheckContext, branch: Branch) -> Iterator[Finding]:
+    live = context.state[WORK].values()
+    for work, commit, changes, is_abandoned in _carried(context, branch):
+        if not is_abandoned:
+            if context.is_pull_request:
+                message = f"this branch builds on {work.branch}, which has not landed"
+                yield Finding(BUILDS_ON, WARNING, message, f"Land {work.branch} first.")
+        elif not any(
+            each.tip and commit in each.own_tips and each != work and each.session == work.session
+            for each in live
+        ):
+            unapproved = [each for each in changes if answer_for(context, each) != YES]
+            yield from _refusals(context, branch, work, commit, unapproved)
+
+
+def unlanded_below(context: CheckContext, branch: Branch) -> list[Work]:
+    return [each.work for each in _carried(context, branch) if not each.is_abandoned]
+
+
+def _carried(context: CheckContext, branch: Branch) -> Iterator[_Carried]:
     landing = Landing(branch.repo, context.upstream, context.state)
     live = [work for work in context.state[WORK].values() if work.tip]
     for work in (*live, *context.state[ABANDONED_WORK].values()):
@@ -27,18 +56,8 @@ def check_stack(context: CheckContext, branch: Branch) -> Iterator[Finding]:
             commit = _carried_by(branch, work)
             if not commit or _is_only(context, branch, work, commit) or landing.has(work):
                 continue
-            if not (changes := _still_there(branch, commit)):
-                continue
-            if work in live and not landing.is_rejected(work):
-                if context.is_pull_request:
-                    message = f"this branch builds on {work.branch}, which has not landed"
-                    yield Finding("builds-on", WARNING, message, f"Land {work.branch} first.")
-            elif not any(
-                commit in each.own_tips and each != work and each.session == work.session
-                for each in live
-            ):
-                unapproved = [each for each in changes if answer_for(context, each) != YES]
-                yield from _refusals(context, branch, work, commit, unapproved)
+            if changes := _still_there(branch, commit):
+                yield _Carried(work, commit, changes, work not in live or landing.is_rejected(work))
 
 
 def _carried_by(branch: Branch, work: Work) -> str:

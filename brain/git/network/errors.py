@@ -2,7 +2,7 @@
 
 import re
 
-from brain.core.errors import CannotEvaluate, Denied, Unreachable
+from brain.core.errors import CannotEvaluate, Denied, Refused, Unreachable
 from brain.git.process import GitOutput
 
 _LOST_RACE = (
@@ -59,6 +59,14 @@ def push_failure(remote: str, reason: str, result: GitOutput) -> Exception:
             hint += " With `commit.gpgsign` set, git-brain signs its commits as git does."
         return Rejected("remote-refused", f"the remote {remote} refused: {said}", hint)
     return failure(remote, result)
+
+
+def hook_refusal(result: GitOutput) -> Refused:
+    said = " ".join(f"{result.text} {result.err}".partition("error: failed to push")[0].split())
+    message = (
+        f"this clone's pre-push hook refused: {said[-_MOST_CHARACTERS:] or 'it gave no reason'}"
+    )
+    return Refused("hook-refused", message, "Mend what the hook reports, and try again.")
 
 
 def failure(remote: str, result: GitOutput) -> CannotEvaluate:

@@ -114,7 +114,19 @@ class Remote:
             f"{new}:{ref}",
             env=NO_PASSPHRASE_PROMPT if signs else EMPTY,
         )
-        verdict = next((line for line in result.text.split("\n") if f":{ref}\t" in line), "")
+        verdict = _verdict_on(ref, result)
+        if not verdict or verdict.startswith("!"):
+            raise errors.push_failure(self.name, verdict.rpartition("\t")[2], result)
+
+    def push(self, branch: str, commit: str, *, replacing: str = "") -> None:
+        """Unlike our other pushes, this is the user's: it runs their hooks, and so Git LFS."""
+        ref = f"refs/heads/{branch}"
+        lease = [f"--force-with-lease={ref}:{replacing}"] if replacing else []
+        options = ("--porcelain", "--no-follow-tags", *lease, self.name, f"{commit}:{ref}")
+        result = self._run("push", *options, patience=_PATIENCE_FOR_HISTORY, with_hooks=True)
+        verdict = _verdict_on(ref, result)
+        if not verdict and "failed to push some refs" in result.err and "fatal:" not in result.err:
+            raise errors.hook_refusal(result)
         if not verdict or verdict.startswith("!"):
             raise errors.push_failure(self.name, verdict.rpartition("\t")[2], result)
 
@@ -149,12 +161,12 @@ class Remote:
         settings: Mapping[str, str] = EMPTY,
         env: Mapping[str, str] = EMPTY,
         patience: int = 1,
+        with_hooks: bool = False,
     ) -> GitOutput:
         """The time-out is on silence: a download goes on for as long as data arrives."""
         git, timeout = self._repo.git, self.timeout * patience
-        configured = git.configured_with(
-            {**self._repo.without_hooks(), **self._alias(), **settings}
-        )
+        own = {} if with_hooks else {**self._repo.without_hooks(), **self._alias()}
+        configured = git.configured_with({**own, **settings})
         # Git copies what it receives to this file. Its progress meter is silent for small packs.
         with tempfile.NamedTemporaryFile(prefix="brain-") as received:
 
@@ -188,3 +200,7 @@ class Remote:
         if result.code:
             raise errors.failure(self.name, result)
         return result
+
+
+def _verdict_on(ref: str, pushed: GitOutput) -> str:
+    return next((line for line in pushed.text.split("\n") if f":{ref}\t" in line), "")

@@ -20,12 +20,12 @@ _NAMES = {
     *("path", "files", "scope", "scopes", "branch", "pushed_branch", "tip", "blob"),
     *("id", "ids", "key", "session", "session_id", "abandoned", "to", "sender"),
     *("decision", "decision_id", "confirmed", "mission", "task", "binding", "subject"),
-    *("acknowledged", "announced", "migration"),
+    *("acknowledged", "announced", "migration", "target", "branches", "holder"),
 }
 """A name, or a list of them. It must stay as it is, or it would name something else."""
 _WITHOUT_WORDS = {
     *("wanted", "shares", "progress", "conflicts", "about", "versions", "signature", "marks"),
-    *("standings", "late", "claim_id"),
+    *("standings", "late", "claim_id", "work"),
 }
 """Records that hold only names and numbers. The writes of the hooks have no others."""
 
