@@ -3,7 +3,7 @@
 import pytest
 
 from tests.sharing.team import APP
-from tests.work.steps import changed, names, pass_on
+from tests.work.steps import LIB, add_commit, changed, names, pass_on
 
 NEW = "src/new.py"
 
@@ -67,3 +67,38 @@ def test_one_line_under_a_file_s_old_name_and_its_new_one(a, b, forge, first_nam
     b.change(30, second_name)
     b.commit()
     is_stopped_by_its_commit(b, changed(b.checkout, 10, second_name))
+
+
+def test_a_rename_beside_lines_that_only_another_machine_has(a, far):
+    a.change(10)
+    pass_on(a, far)
+    far.shell(f"git mv {APP} main.py")
+    far.commit()
+    far.change(30, "main.py")
+    far.is_stopped(10, "main.py")
+
+
+def test_lines_under_a_new_name_that_only_another_machine_has(a, far):
+    a.shell(f"git mv {APP} main.py")
+    a.commit()
+    a.change(10, "main.py")
+    a.read()
+    pass_on(a, far)
+    far.change(30)
+    far.is_stopped(10)
+
+
+def test_a_new_file_in_a_folder_that_was_split(a, b):
+    a.shell("mkdir one two && git mv src/auth/token.py one && git mv src/auth/login.py two")
+    a.publish()
+    pass_on(a, b)
+    is_stopped_by_its_commit(b, {"src/auth/new.py": "new = 1\n"})
+
+
+def test_a_reviewer_s_line_in_a_file_that_the_work_leaves_alone(a, b, forge):
+    a.change(10)
+    a.publish()
+    add_commit(forge, "alpha", 20, path=LIB)
+    pass_on(a, b)
+    b.git("fetch", "-q")
+    b.is_stopped(20, LIB)
