@@ -47,7 +47,7 @@ class Task:
             policy.write("landing: {test: sh check.sh, timeout: 2m}\n")
         (box.root / "work/check.sh").write_text(CHECK)
         self._start = self._commit("Start")
-        self.features = [each for each in self._read("").split() if each.startswith("feature")]
+        self.features = re.findall(r"feature\d+", self._read(""))
         for feature in self.features:
             self._make_branch(feature)
 
