@@ -90,7 +90,7 @@ def _inbox(here: Presence, workspace: Workspace) -> list[str]:
     workspace.fresh_signers()
     if signals := news.take(here, _MOST_SIGNALS):
         syncing.sync_unasked(workspace)
-    return [_shortened(in_full(signal), 1500) for signal in signals]
+    return [_shortened(in_full(signal), 1900) for signal in signals]
 
 
 def _checkpoint(workspace: Workspace) -> list[str]:

@@ -116,7 +116,9 @@ def _line(signal: "Signal") -> str:
 
 def _longest(signal: "Signal") -> int:
     """A branch that is handed back comes with its tests' output, of which the end matters most."""
-    return _LONGEST_HAND_BACK if "handed_back" in signal.details else _LONGEST
+    from brain.claims.teamwork import HANDED_BACK
+
+    return _LONGEST_HAND_BACK if HANDED_BACK in signal.details else _LONGEST
 
 
 def _load(file: str) -> dict[str, _Hearing]:

@@ -52,6 +52,8 @@ class Footprint(NamedTuple):
     """If its commits rename the file. That takes all of it, but merges with other lines."""
     moved: tuple[Lines, ...] = ()
     """The lines that it then changes, under the new name."""
+    renamed_from: str = ""
+    """In the footprint of that new name."""
 
     @property
     def work(self) -> str:
@@ -89,7 +91,11 @@ def collide(
     found = []
     for span, lines in ((span, lines) for span in changed for lines in theirs if meet(span, lines)):
         place = lines.within(span)
-        my_turn = min((each.turn for each in mine if meet(each, place)), default=UNRECORDED)
+        # To have changed some lines first gives no precedence in renaming or deleting their file.
+        own = (
+            each for each in mine if meet(each, place) and (each.end == WHOLE or place.end < WHOLE)
+        )
+        my_turn = min((each.turn for each in own), default=UNRECORDED)
         found.append(Collision(lines, place, my_turn, not overlap(span, lines)))
     return found
 

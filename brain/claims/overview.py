@@ -58,7 +58,7 @@ def work_rows(
         ahead = [by_id[key] for claim in own_claims for key in claim.late if key in by_id]
         if behind or question or (ahead and is_gone and not work.is_dirty):
             standing = WAITING
-        elif work.handed_back and not work.is_dirty:
+        elif work.handed_back.reason and not work.is_dirty:
             standing = FAILED
         elif work.clone and is_gone:
             standing = STALLED if work.is_dirty else READY

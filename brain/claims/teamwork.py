@@ -13,6 +13,10 @@ LATE = "late"
 """Among a signal's details: it tells of a late collision, with the claim of this id."""
 ASKED_AT = "asked_at"
 """Among a signal's details: it answers a question that its session asked at this time."""
+HANDED_BACK = "handed_back"
+"""Among a signal's details: a landing has handed back the work with this key."""
+FOR_WORKTREE = "worktree"
+"""Among a signal's details: of the instance that it is sent to, only this worktree hears it."""
 
 LAST_LANDING = "landed"
 """A mark: the default branch's tip when work was last seen to land."""
@@ -38,6 +42,8 @@ class Signal(NamedTuple):
     def is_for(self, caller: Caller) -> bool:
         if caller.session and self.to == caller.session:
             return True
+        if (self.details.get(FOR_WORKTREE) or caller.worktree) != caller.worktree:
+            return False
         return self.to in (EVERYONE, caller.instance) and self.sender != caller.name
 
     def is_pending_for(self, caller: Caller) -> bool:

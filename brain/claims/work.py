@@ -27,6 +27,15 @@ def branch_of(key: str) -> str:
     return key.partition(":")[2].partition(":")[0]
 
 
+class Failure(NamedTuple):
+    """Why a landing handed some work back. It has no reason if none has."""
+
+    reason: str = ""
+    advice: str = ""
+    is_behind: bool = False
+    """It fails on top of the target, and so is mended there."""
+
+
 class Work(NamedTuple):
     clone: str
     """Empty for a pushed branch with no session."""
@@ -60,8 +69,8 @@ class Work(NamedTuple):
     """If it has no session, for clones that lack `seen`: by path, a base and pairs of places."""
     squashed_in: str = ""
     """A commit that has all of it, for clones that never get its branch."""
-    handed_back: str = ""
-    """Why a landing refused it. That holds until it has another commit."""
+    handed_back: Failure = Failure()
+    """That holds until it has another commit."""
 
     @property
     def key(self) -> str:

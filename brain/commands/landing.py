@@ -23,6 +23,7 @@ from brain.landing.catching_up import CatchUp
 from brain.landing.lander import Lander
 from brain.landing.outcome import Outcome
 from brain.landing.submissions import Submission
+from brain.landing.uncommitted import KEPT
 from brain.workspace.workspace import Workspace
 
 
@@ -46,6 +47,9 @@ def land(given: Land) -> Report:
         else:
             syncing.sync_if_reachable(workspace)
         batch = _choose(workspace, given)
+        if not batch:
+            said = "No work of this clone is ready. `brain status` says how each stands."
+            return _report(outcome, given)._replace(body=[said])
         outcome.findings += _uncommitted(workspace, batch)
         try:
             for target in dict.fromkeys(each.target for each in batch):
@@ -79,12 +83,16 @@ def catch_up(given: CatchingUp) -> Report:
         catching_up.bring_in(source)
     except Refused as conflict:
         return failure_report(conflict)._replace(body=_combined(catching_up.places))
-    head = str(repo.head())
+    head, name = str(repo.head()), f"the remote's {name}" if name == branch.name else name
     body: list[Block] = [f"Moved its own commits onto {each}." for each in catching_up.moved_onto]
     body.append(f"{branch.name} {'had' if head == branch.tip else 'now has'} all of {name}.")
     pushed = workspace.upstream.tip_of(branch.work.remote_branch)
     if catching_up.moved_onto and pushed and not graph.is_ancestor(repo, pushed, head):
         body.append("Its next push needs `git push --force-with-lease`.")
+    if catching_up.unstaged:
+        message = f"what was staged of {listed(catching_up.unstaged)} does not fit the new commits"
+        hint = f"The files have all your changes. `git show {KEPT}^2` has what was staged."
+        findings.append(Finding("unstaged", WARNING, message, hint))
     data = {"branch": branch.name, "head": head, "combined": catching_up.places}
     syncing.record_new_work(workspace)
     return Report(data, [*body, *_combined(catching_up.places)], findings)
@@ -147,10 +155,9 @@ def _report(outcome: Outcome, given: Land) -> Report:
         "combined": [place for step in outcome.landed for place in step.places],
         "test_runs": outcome.test_runs,
     }
+    verb = "would not land" if given.dry_run else "did not land"
     findings = [
-        Finding(
-            each.code, ERROR, f"{each.branch.name} did not land, since {each.reason}", each.step
-        )
+        Finding(each.code, ERROR, f"{each.branch.name} {verb}, since {each.reason}", each.step)
         for each in outcome.rejections
     ]
     body = _body(outcome, given)
@@ -169,8 +176,6 @@ def _body(outcome: Outcome, given: Land) -> list[Block]:
         body.append(f"{branch.name} has passed, and waits in {url}: {waits_for}. {step}")
     for each in (each for each in outcome.rejections if each.output):
         body += _quoted_output(f"With {each.branch.name}, the output ends:", each.output)
-    if given.ready and not (body or outcome.rejections or outcome.test_runs):
-        body.append("No work of this clone is ready. `brain status` says how each stands.")
     return body
 
 

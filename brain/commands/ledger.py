@@ -14,7 +14,7 @@ from brain.commands.registry import Input, tool
 from brain.commands.support import inputs, shapes
 from brain.commands.support.board import WaitJson, sessions_table, wait_json, waits_table
 from brain.commands.support.report import Report, TextTable
-from brain.commands.support.work import WorkJson, work_json, work_table
+from brain.commands.support.work import WorkJson, work_blocks, work_json
 from brain.coordination import syncing
 from brain.core import clock, times
 from brain.core.findings import WARNING, Finding
@@ -119,7 +119,7 @@ def status(workspace: Workspace, given: Look) -> Report:
         f"Ledger:     {_whereabouts(workspace)}" + (f", {outbox} in the outbox" if outbox else ""),
         f"Supervisor: {'ran ' + times.relative(last_run.at, now) if last_run else 'never run'}",
     ]
-    body[:0] = [work_table(work), ""] if work else []
+    body[:0] = [*work_blocks(work), ""] if work else []
     if unread:
         body.append(f"Inbox:      {counted(unread, 'signal')}; see `brain inbox`")
     body += (

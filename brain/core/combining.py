@@ -2,6 +2,9 @@
 
 The earlier change comes first, and each is kept whole. Git's own union first takes out the lines
 that two insertions share, such as a decorator or a closing brace, and so breaks one of them.
+
+Lines stay with the code that they belong to: a decorator with what follows it, and indented lines
+with what is above them. That comes before the order.
 """
 
 import re
@@ -15,6 +18,7 @@ _IMPORT = (
     rb".*?(?<![\s({,\\])\s*"
 )
 """One that is complete on its line. Two insertions that are otherwise different may share it."""
+_DECORATORS = (b"@", b"#[")
 
 
 class Side(NamedTuple):
@@ -53,7 +57,7 @@ def combine(base: Sequence[bytes], earlier: Side, later: Side) -> Combination | 
             begun = len(lines)
         elif (last.start, last.end, last.lines) == (piece.start, piece.end, piece.lines):
             continue
-        elif overlap(last, piece):
+        elif overlap(last, piece) or _loses_its_place(base, last, piece):
             return None
         else:
             places.append(begun + 1)
@@ -79,8 +83,29 @@ def _each_once(first: _Piece, second: _Piece) -> tuple[list[bytes], list[bytes]]
         return [], other
     elif second.start == second.end and one[-len(other) :] == other:
         return one, []
-    imports = {line for line in one if re.fullmatch(_IMPORT, line) and not line[:1].isspace()}
-    return one, [line for line in other if line not in imports]
+    if all(re.fullmatch(_IMPORT, line) for line in (*one, *other) if line.strip()):
+        return one, [line for line in other if line not in one or not line.strip()]
+    is_one_place = first.start == second.end
+    if is_one_place and (_leads_on(other), -_depth(other)) < (_leads_on(one), -_depth(one)):
+        return other, one
+    return one, other
+
+
+def _loses_its_place(base: Sequence[bytes], first: _Piece, second: _Piece) -> bool:
+    """Whether an insertion belongs to code that the other change deletes."""
+    if not first.lines and second.start == second.end:
+        deleted = [_depth([line]) for line in base[first.start : first.end] if line.strip()]
+        return bool(deleted) and _depth(second.lines) > min(deleted)
+    return not second.lines and first.start == first.end and _leads_on(first.lines)
+
+
+def _leads_on(lines: list[bytes]) -> bool:
+    return lines[-1].lstrip().startswith(_DECORATORS)
+
+
+def _depth(lines: list[bytes]) -> int:
+    """How far the first line with any text is indented."""
+    return next((len(line) - len(line.lstrip()) for line in lines if line.strip()), 0)
 
 
 def _contains(lines: list[bytes], run: list[bytes]) -> bool:

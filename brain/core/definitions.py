@@ -15,6 +15,8 @@ from brain.core.scopes import symbols
 from brain.core.scopes.parts import NoOutline
 from brain.core.text import unix_newlines
 
+_BINDINGS = ("const_spec", "var_spec", "import_specifier", "enum_variant", "enum_constant")
+"""These define a name too, though nobody would claim one."""
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError, yaml.YAMLError, NoOutline)
 
 
@@ -39,7 +41,8 @@ def _definitions(path: str, data: bytes) -> Counter[str] | None:
             if name.endswith(suffixes):
                 return Counter(read(text))
         if name.endswith(symbols.SOURCE_SUFFIXES):
-            return Counter(part.title for part in symbols.find_definitions(text.split("\n"), path))
+            parts = symbols.find_definitions(text.split("\n"), path, also=_BINDINGS)
+            return Counter(part.title for part in parts if part.title != "_")
     except _UNREADABLE:
         pass
     return None

@@ -1,7 +1,7 @@
 """Ancestry, and the commits of a range with what each one changes."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from brain.core.changes import Change
 from brain.git.diffs import RAW_FORMAT, parse_change
@@ -31,9 +31,8 @@ def is_ancestor(repo: Repository, ancestor: str, descendant: str) -> bool:
     """Of two commit ids."""
     if ancestor == descendant:
         return True
-    known: dict[tuple[str, str], bool] = repo.memory.setdefault("ancestry", {})
-    # A shallow clone may be deepened meanwhile.
-    if (ancestor, descendant) not in known or repo.is_shallow():
+    known: dict[tuple[str, str], bool] = _memory(repo, "ancestry")
+    if (ancestor, descendant) not in known:
         result = repo.git.attempt("merge-base", "--is-ancestor", ancestor, descendant)
         if result.code > 1:
             raise failure("merge-base", result)
@@ -45,8 +44,8 @@ def merge_base(repo: Repository, one: str | None, *others: str) -> str | None:
     """With several others, as if they had been merged."""
     if one is None or one in others:
         return one
-    known: dict[tuple[str, ...], str | None] = repo.memory.setdefault("merge-bases", {})
-    if (one, *others) not in known or repo.is_shallow():
+    known: dict[tuple[str, ...], str | None] = _memory(repo, "merge-bases")
+    if (one, *others) not in known:
         result = repo.git.attempt("merge-base", one, *others)
         if result.code > 1:
             raise failure("merge-base", result)
@@ -126,3 +125,8 @@ def describe(repo: Repository, oids: Sequence[str]) -> list[Commit]:
                 Commit(oid, tuple(parents.split()), *dates, session, {}, mission, subject)
             )
     return commits
+
+
+def _memory(repo: Repository, name: str) -> dict[Any, Any]:
+    """A shallow clone may be deepened meanwhile."""
+    return {} if repo.is_shallow() else repo.memory.setdefault(name, {})

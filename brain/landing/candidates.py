@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from brain.claims.work import FINISHED_WORK, WORK, branch_of
 from brain.config.policy import Policy
 from brain.core.findings import ERROR
 from brain.core.text import listed, shell_words
@@ -22,11 +23,13 @@ from brain.landing.merging import (
     with_squashed_history,
 )
 from brain.landing.submissions import Submission
+from brain.work.landing import contains, lacks
 from brain.workspace.workspace import Workspace
 
 Reviews = Callable[[Branch, Policy], Approval]
 
 CATCH_UP = "In its worktree, run `brain catch-up`, mend that, commit, and land it again."
+_MOVE = "In its worktree, run `brain catch-up`, and land it again."
 
 
 class Step(NamedTuple):
@@ -43,6 +46,10 @@ class Rejection(NamedTuple):
     step: str
     breaks_with: Sequence[str] = ()
     output: str = ""
+
+    @property
+    def is_behind(self) -> bool:
+        return self.step in (CATCH_UP, _MOVE)
 
     @property
     def is_handed_back(self) -> bool:
@@ -85,6 +92,9 @@ class Builder:
         if not graph.merge_base(self._repo, onto, branch.tip):
             reason = f"it has no history in common with {branch.target}"
             return Rejection(branch, "unrelated", reason, f"Start it from {branch.target}.")
+        if name := self._rewritten_below(history, branch):
+            reason = f"it builds on a version of {name} that was replaced before that landed"
+            return Rejection(branch, "stack-rewritten", reason, _MOVE)
         if not (merged := self.merger.merge(history, branch.tip)).tree:
             return self._conflict(onto, branch, merged)
         return self._refusal(history, branch) or merged
@@ -97,6 +107,17 @@ class Builder:
             return merged
         commit = self.merger.commit(onto, branch, merged, unlanded=history)
         return Step(branch, commit, merged.resolution.places)
+
+    def _rewritten_below(self, onto: str, branch: Submission) -> str:
+        """It would bring back what that work's author has taken out."""
+        repo, state = self._repo, self._workspace.ledger.read()
+        for key, old in branch.work.builds_on.items():
+            below, finish = state[WORK].get(key), state[FINISHED_WORK].get(key)
+            tips = [below.tip] if below and below.tip else list(finish.tips[:1] if finish else ())
+            is_carried = repo.objects.commit(old) and graph.is_ancestor(repo, old, branch.tip)
+            if is_carried and tips and contains(repo, onto, tips) and lacks(repo, onto, old):
+                return branch_of(key)
+        return ""
 
     def _conflict(self, onto: str, branch: Submission, merged: Merged) -> Rejection:
         left = merged.resolution.left

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from brain.claims.rules import landing
-from brain.claims.work import Tip
+from brain.claims.work import Failure, Tip
 from brain.config import policy_files
 from brain.config.policy import PULL_REQUEST, Policy
 from brain.coordination import syncing
@@ -26,7 +26,7 @@ from brain.landing.submissions import Submission
 from brain.landing.suggestions import how_to_set_a_test
 from brain.landing.testing import Tester
 from brain.landing.turns import Turn
-from brain.work.landing import Landing
+from brain.work.landing import lacks
 from brain.workspace.workspace import Workspace
 
 
@@ -81,11 +81,9 @@ class Lander:
         base = submissions.tip_of_target(workspace, self._target)
         policy = self._tester.policy = self._policy_of(base)
         builder = Builder(workspace, policy, base, self._reviews(policy))
-        landed = Landing(repo, workspace.upstream, workspace.ledger.read())
         for branch in list(self._batch):
             history.complete(workspace, base, branch.tip)
-            squash = branch.work.squashed_in if branch.work.tip == branch.tip else ""
-            if landed.has(branch.work._replace(tip=branch.tip, squashed_in=squash)):
+            if graph.merge_base(repo, base, branch.tip) and not lacks(repo, base, branch.tip):
                 self._outcome.had_landed.append(branch)
             elif (pushed := remote_branch_of(workspace, builder, branch)).has_more and (
                 pushed.is_related or policy.landing_via == PULL_REQUEST
@@ -173,7 +171,7 @@ class Lander:
             )
 
     def _hand_back(self, rejection: Rejection) -> landing.HandBack:
-        work, output = rejection.branch.work, rejection.output
-        session = work.session or graph.describe(self._repo, [rejection.branch.tip])[0].session
-        details = rejection.step + (f" Its output ends:\n{output}" if output else "")
-        return landing.HandBack(Tip.of(work), session, rejection.reason, details)
+        branch, _, reason, step, _, output = rejection
+        session = branch.work.session or graph.describe(self._repo, [branch.tip])[0].session
+        failure = Failure(reason, step, rejection.is_behind)
+        return landing.HandBack(Tip.of(branch.work), session, failure, output)

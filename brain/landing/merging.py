@@ -63,18 +63,23 @@ def with_squashed_history(repo: Repository, onto: str, branch: Submission) -> st
     Without that, a branch that has those commits would conflict with their squash.
     """
     below = filter(repo.objects.commit, branch.work.builds_on.values())
-    parents = squashed_tips(repo, onto, branch.tip)
-    parents += [c for c in below if not (graph.is_ancestor(repo, c, onto) or lacks(repo, onto, c))]
-    parents = list(dict.fromkeys(parents))
+    parents = [each for each in below if not graph.is_ancestor(repo, each, onto)]
+    parents += squashed_with_its_commits(repo, onto, branch.tip)
+    parents = [each for each in dict.fromkeys(parents) if not lacks(repo, onto, each)]
     return merges.scratch_commit(repo, f"{onto}^{{tree}}", [onto, *parents]) if parents else onto
 
 
-def squashed_tips(repo: Repository, onto: str, since: str) -> list[str]:
-    """Of the branches that were squashed into `onto` after it and `since` parted, newest first."""
+def squashed_with_its_commits(repo: Repository, onto: str, tip: str) -> list[str]:
+    """The tips that a landing squashed into `onto`, if they share commits with `tip`."""
     selection = ("--no-merges", f"--max-count={_MOST_SQUASHES}", f"--grep=^{LANDED_TRAILER}: ")
-    messages = graph.messages(repo, *selection, onto, f"^{since}")
-    tips = (tip for message in messages for tip, _ in re.findall(_LANDED, message))
-    return list(filter(repo.objects.commit, tips))
+    messages = graph.messages(repo, *selection, onto, f"^{tip}")
+    named = (each for message in messages for each, _ in re.findall(_LANDED, message))
+    if not (squashed := list(filter(repo.objects.commit, named))):
+        return []
+    own = set(graph.revisions(repo, tip, f"^{onto}"))
+    if own.isdisjoint(graph.revisions(repo, *squashed, f"^{onto}")):
+        return []
+    return [each for each in squashed if graph.merge_base(repo, each, tip) in own]
 
 
 def landed_since(repo: Repository, onto: str, tip: str) -> list[str]:
@@ -90,7 +95,7 @@ def name_of_work_in(repo: Repository, commit: str) -> str:
     if landed := re.search(_LANDED, message):
         return landed[2]
     merged = re.match(_MERGE_SUBJECT, message)
-    return (merged[1] or merged[2]) if merged else commit[:10]
+    return (merged[1] or merged[2]) if merged else f"commit {commit[:10]}"
 
 
 def landed_trailer(branch: Submission) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from brain.core.errors import BrainError, CannotEvaluate, Refused
 from brain.core.text import listed
+from brain.git import graph
 from brain.git.repository import Repository
 from brain.landing.candidates import CATCH_UP, Builder, Candidate, Rejection, Step
 from brain.landing.merging import MOST_SUSPECTS, landed_since, name_of_work_in, tree_of
@@ -71,7 +72,10 @@ def explain(repo: Repository, builder: Builder, tester: Tester, culprit: Culprit
 
     def breaks(onto: str) -> bool:
         commit, label = builder.trial(onto, branch), f"{branch.name} after {onto[:10]}"
-        return not (commit and tester.run(commit, label).has_passed)
+        if commit and tester.run(commit, label).has_passed:
+            return False
+        has_landed = graph.is_ancestor(repo, onto, builder.base)  # and may have been red itself
+        return not has_landed or tester.run(onto, f"{onto[:10]} by itself").has_passed
 
     place = bisect_left(suspects, True, hi=max(len(suspects) - 1, 0), key=breaks)
     is_known = suspects and (place or len(suspects) < MOST_SUSPECTS)

@@ -7,7 +7,7 @@ cannot merge still passes if it can be combined.
 """
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,17 +21,16 @@ from brain.core.errors import CannotEvaluate
 from brain.core.lines import WHOLE, Hunk
 from brain.core.records import EMPTY
 from brain.core.scopes.scope import Scope
-from brain.git import adding, diffs, merges
+from brain.git import adding, merges
 from brain.git.repository import Repository
-from brain.work import notes, worktrees
+from brain.work import notes, renames, worktrees
 from brain.work.changes import FileChange
 from brain.work.facing import Facing, footprints_on
 from brain.work.landing import Landing, contains
+from brain.work.renames import LazyCommit
 
 if TYPE_CHECKING:
     from brain.work.combining import Combiner
-
-LazyCommit = Callable[[], str | None]
 
 _LAST_TURN = WHOLE
 
@@ -127,45 +126,19 @@ class Judge:
             if theirs and not change.merges_by_lines:
                 had = map(change.version_in, change.baseline.heads)
                 return _Ruling(self._repo.objects.file(theirs, path) not in (change.result, *had))
-            if (moved := self._in_what_they_renamed(change, facing, work)) is not None:
-                return self._by_ranges(moved, path)
+            if (met := renames.in_their_rename(change, facing.footprint, self._after)) is not None:
+                return self._by_ranges(met, path)
             if theirs and (ours := self._after()):
                 return self._rule_on_merge(ours, theirs, frozenset((change.path, path)))
-            if renamed := self._under_its_old_name(change, facing):
-                own = (
-                    each
-                    for each in renamed.on_own_base(facing.footprint)
-                    if each.turn == lines.turn
-                )
-                return self._by_ranges(collide(renamed.hunks, [], list(own)), path)
+            if (
+                met := renames.in_our_rename(change, facing.footprint, lines, self._after)
+            ) is not None:
+                return self._by_ranges(met, path)
         return by_ranges
 
     def _by_ranges(self, met: Sequence[Collision], path: str) -> _Ruling:
         is_beside = self._policy.combines and all(each.is_beside for each in met)
         return _Ruling(bool(met), is_beside and self._combiner.may_combine(path))
-
-    def _in_what_they_renamed(
-        self, change: FileChange, facing: Facing, work: Work | None
-    ) -> list[Collision] | None:
-        """By ranges, for lines of a file that they rename, unless git can judge that."""
-        footprint, is_of_lines = facing.footprint, change.base and change.result
-        if not (footprint.renamed_to and footprint.base and is_of_lines and work):
-            return None
-        theirs = change.on_own_base(footprint._replace(lines=footprint.moved))
-        met, tip = collide(change.hunks, [], theirs), self._repo.objects.commit(work.tip)
-        return met if not tip or (met and work.is_dirty) else None
-
-    def _under_its_old_name(self, change: FileChange, facing: Facing) -> FileChange | None:
-        """If this change renames a file in which the rival changes lines, what it does to those."""
-        fork, footprint = change.baseline.fork, facing.footprint
-        if footprint.is_whole or not footprint.base or (change.base and change.result):
-            return None
-        if not (fork and self._after and (after := self._after())):
-            return None
-        for old, new in diffs.renames(self._repo, fork, after).items():
-            if change.path in (old, new):
-                return FileChange(change.baseline, old, self._repo.objects.file(after, new))
-        return None
 
     def _is_settled(self, change: FileChange, facing: Facing, work: Work, lines: Lines) -> bool:
         """A holder that is still at work will land its own commits, so a copy does not count."""

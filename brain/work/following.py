@@ -206,7 +206,7 @@ class Follower:
                 is_kept = claim.automatic and claim.access == WRITE and is_in_use(self._repo, claim)
                 yield Progress(claim.id, (), (recorded,), landed_at, end == ABANDONED, is_kept)
         is_news = sighting.is_added_to or not (is_live and work.seen) or work.seen in work.turns
-        if work.handed_back and tip != work.tip and local and not end:
+        if work.handed_back.reason and tip != work.tip and local and not end:
             yield sighting._replace(mended_at=local)
         elif end or (sighting.seen and is_news):
             yield sighting._replace(end=end)

@@ -249,15 +249,20 @@ class Survey:
         length = max(len(text or [b""]) for text in texts) if footprint.is_whole else 0
         footprint = footprint._replace(length=length)
         if change.base and not change.result and (name := self._renames.get(path)):
-            now = (
-                adding.on_disk(repo, name)
-                if self._is_checked_out
-                else repo.objects.file(self._head, name)
-            )
-            hunks = FileChange(self._baseline, path, now).hunks[:_MOST_RANGES]
-            moved = tuple(Lines(hunk.start, hunk.end) for hunk in hunks)
-            footprint = footprint._replace(renamed_to=name, moved=moved)
+            footprint = footprint._replace(renamed_to=name, moved=self._moved_lines(path, name))
+        elif not change.base and change.result:
+            old = next((old for old, new in self._renames.items() if new == path), "")
+            footprint = footprint._replace(renamed_from=old)
         return footprint, change
+
+    def _moved_lines(self, old: str, new: str) -> tuple[Lines, ...]:
+        committed = FileChange(self._baseline, old, self._repo.objects.file(self._head, new))
+        made_by = self._makers(committed, committed.hunks, new)
+        lines = [Lines(hunk.start, hunk.end, commit=made_by[hunk]) for hunk in committed.hunks]
+        if self._is_checked_out:
+            on_disk = FileChange(self._baseline, old, adding.on_disk(self._repo, new))
+            lines += (Lines(hunk.start, hunk.end) for hunk in on_disk.beyond(committed.result))
+        return tuple(_at_most(lines))
 
     @cached_property
     def _renames(self) -> dict[str, str]:
@@ -287,7 +292,7 @@ class Survey:
         mine = self._own(change.path) if taken else ()
         own = (f for claim in mine for f in footprints_on(change.path, claim, self._now))
         recorded = [lines for footprint in own for lines in change.on_own_base(footprint)]
-        made_by, result = self._makers(change, hunks) if is_committed else {}, []
+        made_by, result = self._makers(change, hunks, change.path) if is_committed else {}, []
         for hunk in hunks:
             lines = Lines(hunk.start, hunk.end, commit=made_by.get(hunk, ""))
             if any(meet(hunk, each) for each in taken):
@@ -297,9 +302,10 @@ class Survey:
                 result.append(lines)
         return result
 
-    def _makers(self, change: FileChange, hunks: Sequence[Hunk]) -> dict[Hunk, str]:
+    def _makers(self, change: FileChange, hunks: Sequence[Hunk], name: str) -> dict[Hunk, str]:
         """For each hunk, the oldest recorded tip since which it has been as it is now."""
-        had = cache(lambda commit: {h.identity for h in change.hunks_of(change.version_in(commit))})
+        file = self._repo.objects.file
+        had = cache(lambda commit: {h.identity for h in change.hunks_of(file(commit, name))})
 
         def maker(hunk: Hunk) -> str:
             return [self._tip.tip, *takewhile(lambda c: hunk.identity in had(c), self._earlier)][-1]

@@ -6,6 +6,7 @@ work in the order in which it took them.
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from posixpath import splitext
 from typing import NamedTuple
 
 from brain.claims.model import Claim
@@ -55,13 +56,16 @@ def find_taken_number(
     landed: str | None,
     is_own: Callable[[Claim], bool],
     added: Iterable[str] = (),
+    is_kept: Callable[[str], object] = bool,
 ) -> TakenNumber | None:
     """For a file that `base` lacks. `added` are the other files that come with it."""
     steps = (step for step in _steps_of(path) if not repo.objects.version(base, step.path))
     if not ((new := next(steps, None)) and _continues(before := _listed(repo, base, new), new)):
         return None
     now, own_turn = clock.now(), WHOLE
-    taken = [(0, "", step) for step in _listed(repo, landed, new)]
+    if repo.objects.version(landed, new.path):
+        return None
+    taken = [(0, "", s) for s in _listed(repo, landed, new) if s not in before or is_kept(s.path)]
     used = [new, *before, *_beside(new, added), *(step for *_, step in taken)]
     for claim in sharers(claims.beneath(new.folder[:-1]), now):
         for footprint in (each for each in claim.footprints_at(now) if not each.base):
@@ -107,4 +111,7 @@ def _continues(steps: list[Numbered], new: Numbered) -> bool:
     is_counted = min(numbers) <= 1 or new.digits.startswith("0")
     is_dense = max(numbers) - min(numbers) < 2 * len(numbers)
     is_unique = len({step.stem for step in steps}) == len(numbers)
-    return is_counted and is_dense and is_unique and new.number > max(numbers)
+    # Chapters share a number with their pictures, and a squash of migrations with the first of them.
+    is_strict = (len(new.digits) > 2 or new.prefix == "V") and "squash" not in new.rest
+    is_rival = is_strict and any(splitext(step.rest)[1] == splitext(new.rest)[1] for step in steps)
+    return is_counted and is_dense and is_unique and (new.number > max(numbers) or is_rival)

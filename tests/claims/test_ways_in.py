@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.guardian.missions import CONCEPT, MISSION, approve, land, member, sample_pack, task
-from tests.world import TOKEN, World
+from tests.world import EXCLUSIVE, TOKEN, World
 
 PLAN, LAW = "docs/plan.md", "docs/law.md"
 FILES = {
@@ -26,7 +26,7 @@ TARGETS = {
 @pytest.fixture(scope="session")
 def ways_template(tmp_path_factory):
     world = World(tmp_path_factory.mktemp("ways"))
-    a = world.project(FILES, policy=MODES)
+    a = world.project(FILES, policy=MODES + EXCLUSIVE)
     tasks = {f"tasks/{name}.md": task(name, f'"{scope}"') for name, (scope, _) in TARGETS.items()}
     documents = {"concept.md": CONCEPT, **tasks}
     land(a, sample_pack() | {MISSION + path: text for path, text in documents.items()})
@@ -90,7 +90,6 @@ def writes_of(checkout, session):
     return [c["scope"] for c in claims if (c["session"], c["access"], c["state"]) == held]
 
 
-@pytest.mark.exclusive
 @pytest.mark.parametrize("way", ONLINE | OFFLINE)
 @pytest.mark.parametrize(
     ("other", "mode", "target", "is_granted"),
@@ -117,7 +116,6 @@ def test_every_way_in_follows_the_same_rules(a, b, way, other, mode, target, is_
 
 
 @pytest.mark.parametrize("way", OFFLINE)
-@pytest.mark.exclusive
 def test_priority_never_takes_an_invariant_without_a_human(a, b, way):
     agent = a.with_env(BRAIN_SESSION="agent")
     agent.brain("start", "--mode", "dev")

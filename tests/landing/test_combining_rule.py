@@ -104,6 +104,8 @@ def test_two_functions_keep_the_lines_that_they_share(merge):
         ("a.py", "def f():\n    x = 1\n", "def g():\n    x = 2\n", ""),
         ("a.py", "def f(:\n", "def g(): ...\n", ""),
         ("a.js", "function f() {}\n", "function f(x) {}\n", "define f twice"),
+        ("a.go", "const N = 1\n", "const N = 2\n", "define N twice"),
+        ("a.ts", "import {a} from 'x';\n", "import {a, b} from 'x';\n", "define a twice"),
         ("a.go", "func f() {}\n", "func g() {}\n", ""),
         ("a.yml", "key: 1\n", "key: 2\n", "define key twice"),
         ("a.yml", "- name: a\n", "- name: b\n", ""),
@@ -115,3 +117,33 @@ def test_two_functions_keep_the_lines_that_they_share(merge):
 def test_the_result_must_parse_and_define_nothing_twice(path, one, other, flaw):
     found = flaw_in(path, (one + other).encode(), one.encode(), other.encode())
     assert found == (flaw and f"it would {flaw}")
+
+
+ADMIN = "def first():\n    pass\n\n\ndef admin():\n    wipe()\n"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "both"),
+    [
+        (
+            ADMIN.replace("def admin", "@guarded\ndef admin"),
+            ADMIN.replace("def admin", "def health():\n    return 1\n\n\ndef admin"),
+            "@guarded\ndef admin",
+        ),
+        (
+            f"{ADMIN}\n\ndef last():\n    return 1\n",
+            f"{ADMIN}    log()\n",
+            "    wipe()\n    log()\n",
+        ),
+        ("def first():\n    pass\n", f"{ADMIN}    log()\n", None),
+    ],
+)
+def test_lines_stay_with_the_code_that_they_belong_to(merge, one, other, both):
+    for sides in ((one, other), (other, one)):
+        merged, _ = merge(ADMIN, *sides, LIB)
+        assert both in merged if both else merged is None
+
+
+def test_an_import_under_a_condition_is_kept_by_each(merge):
+    one, other = (f"#ifdef {name}\n#include <unistd.h>\n#endif\n" for name in ("LINUX", "MAC"))
+    assert merge("", one, other, "a.c")[0] == one + other

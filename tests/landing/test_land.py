@@ -3,7 +3,7 @@
 import pytest
 
 from tests.landing.project import CALLER, LANDING, LIB, RENAME, SOURCE, Project, addition
-from tests.work.steps import paste, work
+from tests.work.steps import paste, started, work
 from tests.world import POLICY
 
 
@@ -97,6 +97,15 @@ def test_a_caller_of_what_was_renamed_is_handed_back_mended_and_landed(home):
     caller.commit({"use_it.py": "import lib\n\nlib.welcome()\n"})
     assert work(home)["caller"]["state"] == "working"
     assert caller.checkout.brain("land", "--json").json["landed"] == ["caller"]
+
+
+def test_only_the_next_agent_of_its_worktree_hears_why_it_was_handed_back(home):
+    failing, other = home.finished("failing", {"bad": "x"}), home.agent("other")
+    home.push_to_main({"later.txt": "x\n"})
+    home.land("--ready", code=1)
+    assert work(home)["failing"]["next"] == "brain land failing"
+    assert "handed back" not in other.read()
+    assert "bad is broken" in started(failing.checkout, "next").told
 
 
 def test_a_branch_with_no_agent_is_failed_until_its_next_commit(home):
@@ -297,3 +306,46 @@ def test_an_agent_lands_only_its_own_work(home, command, code):
     call = {"tool_name": "Bash", "tool_input": {"command": command}}
     said = home.agent("alpha").event("PreToolUse", **call).expecting(code).text
     assert ("a human's step" in said) == bool(code)
+
+
+def test_what_has_landed_on_a_release_branch_can_be_ported(home):
+    home.set_policy(LANDING, f"{LANDING}landing_branches: ['release/*']\n")
+    home.branch("release/1", {"fix.txt": "x\n"})
+    home.git("push", "-q", "--no-verify", "origin", "release/1")
+    home.push_to_main({"later.txt": "x\n"})
+    assert home.land(home.branch("port", {"fix.txt": "x\n"}))["landed"] == ["port"]
+
+
+def test_a_branch_that_has_partly_landed_is_not_taken_for_landed(home):
+    same = {"README.md": "# Mended\n"}
+    names = [home.branch(w, same | {LIB: SOURCE.replace("hello", w)}) for w in ("hi", "hey")]
+    home.land(names[0])
+    assert failures(home.land(names[1], code=1)) == {"hey": ["hi"]}
+
+
+def test_a_squash_that_was_reverted_lands_again(squashing):
+    squashing.land(squashing.branch("one", {"one.txt": "x\n"}))
+    squashing.push_to_main({"one.txt": None})
+    squashing.land("one")
+    assert squashing.on_main("one.txt") == "x\n"
+
+
+@pytest.mark.parametrize("method", ["home", "squashing"])
+def test_a_child_does_not_bring_back_what_its_parent_took_out(request, method):
+    home = request.getfixturevalue(method)
+    parent = home.finished("parent", {"kept.txt": "x\n", "oops.txt": "x\n"})
+    child = home.finished("child", {"child.txt": "x\n"}, start="parent").checkout
+    parent.checkout.commit({"oops.txt": None}, "--amend")
+    for _ in range(2):
+        assert "brain catch-up" in home.brain("land", "parent", "child", code=1).err
+    child.brain("catch-up")
+    home.land("child")
+    assert "oops" not in home.world.remote.git("ls-tree", "main").out
+
+
+def test_a_commit_that_was_red_itself_is_not_what_a_branch_breaks_with(home):
+    home.branch("caller", CALLER)
+    home.push_to_main({"bad": "x"})
+    home.push_to_main({"bad": None})
+    home.land(home.branch("rename", RENAME))
+    assert failures(home.land("caller", code=1)) == {"caller": ["rename"]}

@@ -6,7 +6,9 @@ from tests.world import TOKEN
 
 def project(world, claims):
     """A commit here waits for the background, so that may push at once."""
-    return world.project(policy=f"claims: {{auto: {claims}}}\nledger: {{rate: 600}}\n")
+    return world.project(
+        policy=f"claims: {{auto: {claims}, combine: true}}\nledger: {{rate: 600}}\n"
+    )
 
 
 def edit(checkout, number, path=TOKEN):

@@ -100,25 +100,52 @@ def test_a_rewrite_that_the_holder_s_hooks_missed(holder):
 
 
 @follows("lines-conflict")
-@pytest.mark.parametrize("way", ["queue", "merge", "ask"])
+@pytest.mark.parametrize("way", ["queue", "catch up", "ask"])
 def test_lines(world, way):
     a = project(world, "shared")
     b = a.worktree("b")
+    a.git("switch", "-qc", "a")
     change(a, 2, TOKEN)
-    a.commit({})
+    if way != "queue":
+        a.commit({})
     sync(a)
     said = refusal(b, edit(b, 2))
     if way == "ask":
         ask_and_hear_yes(b, said)
+    elif way == "queue":
+        follow(b, said, "brain claim", code=1)
+        a.git("reset", "-q", "--hard")
+        sync(a)
+        assert "are free" in news(b)
     else:
-        if way == "queue":
-            follow(b, said, "brain claim", code=1)
-            a.git("push", "-q")
-            assert "are free" in news(b)
-        b.git("reset", "-q", "--hard")
-        follow(b, said, "git merge")
-        b.write(edit(b, 2))
+        follow(b, said, "brain catch-up", code=1)
+        b.stage({TOKEN: a.read(TOKEN).replace("by a", "by both")})
     gets_through(b)
+
+
+@follows("number-taken")
+def test_a_number_that_is_taken(a):
+    land(a, {"db/001_start.sql": "x\n"})
+    first = a.worktree("first")
+    first.brain("claim", "db/002_users.sql", "--shared")
+    first.commit({"db/002_users.sql": "x\n"})
+    follow(a, refusal(a, {"db/002_orders.sql": "x\n"}), "git mv")
+    gets_through(a)
+
+
+@follows("work-abandoned")
+def test_abandoned_work_in_a_branch(world):
+    a = project(world, "shared")
+    below, above = a.worktree("below"), a.worktree("above")
+    change(below, 2, TOKEN)
+    below.commit({})
+    below.git("push", "-qu")
+    above.brain("catch-up", "below")
+    above.commit({"own.txt": "x\n"})
+    below.brain("end")
+    a.git("push", "-q", "origin", ":below")
+    follow(above, above.brain("check", "--base", "origin/main", code=1).out, "git rebase")
+    gets_through(above)
 
 
 @follows("claim-required")

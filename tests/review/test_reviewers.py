@@ -284,7 +284,8 @@ def test_shared_lines_on_top_do_not_stop_the_review_below(world, sharer):
 
 def test_a_wait_for_lines_leaves_no_claim_once_they_have_landed(world, sharer):
     b, web = world.clone("b"), world.clone("web", install=False)
-    follow(b, change(b, 2, TOKEN, code=2).text, "brain claim", code=1)
+    change(b, 2, TOKEN, code=2)
+    b.brain("claim", TOKEN, "--shared", "--queue", code=1)
     squash(web)
     b.git("pull", "-q")
     change(b, 2, TOKEN)

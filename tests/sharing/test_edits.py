@@ -23,8 +23,8 @@ from tests.world import POLICY, finish
 def test_two_agents_share_a_file_until_their_lines_meet(a, near):
     assert change(a, 10).text == ""
     assert change(near, 12).text == ""
-    said = denied(near, 9)
-    for part in (a.session, "line 10 (", "line 10 by a", "--shared --queue", "brain signal"):
+    said = denied(near, 10)
+    for part in (a.session, "line 10 (", "line 10 by a", "--shared --queue"):
         assert part in said
     assert lines(a) == {("a", APP): [[10, 10]], ("near", APP): [[12, 12]]}
     assert "shared: line 12" in a.brain("who", APP).out
@@ -154,8 +154,8 @@ def test_files_as_people_save_them(a, content, by_lines):
     a.commit({"odd.txt": content})
     a.git("push", "-q", "origin", "HEAD:main")
     near = a.worktree("near")
-    for agent, number, code in ((a, 10, 0), (near, 11, 2), (near, 30, 0 if by_lines else 2)):
-        edit = {"old_string": f"line {number}\n", "new_string": "changed\n"}
+    for agent, number, code in ((a, 10, 0), (near, 10, 2), (near, 30, 0 if by_lines else 2)):
+        edit = {"old_string": f"line {number}\n", "new_string": f"by {agent.path.name}\n"}
         ask(agent, "odd.txt", **edit).expecting(code)
 
 

@@ -20,7 +20,7 @@ def test_a_change_made_in_the_shell_is_stopped_at_every_step(a, b):
     change(a, 10)
     sync(a, b)
     change(b, 30)
-    b.stage(by_shell(b, 11))
+    b.stage(by_shell(b, 10))
     next_step(b)
     assert "is changing line" in b.refused("commit", "-qm", "Work")
     b.git("commit", "-qm", "Work", "--no-verify")
@@ -103,7 +103,7 @@ def test_the_check_goes_by_the_diff_and_not_by_the_footprint(a, b):
 def test_building_on_the_holder_s_branch(a, near):
     change(a, 10)
     commit(a)
-    hint = next(part for part in denied(near, 10).split("`") if part.startswith("git merge"))
+    hint = next(part for part in denied(near, 10).split("`") if part.startswith("brain catch-up"))
     near.run("sh", "-c", hint)
     change(a, 20)
     commit(a)

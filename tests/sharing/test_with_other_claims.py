@@ -110,7 +110,7 @@ def test_sharing_by_command_under_an_exclusive_policy(world):
     a.write(by_shell(a, 10))
     (claim,) = a.brain("claim", APP, "--shared", "--json").json["claims"]
     assert (claim["access"], claim["lines"]) == ("shared", [[10, 10]])
-    near.write(near.replace(APP, "line 11\n", ""))
+    near.write(near.replace(APP, "line 10\n", ""))
     assert near.brain("claim", APP, "--shared", "--json", code=1).codes == ["lines-conflict"]
     near.git("checkout", APP)
     denied(near, 10)

@@ -102,3 +102,15 @@ def test_a_reviewer_s_line_in_a_file_that_the_work_leaves_alone(a, b, forge):
     pass_on(a, b)
     b.git("fetch", "-q")
     b.is_stopped(20, LIB)
+
+
+def test_the_same_rename_on_two_machines(a, far):
+    for agent in (a, far):
+        agent.shell(f"git mv {APP} main.py")
+        agent.publish()
+        pass_on(a, far)
+    a.change(10, "main.py")
+    a.read()
+    pass_on(a, far)
+    far.change(30, "main.py")
+    far.is_stopped(10, "main.py")

@@ -18,6 +18,7 @@ from brain.claims.work import (
     FINISHED_WORK,
     LANDED,
     LANDING_LIMIT,
+    Failure,
     Finish,
     Progress,
     Sighting,
@@ -37,7 +38,7 @@ def move(edit: LedgerEdit, tip: Tip, session: str) -> Work:
     if tip.tip != work.tip:
         earlier = (each for each in (work.tip, *work.earlier) if each and each != tip.tip)
         work = work._replace(tip=tip.tip, earlier=tuple(earlier)[:_MOST_TIPS], squashed_in="")
-        work = work._replace(active_at=edit.now, handed_back="")
+        work = work._replace(active_at=edit.now, handed_back=Failure())
         if not edit.transaction.preview:
             _unstack_waiters(edit, work)
     edit.works.put(tip.key, work := work._replace(session=session, worktree=tip.worktree))
@@ -137,7 +138,7 @@ def _seen_at(edit: LedgerEdit, work: Work, seen: Sighting) -> Work:
     if seen.is_added_to:
         turns = [*work.turns.items()][-_MOST_TIPS:]
         turn = work.turns.get(seen.seen) or edit.next_turn()
-        work = work._replace(turns=dict([*turns, (seen.seen, turn)]), handed_back="")
+        work = work._replace(turns=dict([*turns, (seen.seen, turn)]), handed_back=Failure())
     if not work.clone:
         active_at = min(seen.committed_at, edit.now)
         return work._replace(tip=seen.seen, ranges=seen.ranges, active_at=active_at)

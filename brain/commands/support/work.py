@@ -5,14 +5,12 @@ from typing_extensions import TypedDict
 from brain.claims.model import CLAIMS, HELD
 from brain.claims.overview import FAILED, READY, STALLED, WorkRow
 from brain.claims.work import DETACHED, Work, branch_of
-from brain.commands.support.report import TextTable
-from brain.core.text import listed, shell_words
-from brain.git import graph
+from brain.commands.support.report import Block, TextTable
+from brain.core.text import listed, one_line, shell_words
+from brain.git import graph, merges
 from brain.work import notes, worktrees
 from brain.work.landing import contains
 from brain.workspace.workspace import Workspace
-
-_LONGEST_REASON = 120
 
 
 class WorkJson(TypedDict):
@@ -26,7 +24,7 @@ class WorkJson(TypedDict):
     worktree: str | None
     """Its folder, if it is in this clone."""
     reason: str | None
-    """Why a landing handed it back."""
+    """Why a landing handed it back, or what else must be mended by hand."""
     next: str | None
 
 
@@ -39,26 +37,31 @@ def work_json(workspace: Workspace, rows: list[WorkRow]) -> list[WorkJson]:
     return shown
 
 
-def work_table(shown: list[WorkJson]) -> TextTable:
+def work_blocks(shown: list[WorkJson]) -> list[Block]:
     rows = [
         (
             each["branch"],
             each["state"],
             each["session"] or "none",
-            listed(each["waits_for"]) or (each["reason"] or "")[:_LONGEST_REASON],
+            listed(each["waits_for"]),
             each["next"] or "",
         )
         for each in shown
     ]
-    return TextTable("Work", ("Branch", "State", "Session", "Held up by", "Next"), rows)
+    table = TextTable("Work", ("Branch", "State", "Session", "Waits for", "Next"), rows)
+    return [table, *(one_line(f"{e['branch']}: {e['reason']}") for e in shown if e["reason"])]
 
 
 def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
     work, question = row.work, row.question
     folder = worktrees.folder_of(workspace.repo, work.worktree)
     branches = (branch for claim in row.waits_for for branch in claim.branches)
-    step = None
-    if question:
+    step, (reason, advice, _) = None, work.handed_back
+    reason = f"{reason}. {advice}" if reason else ""
+    theirs = worktrees.by_id(workspace.repo, work.worktree) if row.state == STALLED else None
+    if theirs and merges.unmerged(theirs):
+        step, reason = f"git -C {shell_words(folder)} status", "it has an unresolved conflict."
+    elif question:
         step = f"brain show {shell_words(question.id)}"  # it gives a command for each answer
     elif row.state == STALLED:
         step = _past_uncommitted(workspace, work, folder)
@@ -74,7 +77,7 @@ def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
         waits_for=[*dict.fromkeys(branches), *([question.id] if question else [])],
         builds_on=sorted(map(branch_of, work.builds_on)),
         worktree=folder or None,
-        reason=work.handed_back or None,
+        reason=reason or None,
         next=step,
     )
 
@@ -91,14 +94,9 @@ def _past_uncommitted(workspace: Workspace, work: Work, folder: str) -> str | No
 
 
 def _past_a_failure(workspace: Workspace, work: Work, folder: str) -> str | None:
-    """It is mended where it fails, which is on top of the target. Landing again shows how."""
-    repo, upstream = workspace.repo, workspace.upstream
-    target = (
-        upstream.tip() if work.target in ("", upstream.branch) else upstream.tip_of(work.target)
-    )
-    theirs = worktrees.by_id(repo, work.worktree)
-    is_here = theirs and theirs.branch() == work.branch and repo.objects.commit(work.tip)
-    if is_here and target and not graph.is_ancestor(repo, target, work.tip):
+    """No command mends a branch that fails by itself. Landing it again shows how it fails."""
+    theirs = worktrees.by_id(workspace.repo, work.worktree)
+    if work.handed_back.is_behind and theirs and theirs.branch() == work.branch:
         return f"git -C {shell_words(folder)} brain catch-up"
     return _landing_step(workspace, work)
 

@@ -2,7 +2,7 @@
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain.core import limits
@@ -64,8 +64,8 @@ def name_key(name: str) -> str:
     return ".".join(re.findall(r"[\w$]+", fold(name))) or fold(name)
 
 
-def find_definitions(lines: list[str], path: str) -> list[Part]:
-    """Each with its decorators, and the comment directly above it."""
+def find_definitions(lines: list[str], path: str, also: Collection[str] = ()) -> list[Part]:
+    """Each with its decorators, and the comment directly above it. `also` are types of node."""
     grammar = _BY_SUFFIX[path[path.rindex(".") :].lower()]
     from tree_sitter import Language, Parser  # a commit seldom needs it
 
@@ -76,7 +76,7 @@ def find_definitions(lines: list[str], path: str) -> list[Part]:
     root = Parser(Language(getattr(package, grammar.entry)())).parse(source).root_node
     if root.has_error:
         raise NoOutline("it does not parse", "Mend its syntax first.")
-    return sorted(_walk(root, set(grammar.definitions.split())), key=lambda part: part.start)
+    return sorted(_walk(root, {*grammar.definitions.split(), *also}), key=lambda part: part.start)
 
 
 def _walk(root: "Node", definitions: set[str]) -> Iterator[Part]:
@@ -97,7 +97,7 @@ def _name_of(node: "Node", *, is_nested: bool) -> str:
             return ""  # a local variable
     if node.type == "impl_item":
         return _type_name(field("type"))
-    name = _text(field("name") or field("property"))
+    name = _text(field("alias") or field("name") or field("property"))
     if receiver := field("receiver"):
         return f"{_type_name(receiver.named_children[0].child_by_field_name('type'))}.{name}"
     return name if re.fullmatch(r"#?[\w$.]+", name) else ""

@@ -26,6 +26,7 @@ def check_number(context: CheckContext, path: str, added: Sequence[str]) -> Iter
         landed=landed,
         is_own=is_own,
         added=added,
+        is_kept=lambda step: proposal.files.exists(step) or proposal.files.beneath(f"{step}/"),
     )
     # The watch list does not follow the default branch's files, so those are left to the push.
     if not taken or (isinstance(proposal, StagedCommit) and not taken.branch):
