@@ -13,7 +13,7 @@ from brain.commands.arguments import Argument
 from brain.commands.registry import Input, tool
 from brain.commands.support import inputs, shapes
 from brain.commands.support.board import WaitJson, sessions_table, wait_json, waits_table
-from brain.commands.support.report import Report, TextTable
+from brain.commands.support.report import Block, Report, TextTable
 from brain.commands.support.work import WorkJson, work_blocks, work_json
 from brain.coordination import syncing
 from brain.core import clock, times
@@ -114,7 +114,7 @@ def status(workspace: Workspace, given: Look) -> Report:
     unread = sum(signal.is_pending_for(caller) for signal in state[SIGNALS].values())
     outbox, last_run = workspace.ledger.outbox_size(), state[MARKS].get(SUPERVISOR_RUN)
 
-    body: list[str | TextTable] = [
+    body: list[Block] = [
         f"Session:    {caller.session or 'none yet; the first claim starts one'}",
         f"Ledger:     {_whereabouts(workspace)}" + (f", {outbox} in the outbox" if outbox else ""),
         f"Supervisor: {'ran ' + times.relative(last_run.at, now) if last_run else 'never run'}",

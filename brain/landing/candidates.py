@@ -22,7 +22,7 @@ from brain.landing.merging import (
     name_of_work_in,
     with_squashed_history,
 )
-from brain.landing.submissions import Submission
+from brain.landing.submissions import Submission, present_tip
 from brain.work.landing import contains, lacks
 from brain.workspace.workspace import Workspace
 
@@ -112,10 +112,11 @@ class Builder:
         """It would bring back what that work's author has taken out."""
         repo, state = self._repo, self._workspace.ledger.read()
         for key, old in branch.work.builds_on.items():
-            below, finish = state[WORK].get(key), state[FINISHED_WORK].get(key)
-            tips = [below.tip] if below and below.tip else list(finish.tips[:1] if finish else ())
-            is_carried = repo.objects.commit(old) and graph.is_ancestor(repo, old, branch.tip)
-            if is_carried and tips and contains(repo, onto, tips) and lacks(repo, onto, old):
+            if not (repo.objects.commit(old) and graph.is_ancestor(repo, old, branch.tip)):
+                continue
+            tip = present_tip(self._workspace, state[WORK].get(key))
+            has_landed = contains(repo, onto, [tip]) if tip else state[FINISHED_WORK].get(key)
+            if has_landed and lacks(repo, onto, old):
                 return branch_of(key)
         return ""
 

@@ -8,7 +8,7 @@ from brain.core.text import listed
 from brain.git import diffs, graph, merges
 from brain.git.repository import Repository
 from brain.landing.merging import squashed_with_its_commits
-from brain.landing.submissions import Submission
+from brain.landing.submissions import Submission, present_tip
 from brain.work.landing import Landing, lacks
 from brain.workspace.workspace import Workspace
 
@@ -47,13 +47,14 @@ def _recorded(
     bases = (graph.merge_base(repo, e, branch.tip) for e in squashed if not lacks(repo, target, e))
     moves = [Move(base, target, branch.target) for base in bases if base]
     for key, old in branch.work.builds_on.items():
-        below = state[WORK].get(key)
+        tip = present_tip(workspace, below := state[WORK].get(key))
         if source and source.work.key == key:
             moves.append(Move(old, source.tip, source.name))
-        elif below and below.tip and not landing.has(below):
-            is_at_hand = not source and repo.objects.commit(below.tip)
-            moves += [Move(old, below.tip, below.branch)] if is_at_hand else []
-        elif state[FINISHED_WORK].get(key) or landing.has(branch.work._replace(tip=old)):
+        elif below and tip and not landing.has(below._replace(tip=tip)):
+            moves += (
+                [Move(old, tip, below.branch)] if not source and repo.objects.commit(tip) else []
+            )
+        elif tip or state[FINISHED_WORK].get(key) or landing.has(branch.work._replace(tip=old)):
             moves.append(Move(old, target, branch.target))
     return moves
 

@@ -107,6 +107,13 @@ def in_order(workspace: Workspace, submissions: Sequence[Submission]) -> list[Su
     return ordered
 
 
+def present_tip(workspace: Workspace, work: Work | None) -> str:
+    """The ledger does not hear of commits that are made after a branch's agent has left."""
+    is_here = work and work.tip and work.clone == workspace.identity.clone
+    local = work and is_here and workspace.repo.objects.commit(f"refs/heads/{work.branch}")
+    return local or (work.tip if work else "")
+
+
 def _fetched(workspace: Workspace, name: str) -> str:
     upstream = workspace.upstream
     if (remote := upstream.remote()) and upstream.heads and name in upstream.heads:

@@ -111,7 +111,7 @@ def _continues(steps: list[Numbered], new: Numbered) -> bool:
     is_counted = min(numbers) <= 1 or new.digits.startswith("0")
     is_dense = max(numbers) - min(numbers) < 2 * len(numbers)
     is_unique = len({step.stem for step in steps}) == len(numbers)
-    # Chapters share a number with their pictures, and a squash of migrations with the first of them.
+    # Chapters share a number with their pictures, and squashed migrations with the first.
     is_strict = (len(new.digits) > 2 or new.prefix == "V") and "squash" not in new.rest
     is_rival = is_strict and any(splitext(step.rest)[1] == splitext(new.rest)[1] for step in steps)
     return is_counted and is_dense and is_unique and (new.number > max(numbers) or is_rival)

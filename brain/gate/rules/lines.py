@@ -117,7 +117,7 @@ class LinesRule:
         work = self._context.state[WORK].get(rival.footprint.work)
         below = work.builds_on.keys() if work and isinstance(self._proposal, Branch) else ()
         is_below = any(key in below for claim in mine for key in claim.works)
-        return is_below and rival.claim not in mine
+        return is_below and not (work and carried(work, self._commit_ids))
 
     def _brought_in(self, change: FileChange, rival: Facing) -> list[Hunk]:
         """Integrating is not trespassing: what this has of their commits is not its change."""
