@@ -18,7 +18,7 @@ from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
 from brain.core.lines import WHOLE
 from brain.core.scopes.scope import path_key
-from brain.git import diffs
+from brain.git import diffs, graph
 from brain.git.files import CommitFiles
 from brain.ledger.state import State
 from brain.work.changes import Baseline, FileChange
@@ -64,7 +64,7 @@ class Surroundings:
                 found += [each] if is_new or not is_twin else []
             found += filter(None, (self._pushed_to(w, name) for w in self._works if w.tip))
         if is_new:
-            renamed = (each for name in self._old_names(path) for each in self._on(name))
+            renamed = (each for name in set(self._old_names(path)) for each in self._on(name))
             found += [each._replace(needs_proof=True) for each in renamed]
             above = (each for folder in _folders_of(path) for each in self._on(folder))
             home = next((each for each in _folders_of(path) if objects.version(fork, each)), "")
@@ -91,12 +91,16 @@ class Surroundings:
                     yield diffs.renames(repo, fork, other).get(path, path)
 
     def _old_names(self, path: str) -> Iterator[str]:
-        """The branch itself may have renamed it."""
+        """The branch itself may have renamed it, also since other work came to build on it."""
         repo, fork = self._repo, self._baseline.fork
-        for head in self._baseline.heads:
-            if fork and repo.objects.file(head, path):
+        lent = {commit for work in self._works for commit in work.builds_on.values()}
+        for head in (
+            each for each in self._baseline.heads if fork and repo.objects.file(each, path)
+        ):
+            at_hand = filter(repo.objects.commit, sorted(lent))
+            for start in (str(fork), *(c for c in at_hand if graph.is_ancestor(repo, c, head))):
                 yield from (
-                    old for old, new in diffs.renames(repo, fork, head).items() if new == path
+                    old for old, new in diffs.renames(repo, start, head).items() if new == path
                 )
 
     def _pushed_to(self, work: Work, path: str) -> Facing | None:
