@@ -126,7 +126,10 @@ class Judge:
             if theirs and not change.merges_by_lines:
                 had = map(change.version_in, change.baseline.heads)
                 return _Ruling(self._repo.objects.file(theirs, path) not in (change.result, *had))
-            if (met := renames.in_their_rename(change, facing.footprint, self._after)) is not None:
+            tip = work.tip if work else ""
+            if (
+                met := renames.in_their_rename(change, facing.footprint, tip, self._after)
+            ) is not None:
                 return self._by_ranges(met, path)
             if theirs and (ours := self._after()):
                 return self._rule_on_merge(ours, theirs, frozenset((change.path, path)))

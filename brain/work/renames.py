@@ -14,7 +14,7 @@ LazyCommit = Callable[[], str | None]
 
 
 def in_their_rename(
-    change: FileChange, theirs: Footprint, after: LazyCommit
+    change: FileChange, theirs: Footprint, tip: str, after: LazyCommit
 ) -> list[Collision] | None:
     """None too if their rename is at hand, and what they have changed since is out of the way."""
     if not (theirs.renamed_to and theirs.base):
@@ -24,9 +24,13 @@ def in_their_rename(
             return None
         change = ours[0]
     at_hand = change.baseline.repo.objects.commit
-    unseen = tuple(each for each in theirs.moved if not at_hand(each.commit))
+
+    def is_seen(lines: Lines) -> bool:
+        return bool(lines.commit and (at_hand(tip) or at_hand(lines.commit)))
+
+    unseen = tuple(each for each in theirs.moved if not is_seen(each))
     met = collide(change.hunks, [], change.on_own_base(theirs._replace(lines=unseen)))
-    return met if met or not any(at_hand(each.commit) for each in theirs.lines) else None
+    return met if met or not any(map(is_seen, theirs.lines)) else None
 
 
 def in_our_rename(
