@@ -16,6 +16,7 @@ Git gives some changes no such verdict. These are counted, and not made:
 - A conflict with a copy of one's own work: a pick, a squash, or a version from before a rewrite.
 - A conflict with committed lines that their author has undone on disk, but not yet in a commit.
 - The same removal on two machines, since the ledger has no text to compare.
+- Lines of a new file that both have, while one machine has not pushed. It is then held whole.
 - A conflict made by a reviewer, the target, a merge or a rebase, none of which a hook can stop.
 
 A change of paths is committed and pushed at once, since only then is git's merge promised to judge

@@ -104,6 +104,10 @@ class Walk:
         for other in team.others(work):
             if other.clone != work.clone and other.removed & change.removed and not conflicts:
                 raise NotJudged("the same removal on two machines")
+            is_unseen = other.clone != work.clone and (other.on_disk or other.head != other.pushed)
+            is_shared = is_unseen and change.path in other.files and change.path in before
+            if is_shared and not conflicts and change.path not in self._oracle.files(team.target):
+                raise NotJudged("a new file that two machines have")
         # Only then is the conflict sure to be between lines of files that have one name.
         is_plain = is_of_lines and all(w.files.keys() == before.keys() for w in conflicts)
         team.catch_up(work, for_an_edit=way == EDIT_TOOL and is_of_lines and is_plain)
