@@ -18,7 +18,7 @@ from brain.config.policy import Policy
 from brain.core import clock
 from brain.core.changes import Version
 from brain.core.errors import CannotEvaluate
-from brain.core.lines import WHOLE, Hunk
+from brain.core.lines import WHOLE, Hunk, meet
 from brain.core.records import EMPTY
 from brain.core.scopes.scope import Scope
 from brain.git import adding, merges
@@ -100,7 +100,7 @@ class Judge:
     def _own_lines(
         self, change: FileChange, mine: Sequence[Claim], rival: Facing
     ) -> Iterator[Lines]:
-        """A commit that the rival has built on gives no precedence over what it made of that."""
+        """Lines that the rival has built on give no precedence over what it made of them."""
         work = self._works.get(rival.footprint.work)
         for claim in mine:
             yields = rival.claim.session in claim.yields_to
@@ -108,8 +108,10 @@ class Judge:
                 lent = self._repo.objects.commit(
                     work.builds_on.get(footprint.work, "") if work else ""
                 )
-                for lines in change.on_own_base(footprint):
-                    if not contains(self._repo, lent, [lines.commit]):
+                own = change.on_own_base(footprint)
+                given = [lines for lines in own if contains(self._repo, lent, [lines.commit])]
+                for lines in own:
+                    if not any(meet(lines, each) for each in given):
                         yield lines._replace(turn=_LAST_TURN) if yields else lines
 
     def _rule(self, change: FileChange, facing: Facing, collision: Collision) -> _Ruling:

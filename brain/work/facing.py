@@ -62,9 +62,10 @@ class Surroundings:
             for each in self._on(name):
                 is_twin = each.footprint.path != name and objects.file(fork, each.footprint.path)
                 found += [each] if is_new or not is_twin else []
-            found += filter(None, (self._pushed_to(w, name) for w in self._works if w.tip))
+            found += self._pushed(name)
         if is_new:
-            renamed = (each for name in set(self._old_names(path)) for each in self._on(name))
+            names = {n for old in self._old_names(path) for n in (old, *self._other_names(old))}
+            renamed = (each for name in names for each in (*self._on(name), *self._pushed(name)))
             found += [each._replace(needs_proof=True) for each in renamed]
             above = (each for folder in _folders_of(path) for each in self._on(folder))
             home = next((each for each in _folders_of(path) if objects.version(fork, each)), "")
@@ -81,6 +82,9 @@ class Surroundings:
     def _on(self, path: str) -> list[Facing]:
         claims = sharers(self._claims.covering(path), self._now)
         return [Facing(claim, f) for claim in claims for f in footprints_on(path, claim, self._now)]
+
+    def _pushed(self, path: str) -> list[Facing]:
+        return list(filter(None, (self._pushed_to(w, path) for w in self._works if w.tip)))
 
     def _other_names(self, path: str) -> Iterator[str]:
         """The default branch may have renamed it between where two branches left that."""
