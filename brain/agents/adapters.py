@@ -16,6 +16,7 @@ from brain.agents.events import (
     NOTHING,
     REST,
     START,
+    STOP,
     ClientEvent,
     Response,
 )
@@ -31,7 +32,8 @@ _KINDS = {
         BEFORE: "PreToolUse BeforeTool",
         AFTER: "PostToolUse PostToolUseFailure AfterTool",
         END: "SessionEnd SubagentStop",
-        NOTHING: "Stop SubagentStart UserPromptSubmit PostToolBatch Notification PreCompact",
+        STOP: "Stop agentStop AfterAgent",
+        NOTHING: "SubagentStart UserPromptSubmit PostToolBatch Notification PreCompact",
     }.items()
     for name in names.split()
 }
@@ -79,11 +81,15 @@ class Adapter:
             tool=text("tool_name", "toolName"),
             arguments=payload.get("tool_input", payload.get("toolArgs")),
             resumes=text("source") == "resume",
+            client=self.name,
+            conversation=text("conversation_id", "sessionId", "session_id"),
         )
 
     def write(self, event: ClientEvent, answer: Response) -> Reply:
         if answer.denial:
             return Reply(DENY, err=answer.denial)
+        if answer.going_on:
+            return _blocked(answer)
         return Reply(out=self._output(event, answer), err=answer.warning)
 
     def _output(self, event: ClientEvent, answer: Response) -> str:
@@ -114,6 +120,8 @@ class _Copilot(Adapter):
         return super().read(name, payload)._replace(moment=str(payload.get("timestamp", "")))
 
     def write(self, event: ClientEvent, answer: Response) -> Reply:
+        if answer.going_on:
+            return _blocked(answer)
         said = _decided(answer)
         is_claude_s_file = event.name[:1].isupper()
         nested = _nested(event, said) if is_claude_s_file else {}
@@ -162,6 +170,7 @@ class _Cursor(Adapter):
 
     def write(self, event: ClientEvent, answer: Response) -> Reply:
         said = {"additional_context": answer.context} if answer.context else {}
+        said |= {"followup_message": answer.going_on} if answer.going_on else {}
         if reason := answer.denial:
             said = {"permission": "deny", "user_message": reason, "agent_message": reason}
         return Reply(out=json.dumps(said), err=answer.warning)  # no output at all may block a call
@@ -180,7 +189,7 @@ def sender_of(payload: Json) -> Adapter:
         "transcript_path" not in payload or "parent_agent_id" in payload
     ):
         return ADAPTERS["copilot"]
-    if payload.get("hook_event_name") in ("BeforeTool", "AfterTool"):
+    if payload.get("hook_event_name") in ("BeforeTool", "AfterTool", "AfterAgent"):
         return ADAPTERS["gemini"]
     return ADAPTERS["codex" if "turn_id" in payload else "claude"]
 
@@ -191,6 +200,10 @@ def _own_folder() -> str:
         return os.getcwd()
     except FileNotFoundError:
         return ""
+
+
+def _blocked(answer: Response) -> Reply:
+    return Reply(out=json.dumps({"decision": "block", "reason": answer.going_on}))
 
 
 def _decided(answer: Response) -> Json:

@@ -1,9 +1,10 @@
 """What an agent is told as it starts, the most urgent first, within its client's limit."""
 
+import contextlib
 from collections.abc import Callable
 from functools import partial
 
-from brain.agents import news
+from brain.agents import going_on, news
 from brain.agents.events import ClientEvent
 from brain.agents.locating import repositories_of
 from brain.agents.presence import Presence
@@ -26,6 +27,7 @@ from brain.gate import watch_list
 from brain.setup.agents.installation import keep_local_in_step
 from brain.setup.hooks.installation import ensure_guarded
 from brain.work import looking, notes
+from brain.workspace import conversation
 from brain.workspace.workspace import Workspace
 
 _MOST_SIGNALS = 50
@@ -42,8 +44,14 @@ def briefing(event: ClientEvent, limit: int) -> str:
     workspace = Workspace(repos[0], working_policy(repos[0]))
     if (here := Presence(workspace, event)).is_repeat:
         return ""
+    if event.conversation and not event.subagent:
+        known = conversation.load(workspace.repo)
+        with contextlib.suppress(OSError):  # whatever needs to write says so
+            own = known._replace(client=event.client, id=event.conversation, heard_at=clock.now())
+            conversation.save(workspace.repo, own)
     parts: list[tuple[str, Callable[[Workspace], list[str]], int, str]] = [
         ("Warnings", partial(_warnings, resumes=event.resumes), 1000, "brain doctor"),
+        ("What is left", _what_is_left, 1500, "brain status"),
         ("Do not follow these files", _untrustworthy, 1500, "brain audit"),
         ("Inbox", partial(_inbox, here), 2000, "brain inbox --all"),
         ("Last checkpoint", _checkpoint, 1500, "brain inbox --all"),
@@ -73,6 +81,10 @@ def _warnings(workspace: Workspace, *, resumes: bool) -> list[str]:
     watch_list.discard(workspace.repo)  # it would let this agent's first commit go unrecorded
     said = [*(one_line(f"{finding.headline}. {finding.hint}") for finding in findings), *lost]
     return [f"- {line}" for line in said]
+
+
+def _what_is_left(workspace: Workspace) -> list[str]:
+    return [f"- {one_line(line)}" for line in going_on.what_is_left(workspace)]
 
 
 def _untrustworthy(workspace: Workspace) -> list[str]:

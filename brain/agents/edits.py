@@ -12,7 +12,7 @@ from brain.claims.wording import warn_of_queue
 from brain.coordination import background
 from brain.core import files
 from brain.core.findings import ERROR, WARNING, Finding, has_error
-from brain.gate import second_look
+from brain.gate import second_look, waiting
 from brain.gate.check import Verdict, check
 from brain.gate.context import CheckContext
 from brain.gate.edit import BeforeAndAfter, Edit, open_edit
@@ -63,7 +63,9 @@ def check_edits(here: Presence, wanted: Mapping[str, bytes | None]) -> list[Find
         said = _worth_saying(context, verdict)
         if _is_denied(said):
             _note_denials(context, said)
+            waiting.note_waits(workspace, verdict.crossings, said)
             return said + note_event(workspace)
+        waiting.end_met_waits(workspace, context.state, contents)
         editing = [Reservation(edit.as_stored(c), contents[c.path][1]) for c in edit.changes]
         return findings + said + _queue_warnings(context) + note_event(workspace, editing)
 
@@ -111,6 +113,9 @@ def _judge_written(workspace: Workspace, paths: Collection[str]) -> list[Finding
     with notes.locked(repo):
         context, verdict = second_look.judge(workspace, context)
     refusals = [f for f in verdict.findings if f.code in HOLDS_THE_EDIT and f.severity == ERROR]
+    waiting.note_waits(workspace, verdict.crossings, refusals)
+    if passed := set(paths).difference(finding.path for finding in refusals):
+        waiting.end_met_waits(workspace, context.state, passed)
     said = [finding._replace(hint=_UNDO + finding.hint) for finding in refusals]
     said += [
         f

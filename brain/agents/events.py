@@ -11,6 +11,8 @@ CLEAR = "clear"
 """The conversation is over, and another goes on with its work."""
 REST = "rest"
 """A turn is over, in a client that does not say when its user has moved on to another chat."""
+STOP = "stop"
+"""A turn is about to be over, and the client lets us keep the agent going."""
 NOTHING = "nothing"
 
 WORKTREE_ARGUMENT = "_worktree"
@@ -36,6 +38,9 @@ class ClientEvent(NamedTuple):
     resumes: bool = False
     moment: str = ""
     """The same each time that a client reports this one event to several of our hooks."""
+    client: str = ""
+    conversation: str = ""
+    """The id by which its client resumes it."""
 
 
 class Response(NamedTuple):
@@ -48,6 +53,8 @@ class Response(NamedTuple):
     """For the client's log."""
     arguments: Json | None = None
     """To call the tool with instead."""
+    going_on: str = ""
+    """Why an agent that is about to stop should not."""
 
 
 def worded(heading: str, findings: list[Finding]) -> str:

@@ -40,6 +40,9 @@ def check_mode(workspace: Workspace, wanted: str) -> list[Finding]:
 
 def check_local_file(workspace: Workspace, text: str) -> list[Finding]:
     """That file sets the mode of new sessions."""
+    if re.search(r"(?m)^\W*clients\W*:", text):
+        message = "the permissions that `brain run` gives a client are a human's to set"
+        return [Finding("human-step", ERROR, message, "Say what you need with `brain ask`.")]
     modes = set(re.findall(_IN_THE_LOCAL_FILE, text)) - {workspace.default_mode}
     return [finding for mode in modes for finding in check_mode(workspace, mode.lower())]
 

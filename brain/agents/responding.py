@@ -11,6 +11,7 @@ from brain.agents.events import (
     BEFORE,
     NOTHING,
     START,
+    STOP,
     WORKTREE_ARGUMENT,
     ClientEvent,
     Response,
@@ -55,6 +56,10 @@ def respond(client: Adapter, event: ClientEvent) -> Response:
         from brain.agents.briefing import briefing  # it and the next load the commands
 
         return Response(context=briefing(event, _BRIEFING_LIMIT))
+    if event.kind == STOP:
+        from brain.agents.going_on import at_stop
+
+        return Response(going_on=at_stop(event))
     if event.kind not in (BEFORE, AFTER):
         from brain.agents.sessions import leave
 

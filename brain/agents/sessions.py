@@ -4,7 +4,7 @@ import contextlib
 import json
 import time
 
-from brain.agents import neighbours, stays
+from brain.agents import going_on, neighbours, stays
 from brain.agents.events import END, REST, ClientEvent
 from brain.agents.locating import repositories_of
 from brain.claims.model import HELD, SESSIONS, WRITE, live_claims
@@ -44,7 +44,7 @@ def _leave_clone(repo: Repository, event: ClientEvent, *, is_project: bool) -> b
         is_owner = any(not agent.is_guest for agent in gone)
         is_owner |= is_project and git_dir == repo.git_dir and not event.subagent
         if event.kind == END and is_owner and (theirs := worktrees.at(repo, git_dir)):
-            ended |= _end_if_deserted(workspace_at_head(theirs))
+            ended |= end_if_deserted(workspace_at_head(theirs))
     return ended
 
 
@@ -64,7 +64,7 @@ def _withdraw(agent: Agent, git_dir: str, kind: str) -> None:
     agent.forget(git_dir)
 
 
-def _end_if_deserted(workspace: Workspace) -> bool:
+def end_if_deserted(workspace: Workspace, *, has_finished: bool = True) -> bool:
     repo, ttl = workspace.repo, workspace.policy.claim_ttl
     with notes.locked(repo):
         others = agents_in(repo.git_dir)
@@ -75,6 +75,8 @@ def _end_if_deserted(workspace: Workspace) -> bool:
     if not workspace.identity.session:
         return False
     syncing.record_new_work(workspace)
+    if has_finished:
+        going_on.end_waits_dealt_with(workspace)
     _remember(workspace)
     leaving.leave(workspace, syncing.progress_of(workspace, workspace.identity.session))
     return True

@@ -19,7 +19,7 @@ from brain.agents.shell import (
 )
 from brain.core.findings import ERROR, Finding
 
-_HUMAN_STEPS = ("answer", "approve", "revalidate")
+_HUMAN_STEPS = ("answer", "approve", "revalidate", "run", "resume")
 _SEALS_WHAT_IS_APPROVED = r"revalidate( --json)? --approved( --json)?( \d?>>? ?[^\s#]*)*"
 _SEALS_NOTHING = r"revalidate( (?!-- )[^\s#<>]+)* --dry-run( .*)?"
 _TAKES_TEXT = ("-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--trailer")
@@ -97,6 +97,8 @@ def _check_brain(arguments: Sequence[str]) -> Iterator[Finding]:
         yield _FREES_ANOTHER
     elif words[0] in _HUMAN_STEPS:
         yield Finding("human-step", ERROR, f"`brain {words[0]}` is a human's step", _A_HUMAN_S)
+    elif words[:2] == ["task", "cancel"]:
+        yield Finding("human-step", ERROR, "cancelling a task is a human's step", _A_HUMAN_S)
     elif words[0] == "ui" and any(word.startswith("--a") for word in arguments):
         yield Finding("human-step", ERROR, "answering on the page is a human's step", _A_HUMAN_S)
     elif words[0] == "uninstall" or words[:2] == ["agent", "uninstall"]:

@@ -31,6 +31,9 @@ CLAIMS = Catalogue(
         EventType(
             "work.handed_back", "A landing refuses a branch", {"branch": TEXT, "reason": TEXT}
         ),
+        EventType("task.added", "A task joins the backlog", {"task": TEXT}),
+        EventType("task.taken", "Some work takes a task of the backlog", {"task": TEXT}),
+        EventType("task.ended", "Such a task is done or cancelled", {"task": TEXT, "how": TEXT}),
         EventType("signal.sent", "A signal is sent", {"id": TEXT}),
         EventType("signal.delivered", "A session reads a signal", {"id": TEXT}),
         EventType("signal.archived", "Old signals leave the live state"),

@@ -58,7 +58,7 @@ class Session(NamedTuple):
     led_at: float = 0.0
     """When it last acted as its mission's leader."""
     tasks: tuple[str, ...] = ()
-    """Keys of GRANTS."""
+    """Keys of a mission's tasks."""
     task_scopes: tuple[str, ...] = ()
     active_at: float = 0.0
     """Its last write, where its claims do not tell. See `last_activity`."""

@@ -3,8 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain.claims.model import HELD, SESSIONS, STALE, WAITING, Claim, Session, last_activity
+from brain.claims.model import (
+    HELD,
+    SESSIONS,
+    STALE,
+    WAITING,
+    Claim,
+    Session,
+    last_activity,
+    live_claims,
+)
+from brain.claims.teamwork import ASKED_AT, SIGNALS
+from brain.claims.waits import Pause, pauses
 from brain.claims.work import WORK, Work, work_key
+from brain.config.policy import Policy
 from brain.core.scopes.scope import ScopeIndex
 from brain.decisions.model import Decision, open_decisions
 from brain.ledger.state import State
@@ -30,13 +42,17 @@ class WorkRow(NamedTuple):
     state: str
     waits_for: list[Claim]
     question: Decision | None = None
+    pause: Pause | None = None
+    is_gone: bool = False
+    """No agent is at it."""
 
 
 def work_rows(
     state: State, claims: Sequence[Claim], queue: Sequence[Wait], now: float, ttl: float
 ) -> list[WorkRow]:
     """A session's branch is work from its start, though it has no record until it changes."""
-    works = {key: work for key, work in state[WORK].items() if work.tip or work.is_dirty}
+    works = {key: work for key, work in state[WORK].items() if _is_in_flight(work)}
+    paused = pauses(state, now)
     for session in state[SESSIONS].values():
         is_listed = any(work.session == session.id for work in works.values())
         if not is_listed and session.branch:
@@ -44,6 +60,8 @@ def work_rows(
             own = pushed._replace(clone=session.clone, branch=session.branch, session=session.id)
             works[session.id] = own._replace(worktree=session.worktree)
     rows, by_id = [], {claim.id: claim for claim in claims}
+    unread = (s for s in state[SIGNALS].values() if ASKED_AT in s.details and not s.read_by)
+    answered = {signal.to for signal in unread}
     for work in sorted(works.values(), key=lambda work: (work.branch, work.session)):
         own_claims = [claim for claim in claims if claim.session == work.session]
         behind = [
@@ -54,18 +72,34 @@ def work_rows(
         )
         question, live = next(asked, None), state[SESSIONS].get(work.session)
         has_lapsed = live and now - last_activity(live, own_claims) > ttl
-        is_gone = not live or work.is_deserted or (has_lapsed and (work.tip or work.is_dirty))
+        is_gone = not live or work.is_deserted or (has_lapsed and _is_in_flight(work))
         ahead = [by_id[key] for claim in own_claims for key in claim.late if key in by_id]
-        if behind or question or (ahead and is_gone and not work.is_dirty):
+        pause = paused.get(work.key)
+        is_held_up = pause and not pause.can_go_on
+        behind += (
+            [each.claim for each in pause.awaited if each.claim] if pause and is_held_up else []
+        )
+        is_answered = work.session in answered
+        if behind or question or is_held_up or (ahead and is_gone and not work.is_dirty):
             standing = WAITING
         elif work.handed_back.reason and not work.is_dirty:
             standing = FAILED
         elif work.clone and is_gone:
-            standing = STALLED if work.is_dirty else READY
+            standing = STALLED if work.is_dirty or pause or is_answered or not work.tip else READY
         else:
             standing = WORKING
-        rows.append(WorkRow(work, standing, behind + ahead, question))
+        rows.append(WorkRow(work, standing, behind + ahead, question, pause, bool(is_gone)))
     return rows
+
+
+def rows_now(state: State, now: float, policy: Policy) -> list[WorkRow]:
+    claims = live_claims(state, now)
+    queue = waits(claims, now, policy.ask_when_stale)
+    return work_rows(state, claims, queue, now, policy.claim_ttl)
+
+
+def _is_in_flight(work: Work) -> bool:
+    return bool(work.tip or work.is_dirty or work.waits or (work.tasks and work.is_run))
 
 
 def waits(claims: Sequence[Claim], now: float, ask_when_stale: bool) -> list[Wait]:

@@ -1,4 +1,4 @@
-"""The records of how sessions work together: signals, handoffs and tasks."""
+"""The records of how sessions work together: signals and handoffs."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -61,21 +61,6 @@ class Handoff(NamedTuple):
     files: tuple[str, ...] = ()
 
 
-class Grant(NamedTuple):
-    """A task given to a session. Editing its document afterwards widens nothing."""
-
-    mission: str
-    task: str
-    session: str
-    scopes: tuple[str, ...]
-    blob: str
-    at: float = 0.0
-
-    @property
-    def key(self) -> str:
-        return grant_key(self.mission, self.task)
-
-
 class Mark(NamedTuple):
     at: float
     value: str = ""
@@ -85,10 +70,5 @@ SIGNALS = Table("live/signals", Signal)
 MARKS = Table("live/marks", Mark)
 HANDOFFS = Table("archive/handoffs", Handoff)
 IMPORTED_ROWS = Table("archive/imports", Mark)
-GRANTS = Table("archive/tasks", Grant)
 FIRED = Table("archive/fired", Mark)
 """What a pack's bindings have reacted to, so that each reacts once."""
-
-
-def grant_key(mission: str, task: str) -> str:
-    return f"{mission}/{task}"

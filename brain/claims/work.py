@@ -36,6 +36,23 @@ class Failure(NamedTuple):
     """It fails on top of the target, and so is mended there."""
 
 
+class Wait(NamedTuple):
+    """Something of another's that stopped an agent. It outlives that agent."""
+
+    claim: str
+    scope: str
+    holder: str
+    """The key of its work."""
+    base: str = ""
+    spans: tuple[tuple[int, int], ...] = ()
+    """The holder's lines, in that blob. With none, it waits for all that the claim holds."""
+    since: float = 0.0
+    told: int = 0
+    """The last stage that the waiter was sent a signal for."""
+    commit: str = ""
+    """One that has those lines, once there is any."""
+
+
 class Work(NamedTuple):
     clone: str
     """Empty for a pushed branch with no session."""
@@ -71,6 +88,11 @@ class Work(NamedTuple):
     """A commit that has all of it, for clones that never get its branch."""
     handed_back: Failure = Failure()
     """That holds until it has another commit."""
+    waits: tuple[Wait, ...] = ()
+    tasks: Mapping[str, str] = EMPTY
+    """By id, those that it has taken, each with the tip that it had then."""
+    is_run: bool = False
+    """`brain run` made it, and will come back to it."""
 
     @property
     def key(self) -> str:
@@ -137,8 +159,8 @@ class Sighting(NamedTuple):
     ranges: Mapping[str, str] = EMPTY
     committed_at: float = 0.0
     squashed_in: str = ""
-    mended_at: str = ""
-    """The tip of work that was handed back, if it has gone on where no agent is followed."""
+    moved_to: str = ""
+    """The tip of a task's work, or of what was handed back, if no look has reported that."""
     end: str = ""
 
 

@@ -14,6 +14,11 @@ HEADINGS = {
         "land": "commands.landing",
         "catch-up": "commands.landing",
     },
+    "a backlog": {
+        "task": "commands.backlog",
+        "run": "running.commands",
+        "resume": "running.commands",
+    },
     "sessions and claims": {
         "who": "commands.ledger",
         "start": "commands.sessions",
@@ -60,6 +65,7 @@ HEADINGS = {
     },
 }
 GROUPS = {
+    "task": "add, list, take and cancel tasks",
     "guardian": "write, validate and compare the guardian pack",
     "mission": "take a mission through its pack's gates",
     "lab": "try the work tree's pack on events and scenarios",

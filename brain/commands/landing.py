@@ -20,6 +20,7 @@ from brain.git import adding, graph
 from brain.git.repository import Repository
 from brain.landing import submissions, turns
 from brain.landing.catching_up import CatchUp
+from brain.landing.clearing import clear_ended_jobs
 from brain.landing.lander import Lander
 from brain.landing.outcome import Outcome
 from brain.landing.submissions import Submission
@@ -57,6 +58,8 @@ def land(given: Land) -> Report:
                 Lander(workspace, own, outcome, _say, is_dry_run=given.dry_run).land()
         except (BrainError, OSError) as error:
             return _with_failure(_report(outcome, given), error)
+    if not given.dry_run:
+        clear_ended_jobs(workspace)
     return _report(outcome, given)
 
 

@@ -136,7 +136,7 @@ def submit(workspace: Workspace, given: Submit) -> Report:
     if evaluation.facts.work == inspector.work:
         reactions.to_diff(inspector, mission, again=given.again)
     reactions.to_ledger(inspector, workspace, again=given.again)
-    opened = reactions.record(workspace)
+    opened = reactions.record(workspace, given.ref or "")
     cards = [
         decision
         for decision in open_decisions(workspace.ledger.read())

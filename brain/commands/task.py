@@ -6,7 +6,7 @@ from typing import Annotated
 from typing_extensions import TypedDict
 
 from brain.claims.model import LEADER, ROLES, SESSIONS, Claim, full_session_id
-from brain.claims.teamwork import Grant
+from brain.claims.tasks import Task
 from brain.claims.wording import scopes_of
 from brain.commands import tool_guard
 from brain.commands.arguments import Argument, Option
@@ -27,7 +27,7 @@ from brain.guardian import ledger_rules
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.ledger_rules import not_leader
 from brain.guardian.pack.model import SCOPE
-from brain.guardian.tasks import find_startable
+from brain.guardian.tasks import DONE, find_startable
 from brain.ledger.operations import Outcome
 from brain.workspace.workspace import Workspace
 
@@ -65,7 +65,9 @@ def dispatch(workspace: Workspace, given: Dispatch) -> Report:
     writing = [name for name, role in pack.roles.items() if SCOPE in role.write]
     wanted = claiming.for_another(workspace, grant.scopes)
     roles = writing if pack.roles and pack.blocks else ROLES
-    call = ledger_rules.dispatch.call(grant, wanted, workspace.policy.claim_ttl, roles)
+    call = ledger_rules.dispatch.call(
+        grant, wanted, workspace.policy.claim_ttl, roles, _done(inspector, mission)
+    )
     outcome = claiming.submit(workspace, lambda: call, wanted)
     return _report(workspace, grant, outcome, [*findings, *warnings])
 
@@ -83,10 +85,16 @@ def take(workspace: Workspace, given: Take) -> Report:
         wanted = claiming.for_own(workspace, claiming.from_root(workspace, grant.scopes))
         ttl = workspace.policy.claim_ttl
         outcome = claiming.submit(
-            workspace, lambda: ledger_rules.take.call(grant, wanted, ttl), wanted
+            workspace,
+            lambda: ledger_rules.take.call(grant, wanted, ttl, _done(inspector, mission)),
+            wanted,
         )
     workspace.identity.remember_mission(mission)
     return _report(workspace, grant, outcome, [*findings, *warnings])
+
+
+def _done(inspector: MissionInspector, mission: str) -> list[str]:
+    return [task.id for task in inspector.evaluate(mission).tasks if task.state == DONE]
 
 
 def _home(workspace: Workspace, inspector: MissionInspector, task: str) -> str | None:
@@ -103,7 +111,7 @@ def _home(workspace: Workspace, inspector: MissionInspector, task: str) -> str |
 
 def _prepare(
     inspector: MissionInspector, tool_name: str, role: str, mission: str, typed: str, session: str
-) -> tuple[Grant, list[Finding]]:
+) -> tuple[Task, list[Finding]]:
     evaluation, pack = inspector.evaluate(mission), inspector.pack
     findings = tool_guard.check_mission(evaluation, find_tool(tool_name), role)
     if pack.blocks and not pack.modes[evaluation.mode].dispatch:
@@ -117,12 +125,10 @@ def _prepare(
     if role == LEADER and not any(each and each.oid == blob for each in committed):
         message = "this version of the task is not committed, so the session may not see it"
         findings.append(Finding("task-uncommitted", WARNING, message, "Commit and push it.", path))
-    return Grant(mission, task.id, session, task.scopes, blob), findings
+    return Task(mission, task.id, session, task.scopes, blob), findings
 
 
-def _report(
-    workspace: Workspace, grant: Grant, outcome: Outcome, findings: list[Finding]
-) -> Report:
+def _report(workspace: Workspace, grant: Task, outcome: Outcome, findings: list[Finding]) -> Report:
     claims = [from_json(Claim, stored) for stored in outcome.data["claims"]]
     data = Granted(
         mission=grant.mission,

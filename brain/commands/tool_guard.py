@@ -13,6 +13,8 @@ from brain.guardian.pack.model import Pack
 from brain.guardian.packs import PackLookup, ValidPack, governing_pack
 from brain.workspace.workspace import Workspace
 
+_FOR_PACKS = ("lab.", "mission", "task.")
+
 
 class Guarded(Protocol):
     @property
@@ -48,9 +50,11 @@ def offered(workspace: Workspace, every_tool: list[G]) -> list[G]:
     session = acting_session(workspace.ledger.read(), workspace.identity.session)
     role = (session and session.role) or SOLO
     tools = [tool for tool in every_tool if tool.access != LEADERS or role == LEADER]
+    found = governing_pack(workspace)
+    if not (found.loaded or workspace.has_pack_folder):
+        return [tool for tool in tools if not tool.name.startswith(_FOR_PACKS)]
     if not (session and session.mission):
         return tools
-    found = governing_pack(workspace)
     if (valid_pack := found.valid_pack()) is None:
         return [tool for tool in tools if not (found.loaded and _would_block(found, tool))]
     pack = valid_pack.pack

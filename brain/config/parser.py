@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
+from brain.config.agent_hooks import HOOKS_IN
 from brain.config.file_types import SPELLINGS
 from brain.config.policy import MAX_TTL, PULL_REQUEST, SQUASH, LocalSettings, Policy, SessionMode
 from brain.core import limits, times
@@ -41,10 +42,12 @@ def parse_policy(data: bytes, path: str) -> Policy:
 
 def parse_local_settings(data: bytes, path: str) -> LocalSettings:
     reader = _Reader(path)
-    top = reader.document(data, ("instance", "mode", "default_mode", "instances"))
+    top = reader.document(data, ("instance", "mode", "default_mode", "instances", "clients"))
+    listed = reader.mapping(top.pop("clients", None), "clients", HOOKS_IN)
+    clients = {name: tuple(reader.texts(node, name)) for name, node in listed.items()}
     values = {key: reader.text(node, key) for key, node in top.items() if key != "instances"}
     mode = values.get("mode") or values.get("default_mode", "")
-    return LocalSettings(values.get("instance", ""), mode.lower(), tuple(reader.warnings))
+    return LocalSettings(values.get("instance", ""), mode.lower(), clients, tuple(reader.warnings))
 
 
 class _Reader:
@@ -91,10 +94,10 @@ class _Reader:
         return node.value.strip()
 
     def names(self, node: YamlNode, name: str) -> tuple[str, ...]:
-        return tuple(item.lower() for item in self._texts(node, name))
+        return tuple(item.lower() for item in self.texts(node, name))
 
     def globs(self, node: YamlNode, name: str) -> tuple[str, ...]:
-        paths = [item.replace("\\", "/") for item in self._texts(node, name)]
+        paths = [item.replace("\\", "/") for item in self.texts(node, name)]
         if any(".." in path.split("/") for path in paths):
             raise self.error(node, f"`{name}` may not use `..`", "Write paths from the root.")
         return tuple(re.sub(r"^(\.?/)+", "", path) or "." for path in paths)
@@ -173,7 +176,7 @@ class _Reader:
             raise self.error(node, f"{name} must hold `key: value` lines", "Correct that line.")
         return node.value
 
-    def _texts(self, node: YamlNode, name: str) -> list[str]:
+    def texts(self, node: YamlNode, name: str) -> list[str]:
         if not isinstance(node.value, list):
             raise self.error(node, f"`{name}` must be a list", f"Write `{name}: [one, two]`.")
         return [self.text(item, name) for item in node.value]

@@ -86,6 +86,8 @@ class Policy(NamedTuple):
 class LocalSettings(NamedTuple):
     instance: str = ""
     mode: str = ""
+    clients: Mapping[str, tuple[str, ...]] = EMPTY
+    """By client, the options that `brain run` gives it in place of its least permissions."""
     warnings: tuple[Finding, ...] = ()
 
 

@@ -14,7 +14,9 @@ from brain.workspace.workspace import Workspace
 
 def leave(workspace: Workspace, progress: Sequence[WorkNews] = ()) -> None:
     is_unfinished = _is_unfinished(workspace)
-    workspace.write_later(sessions.end.call(keeps_edits=is_unfinished), progress=progress)
+    workspace.write_later(
+        sessions.end.call(keeps_edits=is_unfinished, has_quit=True), progress=progress
+    )
     if is_unfinished:
         workspace.identity.note_leaving()
     else:

@@ -134,7 +134,7 @@ def observations(workspace: Workspace, spared: str = "") -> tuple[list[WorkNews]
     # One that has ended may still hold its uncommitted lines.
     names = [session.id for session in state[SESSIONS].values()]
     names += sorted({claim.session for claim in state[CLAIMS].values() if claim.state == HELD})
-    names += [work.session for work in state[WORK].values() if work.is_dirty]
+    names += [work.session for work in state[WORK].values() if work.is_dirty or work.waits]
     known = workspace.identity.known_worktrees()
     abandoned = [
         session.id
@@ -144,7 +144,7 @@ def observations(workspace: Workspace, spared: str = "") -> tuple[list[WorkNews]
     works = [work for work in state[WORK].values() if work.tip and not spared == work.session != ""]
     follower = _follower_with(workspace, works)
     found = follower.unrecorded(abandoned) + follower.observe(works, abandoned)
-    return found + follower.pushed_branches(), abandoned
+    return found + follower.task_news() + follower.pushed_branches(), abandoned
 
 
 def progress_of(workspace: Workspace, session: str) -> list[WorkNews]:

@@ -11,7 +11,7 @@ from brain.ledger.state import State, Table
 YES, NO, DEFER = "yes", "no", "defer"
 OPEN, ANSWERED, EXPIRED, WITHDRAWN = "open", "answered", "expired", "withdrawn"
 
-CHANGE, CARD, RELEASE = "change", "card", "release"
+CHANGE, CARD, RELEASE, TASK = "change", "card", "release", "task"
 QUESTION_KINDS = ("question", "architecture", "cost", "third-party", "unknown-pattern")
 
 CUT_SHORT, NOT_SHOWN = "(cut short: ", "(not shown: "

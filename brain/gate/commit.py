@@ -53,7 +53,7 @@ def check_commit(workspace: Workspace) -> tuple[list[Finding], CheckContext | No
         verdict.crossings or verdict.unenforced or notes.outdated(repo, paths, context.now)
     )
     if not is_settled:
-        from brain.gate import second_look  # with the rules that write the ledger
+        from brain.gate import second_look, waiting  # with the rules that write the ledger
         from brain.work.looking import look_around
 
         repo.objects.look_again()
@@ -61,6 +61,8 @@ def check_commit(workspace: Workspace) -> tuple[list[Finding], CheckContext | No
             look_around(workspace, paths)
             context = context_for(workspace, proposal, workspace.ledger.read())
             context, verdict = second_look.judge(workspace, context, "commit")
+            if agents_in(repo.git_dir):
+                waiting.note_waits(workspace, verdict.crossings, verdict.findings)
     findings = verdict.findings
     if workspace.ledger.refs.is_behind_a_partial_fetch():
         findings.append(_CLAIMS_NOT_FETCHED)

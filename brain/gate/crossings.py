@@ -24,6 +24,8 @@ class Crossing(NamedTuple):
     """If it has no hint, it gets the one for all that is in this holder's way."""
     building_on: str = ""
     """For lines, the step that gets the holder's commits."""
+    turns: tuple[int, ...] = ()
+    """Of those lines."""
 
 
 def refusals(context: CheckContext, crossings: Sequence[Crossing]) -> list[Finding]:
@@ -72,6 +74,8 @@ def _hint(context: CheckContext, group: Sequence[Crossing]) -> str:
         is_left = claim.clone == context.clone and is_gone
         if is_left and not first.building_on:
             ways = ways_past_left_lines(claim, paths)
+        elif proposal.is_edit and not (first.building_on or claim.is_untracked):
+            ways = "Do other work, or finish. You are told when those lines are committed or free."
         else:
             ways = ways_past_lines(claim, paths, first.building_on)
     elif claim.is_landing(context.now) and all(

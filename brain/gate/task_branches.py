@@ -12,7 +12,7 @@ from brain.git import graph, merges
 from brain.guardian.evaluator import Evaluation
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.layout import mission_folder
-from brain.guardian.tasks import DONE, Task, tasks_of
+from brain.guardian.tasks import DONE, MissionTask, tasks_of
 from brain.work.branches import BranchTip, team_branches
 from brain.workspace.workspace import Workspace
 
@@ -53,7 +53,9 @@ def follow_tasks(
     return {name: best for name, (_, best) in found.items()}
 
 
-def _tasks_on(inspector: MissionInspector, mission: str, tasks: list[Task]) -> list[Task]:
+def _tasks_on(
+    inspector: MissionInspector, mission: str, tasks: list[MissionTask]
+) -> list[MissionTask]:
     if not (inspector.has_mission(mission) and inspector.evaluate(mission).tasks):
         return tasks_of(inspector.work, tasks) if mission in inspector.named_missions else []
     names = {task.id for task in inspector.evaluate(mission).current_tasks}
@@ -61,7 +63,9 @@ def _tasks_on(inspector: MissionInspector, mission: str, tasks: list[Task]) -> l
     return [task for task in tasks if task.id in names]
 
 
-def _rank(workspace: Workspace, each: BranchTip, branch: Branch, task: Task) -> tuple[Any, ...]:
+def _rank(
+    workspace: Workspace, each: BranchTip, branch: Branch, task: MissionTask
+) -> tuple[Any, ...]:
     """Its own session's, and of those the latest. A merge that is not pushed yet comes last."""
     commits = branch.commits
     return (

@@ -15,7 +15,7 @@ from brain.guardian.facts import Facts
 from brain.guardian.holds import CARD_WAITING, hold_of
 from brain.guardian.pack import predicates
 from brain.guardian.pack.model import REPORT, TASK, Gate, Pack, Transition, fill
-from brain.guardian.tasks import DONE, READY, Task, read_tasks, tasks_of
+from brain.guardian.tasks import DONE, READY, MissionTask, read_tasks, tasks_of
 
 PASS, WAITING, STALE, FAIL, ERROR = "pass", "waiting", "stale", "fail", "error"
 _BEST_FIRST = (PASS, WAITING, STALE, FAIL, ERROR)
@@ -103,12 +103,12 @@ class Evaluation:
         return list(dict.fromkeys(card for group in ready for v in group for card in v.cards))
 
     @cached_property
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[MissionTask]:
         done = finished_reports(self.pack, self._texts, self.facts.landed)
         return read_tasks(self.documents(TASK), done, self.facts)
 
     @cached_property
-    def current_tasks(self) -> list[Task]:
+    def current_tasks(self) -> list[MissionTask]:
         work, mission = self.facts.work, self.facts.mission
         by_scope = tasks_of(work, self.tasks)
         return [t for t in self.tasks if t in by_scope or (mission, t.id) in work.reported]

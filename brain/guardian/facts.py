@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from brain.claims.teamwork import Grant
+from brain.claims.tasks import Task
 from brain.core.findings import Finding
 from brain.core.records import EMPTY
 
@@ -51,7 +51,7 @@ class Facts(NamedTuple):
     card: Callable[[str, str], CardRecord] = lambda name, subject: CardRecord()
     authors: Callable[[str], Collection[str]] = lambda path: ()
     """The sessions that wrote a document; an empty name stands for someone with none."""
-    grant: Callable[[str], Grant | None] = lambda task: None
+    grant: Callable[[str], Task | None] = lambda task: None
     is_at_work: Callable[[str], bool] = lambda session: True
     """The session is live, or has left commits that are yet to land."""
     raised: Callable[[], Sequence[Raised]] = tuple

@@ -5,7 +5,8 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from brain.claims.model import CLAIMS, SESSIONS, find_session
-from brain.claims.teamwork import FIRED, GRANTS, grant_key
+from brain.claims.tasks import PAST_TASKS, task_key
+from brain.claims.teamwork import FIRED
 from brain.config.policy import MISSIONS_FOLDER, PACK_FOLDER
 from brain.context.verifier import EntryVerifier
 from brain.core import clock
@@ -245,7 +246,7 @@ class MissionInspector:
             {*recorded, *(match.binding.id for match in matches)},
             partial(self.card_record, mission),
             lambda path: self._authors(folder + path, files[path], own.get(path) is files[path]),
-            lambda task: self.state[GRANTS].get(grant_key(mission, task)),
+            lambda task: self.state[PAST_TASKS].get(task_key(mission, task)),
             self._is_at_work,
             lambda: self.raised(mission) if is_own_line else [],
             errors,

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from brain.claims.model import LEADER, SOLO, WORKER, Claim, Session
 from brain.claims.rules.acquire import acquire
 from brain.claims.rules.edit import LedgerEdit
+from brain.claims.rules.lifecycle import release_claims
 from brain.claims.rules.placing import ScopeTaken, Terms, Wanted, tips_of
 from brain.claims.rules.rule import rule
 from brain.claims.rules.sessions import assign, live_session, open_session
 from brain.claims.rules.settling import settle
-from brain.claims.teamwork import EVERYONE, FIRED, GRANTS, Grant, Mark
+from brain.claims.tasks import PAST_TASKS, Task, task_key
+from brain.claims.teamwork import EVERYONE, FIRED, Mark
 from brain.claims.wording import scopes_of
 from brain.core.errors import Refused
 from brain.core.records import EMPTY, Json
@@ -31,10 +33,11 @@ def not_leader(mission: str) -> Refused:
 @rule("dispatch")
 def dispatch(
     edit: LedgerEdit,
-    task: Grant,
+    task: Task,
     wanted: Sequence[Wanted],
     ttl: float,
     writing_roles: Sequence[str],
+    done: Sequence[str] = (),
 ) -> Json:
     leader = edit.sessions.get(edit.caller.session)
     if leader is None or (leader.role, leader.mission) != (LEADER, task.mission):
@@ -42,6 +45,7 @@ def dispatch(
     open_session(edit)
     worker = live_session(edit, task.session)
     worker = worker._replace(role=worker.role or WORKER)
+    _free_what_is_done(edit, task.mission, done)
     claims = _give(edit, task, worker, wanted, Terms(ttl))
     if worker.role not in writing_roles or worker.mission not in ("", task.mission):
         raise Refused(
@@ -58,17 +62,31 @@ def dispatch(
 
 
 @rule("take")
-def take(edit: LedgerEdit, task: Grant, wanted: Sequence[Wanted], ttl: float) -> Json:
+def take(
+    edit: LedgerEdit, task: Task, wanted: Sequence[Wanted], ttl: float, done: Sequence[str] = ()
+) -> Json:
+    _free_what_is_done(edit, task.mission, done)
     present = edit.sessions.get(edit.caller.session)
     session = open_session(edit, mission=task.mission, role=(present and present.role) or SOLO)
     return {"claims": _give(edit, task, session, wanted, Terms(ttl))}
 
 
+def _free_what_is_done(edit: LedgerEdit, mission: str, done: Sequence[str]) -> None:
+    """A task's claims go when it is done. Only its documents can tell that, so the caller does."""
+    for task in filter(None, (edit.state[PAST_TASKS].get(task_key(mission, n)) for n in done)):
+        own = [claim for claim in edit.claims_of(task.session) if claim.intent == _intent_of(task)]
+        release_claims(edit, own)
+
+
+def _intent_of(task: Task) -> str:
+    return f"task {task.task} of {task.mission}"
+
+
 def _give(
-    edit: LedgerEdit, task: Grant, session: Session, wanted: Sequence[Wanted], terms: Terms
+    edit: LedgerEdit, task: Task, session: Session, wanted: Sequence[Wanted], terms: Terms
 ) -> list[Claim]:
     settle(edit)
-    earlier = edit.state[GRANTS].get(task.key)
+    earlier = edit.state[PAST_TASKS].get(task.key)
     is_update = earlier and earlier.session == session.id and earlier.blob != task.blob
     if earlier and edit.sessions.get(earlier.session) and not is_update:
         message = f"the task {task.task} is already with {earlier.session}"
@@ -87,9 +105,7 @@ def _give(
         scopes=task.scopes,
     )
     try:
-        return acquire(
-            edit, session, wanted, terms._replace(intent=f"task {task.task} of {task.mission}")
-        )
+        return acquire(edit, session, wanted, terms._replace(intent=_intent_of(task)))
     except ScopeTaken as taken:
         message, hint = (
             f"the task's scope is taken: {taken.obstacle}",
@@ -129,6 +145,7 @@ def react(
     cards: Sequence[DueCard] = (),
     firings: Sequence[Firing] = (),
     modes: Mapping[str, str] = EMPTY,
+    branch: str = "",
 ) -> Json:
     settle(edit)
     for mission, mode in modes.items():
@@ -136,7 +153,9 @@ def react(
     events, first = edit.transaction.events, len(edit.transaction.events)
     for firing in firings:
         _fire(edit, firing)
-    opened = [decision for card in cards if (decision := _open(edit, card))]
+    opened = [
+        decision for card in cards if (decision := _open(edit, card, branch or edit.caller.branch))
+    ]
     events[first:] = [e._replace(data={**e.data, IS_REACTION: True}) for e in events[first:]]
     return {"decisions": opened}
 
@@ -162,14 +181,16 @@ def _note_mode(edit: LedgerEdit, mission: str, mode: str) -> None:
         edit.log("mode.changed", f"{mission} is now in {mode}", mission=mission, **ends)
 
 
-def _open(edit: LedgerEdit, due: DueCard) -> Decision | None:
+def _open(edit: LedgerEdit, due: DueCard, branch: str) -> Decision | None:
     about, asker = due.question.about, edit.caller.name
     if len(history_of(edit.state, card_key(about["mission"], about["card"]))) > due.answers_seen:
         return None
     for older in edit.state[OPEN_DECISIONS].values():
         # The same session's earlier question about what it has since edited.
         is_own = older.kind == CARD and older.asked_by == asker == edit.caller.session
+        is_own &= older.versions.get("branch", branch) == branch
         is_same_card = {**older.about, "subject": ""} == {**about, "subject": ""}
         if is_own and is_same_card and "binding" not in about and older.about != about:
             decision_rules.close(edit.transaction, older, WITHDRAWN)
-    return decision_rules.ask(edit.transaction, due.question, asker)
+    question = due.question._replace(versions={**due.question.versions, "branch": branch})
+    return decision_rules.ask(edit.transaction, question, asker)

@@ -43,10 +43,10 @@ class Reactions:
     modes: dict[str, str] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
 
-    def record(self, workspace: Workspace) -> list[Decision]:
+    def record(self, workspace: Workspace, branch: str = "") -> list[Decision]:
         if not (self.cards or self.firings or self.modes):
             return []
-        outcome = workspace.write(react.call(self.cards, self.firings, self.modes))
+        outcome = workspace.write(react.call(self.cards, self.firings, self.modes, branch))
         return [from_json(Decision, decision) for decision in outcome.data["decisions"]]
 
     def to_gates(self, inspector: MissionInspector, mission: str, *, again: bool = False) -> None:

@@ -15,7 +15,7 @@ INVALID, BLOCKED, READY, ASSIGNED, DONE = "invalid", "blocked", "ready", "assign
 _DEPENDENCY_FIELDS = ("depends_on", "depends-on", "depends", "dependencies")
 
 
-class Task(NamedTuple):
+class MissionTask(NamedTuple):
     id: str
     state: str
     document: Written
@@ -25,7 +25,9 @@ class Task(NamedTuple):
     session: str
 
 
-def read_tasks(documents: Sequence[Written], done: Collection[str], facts: Facts) -> list[Task]:
+def read_tasks(
+    documents: Sequence[Written], done: Collection[str], facts: Facts
+) -> list[MissionTask]:
     ids = Counter(document.field("id") for document in documents)
     tasks = []
     for document in documents:
@@ -46,12 +48,14 @@ def read_tasks(documents: Sequence[Written], done: Collection[str], facts: Facts
         )
         session = grant.session if grant else ""
         tasks.append(
-            Task(name or document.path, state, document, scopes, waits_for, problems, session)
+            MissionTask(
+                name or document.path, state, document, scopes, waits_for, problems, session
+            )
         )
     return tasks
 
 
-def tasks_of(work: BranchWork, tasks: Sequence[Task]) -> list[Task]:
+def tasks_of(work: BranchWork, tasks: Sequence[MissionTask]) -> list[MissionTask]:
     """Those that the change is for. Where scopes overlap, the likeliest has the path."""
     likeliest_first = sorted(
         ((task, list(map(Scope.parse, task.scopes))) for task in tasks),
@@ -71,7 +75,7 @@ def tasks_of(work: BranchWork, tasks: Sequence[Task]) -> list[Task]:
     return [task for task in tasks if task.id in owners]
 
 
-def find_startable(tasks: Sequence[Task], typed: str) -> Task:
+def find_startable(tasks: Sequence[MissionTask], typed: str) -> MissionTask:
     """The refusals that documents decide. The ledger decides the others, as it writes."""
     task = next((task for task in tasks if task.id == typed), None)
     if task is None:
@@ -97,7 +101,7 @@ def _no_such_task(document: Written, name: str, ids: Collection[str]) -> str:
     return f"{said}. {did_you_mean(name, ids)}".rstrip(". ")
 
 
-def _is_by(work: BranchWork, task: Task) -> bool:
+def _is_by(work: BranchWork, task: MissionTask) -> bool:
     return bool(task.session) and task.session in work.sessions
 
 

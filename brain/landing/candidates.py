@@ -22,7 +22,7 @@ from brain.landing.merging import (
     name_of_work_in,
     with_squashed_history,
 )
-from brain.landing.submissions import Submission, present_tip
+from brain.landing.submissions import Submission, is_part_of, present_tip
 from brain.work.landing import contains, lacks
 from brain.workspace.workspace import Workspace
 
@@ -67,8 +67,10 @@ class Builder:
         self._workspace, self._repo, self._reviews = workspace, workspace.repo, reviews
         self.base, self.merger = base, Merger(workspace.repo, policy, base)
         self.add = cache(self._add)
+        self.batch: Sequence[Submission] = ()
 
     def build(self, branches: Sequence[Submission], left_out: Sequence[Submission]) -> Candidate:
+        self.batch = branches
         candidate, onto, absent = Candidate([], []), self.base, list(left_out)
         for branch in branches:
             below = (e.name for e in absent if graph.is_ancestor(self._repo, e.tip, branch.tip))
@@ -141,7 +143,10 @@ class Builder:
         )
         if any(finding.code == BUILDS_ON for finding in verdict.findings):
             below = unlanded_below(as_the_check_sees_it(workspace, verdict.branch), verdict.branch)
-            own = (branch.name, branch.work.remote_branch)
+            parts = (
+                e for e in (*self.batch, branch) if e == branch or is_part_of(workspace, e, branch)
+            )
+            own = {name for each in parts for name in (each.name, each.work.remote_branch)}
             if names := [work.branch for work in below if work.remote_branch not in own]:
                 return _waiting_for(branch, names)
         if not (errors := [finding for finding in verdict.findings if finding.severity == ERROR]):

@@ -78,10 +78,8 @@ def find(workspace: Workspace, typed: str) -> Submission:
 
 def ready(workspace: Workspace) -> list[Submission]:
     """This clone's, with the work that began first at the front."""
-    state, now, policy = workspace.ledger.read(), clock.now(), workspace.policy
-    claims = live_claims(state, now)
-    waits = overview.waits(claims, now, policy.ask_when_stale)
-    rows = overview.work_rows(state, claims, waits, now, policy.claim_ttl)
+    state, now = workspace.ledger.read(), clock.now()
+    claims, rows = live_claims(state, now), overview.rows_now(state, now, workspace.policy)
     began = {key: claim.since for claim in reversed(claims) for key in claim.works}
     works = [
         work
@@ -98,6 +96,8 @@ def in_order(workspace: Workspace, submissions: Sequence[Submission]) -> list[Su
     ordered: list[Submission] = []
 
     def is_below(one: Submission, other: Submission) -> bool:
+        if is_part_of(workspace, one, other) or is_part_of(workspace, other, one):
+            return is_part_of(workspace, other, one)
         is_in_it = one.tip != other.tip and graph.is_ancestor(workspace.repo, one.tip, other.tip)
         return is_in_it or one.work.key in other.work.builds_on
 
@@ -105,6 +105,12 @@ def in_order(workspace: Workspace, submissions: Sequence[Submission]) -> list[Su
         above = (place for place, other in enumerate(ordered) if is_below(each, other))
         ordered.insert(next(above, len(ordered)), each)
     return ordered
+
+
+def is_part_of(workspace: Workspace, one: Submission, other: Submission) -> bool:
+    """Two that waited for each other have built on each other, and so land as the later one."""
+    is_mutual = other.work.key in one.work.builds_on and one.tip != other.tip
+    return is_mutual and graph.is_ancestor(workspace.repo, one.tip, other.tip)
 
 
 def present_tip(workspace: Workspace, work: Work | None) -> str:

@@ -3,7 +3,7 @@
 import json
 from typing import Protocol
 
-SEALS, ANSWERS = "git-brain-seal", "git-brain-answer"
+SEALS, ANSWERS, TASKS = "git-brain-seal", "git-brain-answer", "git-brain-task"
 """Namespaces: a signature made for one purpose serves no other."""
 
 

@@ -134,6 +134,18 @@ class Follower:
                     reports += [Progress(claim.id, (each,)) for each in added]
         return reports
 
+    def task_news(self) -> list[WorkNews]:
+        """A task's commits count even if they hold no line, or a look has seen them land first."""
+        reports: list[WorkNews] = []
+        for work in (w for w in self._state[WORK].values() if w.tasks and w.clone == self._clone):
+            with contextlib.suppress(ObjectMissing):
+                local, last = self._local_tip(work.branch), next(iter(work.own_tips), "")
+                if local and local != work.tip and self._landing.left_of_commit(local):
+                    reports.append(Sighting(Tip.of(work), moved_to=local))
+                elif last and not work.tip and self._landing.has(work._replace(tip=last)):
+                    reports.append(Sighting(Tip.of(work), end=LANDED))
+        return reports
+
     def pushed_branches(self) -> list[WorkNews]:
         """Those with no session, as far as this clone has their commits."""
         repo, upstream, reports = self._repo, self._upstream, []
@@ -207,7 +219,7 @@ class Follower:
                 yield Progress(claim.id, (), (recorded,), landed_at, end == ABANDONED, is_kept)
         is_news = sighting.is_added_to or not (is_live and work.seen) or work.seen in work.turns
         if work.handed_back.reason and tip != work.tip and local and not end:
-            yield sighting._replace(mended_at=local)
+            yield sighting._replace(moved_to=local)
         elif end or (sighting.seen and is_news):
             yield sighting._replace(end=end)
 

@@ -5,8 +5,9 @@
 - A cycle of waits, and a wait behind a stale claim under `claims.stale: ask`, go to a human.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
+from brain.claims.cycles import find_cycles
 from brain.claims.model import HELD, SHARED, STALE, Claim
 from brain.claims.rules import lifecycle
 from brain.claims.rules.edit import LedgerEdit
@@ -124,6 +125,8 @@ def _deadlock_questions(
     questions = []
     for cycle in find_cycles(edges):
         links = [edges[a][b] for a, b in zip(cycle, cycle[1:] + cycle[:1], strict=True)]
+        if all(_can_build_on(edit, request, held) for request, held in links):
+            continue
         # The holder of lowest priority gives way; among equals, to whoever has waited longest.
         request, held = min(
             links,
@@ -143,6 +146,13 @@ def _deadlock_questions(
             )
         )
     return questions
+
+
+def _can_build_on(edit: LedgerEdit, request: list[Claim], held: list[Claim]) -> bool:
+    """Agents that wait for each other's lines need no human: see `claims/waits.py`."""
+    own = (work for work in edit.works.values() if work.session == request[0].session)
+    awaited = {wait.claim for work in own for wait in work.waits}
+    return all(claim.access == SHARED and claim.id in awaited for claim in held)
 
 
 def _about(request: list[Claim], claims: list[Claim]) -> Json:
@@ -175,22 +185,3 @@ def arbitrate(
     if own == strongest:
         return TIE
     return TAKE if own < strongest else WAIT
-
-
-def find_cycles(waits_for: Mapping[str, Collection[str]]) -> list[list[str]]:
-    """Cycles that share no session; none only if there is no deadlock. Each waits for the next."""
-    cycles = []
-    finished: set[str] = set()
-    for start in sorted(waits_for):
-        path = [] if start in finished else [start]
-        while path:
-            following = min(set(waits_for.get(path[-1], ())) - finished, default=None)
-            if following is None:
-                finished.add(path.pop())
-            elif following in path:
-                cycles.append(path[path.index(following) :])
-                finished.update(cycles[-1])
-                del path[path.index(following) :]
-            else:
-                path.append(following)
-    return cycles

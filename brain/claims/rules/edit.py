@@ -84,12 +84,12 @@ class LedgerEdit:
             c for c in self.overlapping(claim) if (c.session, c.area.key) == (claim.session, key)
         ]
 
-    def blockers(self, request: Iterable[Claim]) -> list[Claim]:
+    def blockers(self, request: Iterable[Claim], at: float = 0.0) -> list[Claim]:
         found = {
             other.id: other
             for claim in request
             for other in self.overlapping(claim)
-            if other.keeps_out(claim, self.now, self.caller.ask_when_stale)
+            if other.keeps_out(claim, at or self.now, self.caller.ask_when_stale)
         }
         return list(found.values())
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from brain.claims import model, teamwork, work
+from brain.claims import model, tasks, teamwork, work
 from brain.claims.model import CLAIMS, Claim, Session
 from brain.claims.rules.acquire import acquire
 from brain.claims.rules.edit import LedgerEdit
@@ -29,7 +29,8 @@ TABLES: tuple[Table[Any], ...] = (
     model.ENDED_SESSIONS,
     teamwork.HANDOFFS,
     teamwork.IMPORTED_ROWS,
-    teamwork.GRANTS,
+    tasks.OPEN_TASKS,
+    tasks.PAST_TASKS,
     teamwork.FIRED,
     OPEN_DECISIONS,
     CLOSED_DECISIONS,

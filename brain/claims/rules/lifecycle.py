@@ -11,7 +11,7 @@ from brain.claims.model import (
     Claim,
     find_session,
 )
-from brain.claims.rules import leading
+from brain.claims.rules import leading, waiting
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.rule import rule
 from brain.claims.wording import holders_of, scopes_of
@@ -53,6 +53,10 @@ def release(
             leading.step_down(edit, session, f"{caller.name} released your claims")
         return evict(edit, claims, caller.name, now=now)
     own = [c for c in edit.claims() if c.belongs_to(caller.session, caller.worktree, edit.now)]
+    given_up = waiting.give_up(edit, caller.session, scopes, caller.worktree)
+    held = {claim.scope for claim in own}
+    if scopes and not (scopes := [s for s in scopes if s in held or s not in given_up]):
+        return release_claims(edit, [])
     return release_claims(edit, _select(edit, own, scopes, "this session"), now=now)
 
 

@@ -26,4 +26,4 @@ def end_the_silent(edit: LedgerEdit) -> None:
     for session in edit.sessions.values():
         if session.id not in claiming and edit.now - last_activity(session, ()) > LONGEST_SILENCE:
             edit.sessions.put(session.id, session._replace(fell_silent=True))
-            sessions.end(edit, session.id)
+            sessions.end(edit, session.id, has_quit=True)

@@ -13,6 +13,8 @@ from brain.claims.rules import (
     sessions,
     sharing,
     signals,
+    tasks,
+    waiting,
     work,
 )
 from brain.claims.rules.edit import LedgerEdit
@@ -67,6 +69,12 @@ _COMMON: tuple[Rule[...], ...] = (
     lifecycle.release,
     lifecycle.withdraw,
     questions.ask_to_release,
+    waiting.wait,
+    waiting.end_waits,
+    tasks.add,
+    tasks.take,
+    tasks.cancel,
+    tasks.ask_for_more,
     signals.send,
     signals.deliver,
     questions.ask,

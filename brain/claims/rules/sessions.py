@@ -12,10 +12,11 @@ from brain.claims.model import (
     Session,
     find_session,
 )
-from brain.claims.rules import leading, lifecycle
+from brain.claims.rules import leading, lifecycle, waiting
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.rule import rule
-from brain.claims.teamwork import GRANTS, HANDOFFS, Grant, Handoff
+from brain.claims.tasks import PAST_TASKS, Task
+from brain.claims.teamwork import HANDOFFS, Handoff
 from brain.claims.wording import scopes_of
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json
@@ -67,10 +68,19 @@ def start(
 
 
 @rule("end")
-def end(edit: LedgerEdit, session_id: str = "", keeps_edits: bool = False) -> Json:
-    """With `keeps_edits`, a shared claim that has uncommitted lines lasts until it expires."""
+def end(
+    edit: LedgerEdit, session_id: str = "", keeps_edits: bool = False, has_quit: bool = False
+) -> Json:
+    """With `keeps_edits`, a shared claim that has uncommitted lines lasts until it expires.
+
+    If its agent `has_quit`, and did not say that it was done, what it waited for is remembered.
+    """
     session_id = session_id or edit.caller.session
     claims = edit.claims_of(session_id)
+    if has_quit:
+        waiting.outlive(edit, [claim for claim in claims if claim.state == WAITING])
+    else:
+        waiting.give_up(edit, session_id)
     released = lifecycle.release_claims(
         edit, [c for c in claims if not (keeps_edits and c.has_uncommitted_lines(edit.now))]
     )
@@ -119,13 +129,13 @@ def hand_off(
 
 
 def _move_tasks(edit: LedgerEdit, sender: Session | None, heir: Session) -> None:
-    for grant in map(edit.state[GRANTS].get, sender.tasks if sender else ()):
+    for grant in map(edit.state[PAST_TASKS].get, sender.tasks if sender else ()):
         if grant and grant.session == edit.caller.session:
             heir = assign(edit, grant, heir)
 
 
-def assign(edit: LedgerEdit, grant: Grant, session: Session) -> Session:
-    edit.state[GRANTS].put(grant.key, grant._replace(session=session.id, at=edit.now))
+def assign(edit: LedgerEdit, grant: Task, session: Session) -> Session:
+    edit.state[PAST_TASKS].put(grant.key, grant._replace(session=session.id, at=edit.now))
     session = session._replace(
         mission=session.mission or grant.mission,
         tasks=tuple(dict.fromkeys([*session.tasks, grant.key])),

@@ -1,10 +1,10 @@
 """What follows from time and from other writes. Every write runs it, so no daemon has to."""
 
-from brain.claims.model import CLAIMS, LAPSED, WAITING, WRITE
-from brain.claims.rules import contests
+from brain.claims.model import CLAIMS, LAPSED, WAITING, WRITE, find_session
+from brain.claims.rules import contests, waiting
 from brain.claims.rules.edit import SYSTEM, LedgerEdit
 from brain.claims.rules.granting import grant_from_queue
-from brain.claims.teamwork import SIGNALS
+from brain.claims.teamwork import ASKED_AT, SIGNALS
 from brain.core.text import counted, quoted
 from brain.core.times import DAY
 from brain.decisions import rules as decision_rules
@@ -15,12 +15,23 @@ _KEPT_UNREAD = 7 * DAY
 
 
 def settle(edit: LedgerEdit) -> None:
+    _keep_places(edit)
     _remove_lapsed_claims(edit)
     _forget_those_who_left(edit)
+    waiting.tell_waiters(edit)
     while _serve_queue(edit):
         pass
     _update_decisions(edit)
     _archive_signals(edit)
+
+
+def _keep_places(edit: LedgerEdit) -> None:
+    """Whatever a place waited for may have run out before it did, with no write in between."""
+    for request in edit.queue():
+        expiry = request[0].expires_at
+        if expiry <= edit.now < expiry + request[0].ttl and not edit.blockers(request, at=expiry):
+            for claim in request:
+                edit.put(claim._replace(expires_at=edit.now + claim.ttl))
 
 
 def _remove_lapsed_claims(edit: LedgerEdit) -> None:
@@ -28,10 +39,10 @@ def _remove_lapsed_claims(edit: LedgerEdit) -> None:
     for claim in lapsed:
         edit.remove(claim)
     edit.log_claims("expired", "The claim of {session} on {scopes} expired", lapsed)
-    waiting = [claim for claim in lapsed if claim.state == WAITING]
-    edit.tell_holders(waiting, "Your place in the queue for {scopes} expired.")
+    queued = [claim for claim in lapsed if claim.state == WAITING]
+    edit.tell_holders(queued, "Your place in the queue for {scopes} expired.")
     edit.tell_holders(
-        [claim for claim in lapsed if claim.works and claim not in waiting],
+        [claim for claim in lapsed if claim.works and claim not in queued],
         "The claim of {session} on {scopes} expired before its work was seen to land.",
     )
 
@@ -66,9 +77,9 @@ def _serve_queue(edit: LedgerEdit) -> bool:
 
 def _update_decisions(edit: LedgerEdit) -> None:
     for decision in decision_rules.expire(edit.transaction):
-        if edit.sessions.get(decision.asked_by):
+        if find_session(edit.state, decision.asked_by):
             message = f"{decision.id} expired unanswered: {quoted(decision.question)}"
-            edit.signal("INFO", decision.asked_by, message)
+            edit.signal("INFO", decision.asked_by, message, details={ASKED_AT: decision.asked_at})
     questions = contests.open_questions(edit)
     wanted = {question.digest for question in questions}
     for decision in edit.state[OPEN_DECISIONS].values():

@@ -2,8 +2,9 @@
 
 - A claim that was let go, or that an edit made, ends with the last of its work.
 - A record lasts while a claim points to it or its session is live, and for 72 hours after its last
-  commit. One with uncommitted changes lasts until its own clone says that they are gone, or for 30
-  days, since that clone may be gone itself.
+  commit. One with uncommitted changes, a wait or a task lasts until those are gone, or for 30
+  days, since its clone may be gone itself.
+- A task is done when its work lands, and is open again if that is abandoned.
 - Abandoned work is remembered for 30 days, since another branch may carry it.
 """
 
@@ -11,6 +12,7 @@ from collections.abc import Sequence
 
 from brain.claims.model import CLAIMS, LANDING, SHARED, WAITING, Claim
 from brain.claims.rules.edit import LedgerEdit
+from brain.claims.tasks import DONE, OPEN_TASKS, PAST_TASKS
 from brain.claims.teamwork import LAST_LANDING, MARKS, Mark
 from brain.claims.work import (
     ABANDONED,
@@ -18,6 +20,7 @@ from brain.claims.work import (
     FINISHED_WORK,
     LANDED,
     LANDING_LIMIT,
+    MOVED,
     Failure,
     Finish,
     Progress,
@@ -39,6 +42,7 @@ def move(edit: LedgerEdit, tip: Tip, session: str) -> Work:
         earlier = (each for each in (work.tip, *work.earlier) if each and each != tip.tip)
         work = work._replace(tip=tip.tip, earlier=tuple(earlier)[:_MOST_TIPS], squashed_in="")
         work = work._replace(active_at=edit.now, handed_back=Failure())
+        work = _with_unstarted_tasks(edit, work, tip.worktree)
         if not edit.transaction.preview:
             _unstack_waiters(edit, work)
     edit.works.put(tip.key, work := work._replace(session=session, worktree=tip.worktree))
@@ -87,8 +91,8 @@ def record_sighting(edit: LedgerEdit, seen: Sighting) -> None:
         work = Work("", seen.work.branch, target=edit.caller.target)
     if work is None:
         return
-    if seen.mended_at and work.tip == seen.work.tip:
-        work = move(edit, seen.work._replace(tip=seen.mended_at), work.session)
+    if seen.moved_to and work.tip == seen.work.tip:
+        work = move(edit, seen.work._replace(tip=seen.moved_to), work.session)
     if seen.sent:
         edit.works.delete(work_key("", seen.pushed_as))
         work = work._replace(
@@ -109,7 +113,8 @@ def record_sighting(edit: LedgerEdit, seen: Sighting) -> None:
 def forget_what_is_over(edit: LedgerEdit) -> None:
     claimed = {key for claim in edit.state[CLAIMS].values() for key in claim.works}
     for key, work in edit.works.items():
-        kept_for = _REMEMBERED_FOR if work.is_dirty else LANDING_LIMIT if work.tip else 0
+        is_unfinished = work.is_dirty or work.waits or work.tasks
+        kept_for = _REMEMBERED_FOR if is_unfinished else LANDING_LIMIT if work.tip else 0
         is_recent = edit.now < work.active_at + kept_for
         if not (is_recent or key in claimed or edit.sessions.get(work.session)):
             edit.works.delete(key)
@@ -153,12 +158,50 @@ def _end(edit: LedgerEdit, work: Work, how: str) -> None:
     if how == ABANDONED:
         edit.state[ABANDONED_WORK].put(work.tip, work._replace(active_at=edit.now))
     else:
-        finish = Finish(edit.now, tuple(dict.fromkeys(filter(None, (work.tip, work.seen)))))
+        finish = Finish(
+            edit.now, tuple(dict.fromkeys(filter(None, (*work.own_tips[:1], work.seen))))
+        )
         pushed = [work_key("", work.remote_branch)] if work.seen or work.sent else []
         for key in (*pushed, *([work.key] if how == LANDED else [])):
             edit.state[FINISHED_WORK].put(key, finish)
     rest = Work(work.clone, work.branch, work.worktree, work.session, work.target)
-    edit.works.put(work.key, rest._replace(is_dirty=work.is_dirty, active_at=work.active_at))
+    rest = rest._replace(is_dirty=work.is_dirty, active_at=work.active_at)
+    if how == LANDED:
+        done = [name for name, start in work.tasks.items() if start not in work.own_tips[:1]]
+        for name in done:
+            end_task(edit, name, DONE, work)
+        left = {name: "" for name in work.tasks if name not in done}
+        rest = rest._replace(waits=() if done else work.waits, tasks=left)
+    elif how == MOVED:
+        _pass_on(edit, work)
+    edit.works.put(work.key, rest)
+
+
+def end_task(edit: LedgerEdit, name: str, how: str, work: Work | None) -> None:
+    if task := edit.state[OPEN_TASKS].get(name):
+        edit.state[OPEN_TASKS].delete(name)
+        task = task._replace(ending=how, branch=work.branch if work else "")
+        edit.state[PAST_TASKS].put(task.key, task._replace(session=work.session if work else ""))
+        edit.log("task.ended", f"The task {name} is {how}", task=name, how=how)
+
+
+def _with_unstarted_tasks(edit: LedgerEdit, work: Work, worktree: str) -> Work:
+    """An agent may take a task, and only then make the branch for it."""
+    for other in edit.works.values() if work.tip and worktree else ():
+        is_unstarted = other.tasks and set(other.tasks.values()) == {other.tip}
+        if is_unstarted and other.worktree == worktree and other.key != work.key:
+            edit.works.put(other.key, other._replace(tasks={}, is_run=False))
+            work = work._replace(tasks={**work.tasks, **dict.fromkeys(other.tasks, "")})
+            work = work._replace(is_run=other.is_run)
+    return work
+
+
+def _pass_on(edit: LedgerEdit, old: Work) -> None:
+    """To the branch of its worktree that has its commits now."""
+    heirs = (w for w in edit.works.values() if w.worktree == old.worktree and w.key != old.key)
+    if (old.tasks or old.waits) and (heir := max(heirs, key=lambda w: w.active_at, default=None)):
+        heir = heir._replace(tasks={**old.tasks, **heir.tasks}, waits=heir.waits + old.waits)
+        edit.works.put(heir.key, heir._replace(is_run=old.is_run))
 
 
 def _adopted(edit: LedgerEdit, tip: Tip) -> Work:

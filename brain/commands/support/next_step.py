@@ -9,7 +9,7 @@ from brain.git.adding import changed_paths
 from brain.guardian.evaluator import Evaluation
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.pack.model import REPORT
-from brain.guardian.tasks import DONE, Task
+from brain.guardian.tasks import DONE, MissionTask
 from brain.work.branches import team_branches
 from brain.workspace.workspace import Workspace
 
@@ -38,7 +38,7 @@ def next_step(
     return step._replace(todo=step.own_todo) if own and step.own_todo else step
 
 
-def _to_commit(workspace: Workspace, evaluation: Evaluation, own: list[Task]) -> Step | None:
+def _to_commit(workspace: Workspace, evaluation: Evaluation, own: list[MissionTask]) -> Step | None:
     """The work in a task's scope goes with its report, or with any document of its own worker."""
     repo, folder, changed = workspace.repo, evaluation.facts.folder, changed_paths(workspace.repo)
     edited = [path for path in changed if path.startswith(folder)]

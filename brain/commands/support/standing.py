@@ -10,7 +10,7 @@ from brain.gate.task_branches import TaskBranch, follow_tasks
 from brain.guardian.evaluator import PASS, Evaluation, GateVerdict, with_alternatives, worst_of
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.pack.model import Pack
-from brain.guardian.tasks import DONE, READY, Task
+from brain.guardian.tasks import DONE, READY, MissionTask
 from brain.workspace.workspace import Workspace
 
 
@@ -161,7 +161,7 @@ def _mode_json(evaluation: Evaluation, mode: str) -> ModeJson:
     )
 
 
-def _task_json(task: Task, folder: str) -> TaskJson:
+def _task_json(task: MissionTask, folder: str) -> TaskJson:
     return TaskJson(
         id=task.id,
         state=task.state,

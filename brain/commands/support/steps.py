@@ -10,7 +10,7 @@ from brain.gate.task_branches import TaskBranch
 from brain.guardian.evaluator import Evaluation, GateVerdict, with_alternatives
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.pack.model import REPORT
-from brain.guardian.tasks import ASSIGNED, BLOCKED, DONE, INVALID, READY, Task
+from brain.guardian.tasks import ASSIGNED, BLOCKED, DONE, INVALID, READY, MissionTask
 from brain.workspace.workspace import Workspace
 
 WORKING, UNPUSHED, IN_REVIEW, FAILED = "working", "not pushed", "in review", "failed"
@@ -61,7 +61,7 @@ class Steps:
         open_steps = (step for step in steps if step.progress != DONE)
         return min(open_steps, key=lambda step: order.index(step.progress), default=Step(DONE))
 
-    def _of_task(self, task: Task) -> Step:
+    def _of_task(self, task: MissionTask) -> Step:
         if task.state == DONE:
             return Step(DONE)
         if task.state == INVALID:
@@ -82,7 +82,7 @@ class Steps:
             return self._report(task, self._evaluation, first)
         return self._start(task)
 
-    def _start(self, task: Task) -> Step:
+    def _start(self, task: MissionTask) -> Step:
         evaluation = self._evaluation
         mission, name = shell_words(self._mission), shell_words(task.id)
         if not evaluation.pack.modes[evaluation.mode].dispatch:
@@ -96,7 +96,7 @@ class Steps:
         join = f"An agent joins with `brain start --mission {mission} --role team_worker`."
         return Step(READY, join, f"{task.id} needs a worker.")
 
-    def _on_branch(self, task: Task, found: TaskBranch) -> Step:
+    def _on_branch(self, task: MissionTask, found: TaskBranch) -> Step:
         upstream, theirs, name = self._workspace.upstream, found.evaluation, found.branch.name
         branch, default = shell_words(name), shell_words(upstream.branch)
         remote = shell_words(upstream.remote_name or ".")
@@ -125,7 +125,7 @@ class Steps:
             MERGEABLE, f"Merge its pull request; or, on {default}, run {merge}.", f"{place}."
         )
 
-    def _through(self, task: Task, theirs: Evaluation, branch: str, place: str) -> Step:
+    def _through(self, task: MissionTask, theirs: Evaluation, branch: str, place: str) -> Step:
         """A no comes first, then a card that is open, then the first gate that is closed."""
         pack, closed = theirs.pack, theirs.merge_blockers
         gate = min(
@@ -143,7 +143,7 @@ class Steps:
             return Step(IN_REVIEW, f"On that branch: {' Or: '.join(texts)}", f"{place}.", branch)
         return Step(ASKING if ways[0].is_asked else IN_REVIEW, " Or: ".join(texts), f"{place}.")
 
-    def _mend(self, task: Task, branch: str, situation: str) -> Step:
+    def _mend(self, task: MissionTask, branch: str, situation: str) -> Step:
         if task.session not in (member.id for member in self._squad):
             todo = f"Run `git switch {shell_words(branch)}`, mend that, commit and push."
             return Step(FAILED, todo, situation, branch)
@@ -160,7 +160,7 @@ class Steps:
             return 1 if any(map(self._members, writers)) else 3
         return 2 if way.cards else 0
 
-    def _report(self, task: Task, evaluation: Evaluation, situation: str) -> Step:
+    def _report(self, task: MissionTask, evaluation: Evaluation, situation: str) -> Step:
         if started := [each for each in evaluation.documents(REPORT) if each.task == task.id]:
             return Step(WORKING, situation=f"{situation} Finish {self._folder}{started[0].path}.")
         name, mission = shell_words(task.id), shell_words(self._mission)

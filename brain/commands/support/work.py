@@ -1,15 +1,20 @@
 """Each work as `brain status` shows it, with the one command that moves it on."""
 
+import shutil
+
 from typing_extensions import TypedDict
 
 from brain.claims.model import CLAIMS, HELD
 from brain.claims.overview import FAILED, READY, STALLED, WorkRow
+from brain.claims.waits import name_for
 from brain.claims.work import DETACHED, Work, branch_of
 from brain.commands.support.report import Block, TextTable
 from brain.core.text import listed, one_line, shell_words
 from brain.git import graph, merges
+from brain.setup.agents.clients import LAUNCHES
 from brain.work import notes, worktrees
 from brain.work.landing import contains
+from brain.workspace import conversation
 from brain.workspace.workspace import Workspace
 
 
@@ -61,10 +66,21 @@ def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
     theirs = worktrees.by_id(workspace.repo, work.worktree) if row.state == STALLED else None
     if theirs and merges.unmerged(theirs):
         step, reason = f"git -C {shell_words(folder)} status", "it has an unresolved conflict."
+    if row.state in (STALLED, FAILED) and row.is_gone and _can_be_resumed(workspace, work):
+        step = f"brain resume {shell_words(work.branch)}"
+    elif row.state == STALLED and work.is_run and not folder:
+        step = "brain run" if work.clone == workspace.identity.clone else None
     elif question:
         step = f"brain show {shell_words(question.id)}"  # it gives a command for each answer
+    elif row.state == STALLED and folder and row.pause and not row.pause.commits_for:
+        names = (name_for(work, holder) for holder in row.pause.builds_on[:1])
+        step = (
+            f"git -C {shell_words(folder)} {' '.join(['brain catch-up', *map(shell_words, names)])}"
+        )
+    elif row.state == STALLED and not (work.is_dirty or row.pause):
+        step = f"git -C {shell_words(folder)} brain inbox" if folder else None
     elif row.state == STALLED:
-        step = _past_uncommitted(workspace, work, folder)
+        step = step or _past_uncommitted(workspace, work, folder)
     elif row.state == FAILED:
         step = _past_a_failure(workspace, work, folder)
     elif row.state == READY:
@@ -79,6 +95,16 @@ def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
         worktree=folder or None,
         reason=reason or None,
         next=step,
+    )
+
+
+def _can_be_resumed(workspace: Workspace, work: Work) -> bool:
+    theirs = worktrees.by_id(workspace.repo, work.worktree)
+    if not theirs or theirs.branch() != work.branch:
+        return False
+    known = conversation.load(theirs)
+    return bool(
+        known.command or (known.client in LAUNCHES and shutil.which(LAUNCHES[known.client].program))
     )
 
 

@@ -171,7 +171,9 @@ class LinesRule:
             for commit in self._proposal.commits_changing(change.path)
             if not self._provenance.is_as_the_holder_made_it(rival, commit)
         ]
-        yield Crossing(rival, proposed, steps, finding, building_on)
+        yield Crossing(
+            rival, proposed, steps, finding, building_on, tuple(c.theirs.turn for c in lost)
+        )
 
     def _severity(self, path: str, clash: Clash, lost: list[Collision]) -> str:
         """What was made in good faith is never undone, but it lands second."""

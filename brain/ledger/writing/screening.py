@@ -20,12 +20,23 @@ _NAMES = {
     *("path", "files", "scope", "scopes", "branch", "pushed_branch", "tip", "blob"),
     *("id", "ids", "key", "session", "session_id", "abandoned", "to", "sender"),
     *("decision", "decision_id", "confirmed", "mission", "task", "binding", "subject"),
-    *("acknowledged", "announced", "migration", "target", "branches", "holder"),
+    *(
+        "acknowledged",
+        "announced",
+        "migration",
+        "target",
+        "branches",
+        "holder",
+        "after",
+        "name",
+        "names",
+        "done",
+    ),
 }
 """A name, or a list of them. It must stay as it is, or it would name something else."""
 _WITHOUT_WORDS = {
     *("wanted", "shares", "progress", "conflicts", "about", "versions", "signature", "marks"),
-    *("standings", "late", "claim_id", "work"),
+    *("standings", "late", "claim_id", "work", "new_waits", "claims"),
 }
 """Records that hold only names and numbers. The writes of the hooks have no others."""
 

@@ -21,6 +21,56 @@ _SHARED_SERVERS = JsonSettings(".mcp.json", servers="mcpServers", server=_STARTS
 _START, _BEFORE, _AFTER, _END = 120, 600, 60, 60
 
 
+class Launch(NamedTuple):
+    """How to start it with no terminal. Each word is filled in by itself, and no shell is used."""
+
+    start: str
+    resume: str
+    permissions: str = ""
+    """The least that lets it edit and commit. It goes in place of `{permissions}`."""
+    environment: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def program(self) -> str:
+        return self.start.split()[0]
+
+
+LAUNCHES = {
+    "claude": Launch(
+        "claude -p {prompt} {permissions}",
+        "claude -p {prompt} --resume {id} {permissions}",
+        "--permission-mode acceptEdits --allowedTools=Bash,mcp__git-brain",
+    ),
+    # It skips the hooks of a worktree that nobody has trusted by hand. These are the target's.
+    "codex": Launch(
+        "codex exec --dangerously-bypass-hook-trust {permissions} {prompt}",
+        "codex exec --dangerously-bypass-hook-trust {permissions} resume {id} {prompt}",
+        "-s workspace-write --add-dir {git}",
+    ),
+    # It refuses --trust-folder beside --resume, and loads the hooks by this variable too.
+    "copilot": Launch(
+        "copilot {permissions} -p {prompt}",
+        "copilot {permissions} --resume={id} -p {prompt}",
+        "--allow-all-tools",
+        (("COPILOT_ALLOW_ALL", "true"),),
+    ),
+    "gemini": Launch(
+        "gemini {permissions} -p {prompt}",
+        "gemini {permissions} --resume {id} -p {prompt}",
+        "--approval-mode yolo",
+        (("GEMINI_CLI_TRUST_WORKSPACE", "true"),),
+    ),
+    "opencode": Launch(
+        "opencode run {permissions} {prompt}", "opencode run {permissions} --session {id} {prompt}"
+    ),
+    "cursor": Launch(
+        "agent -p {permissions} {prompt}",
+        "agent -p {permissions} --resume {id} {prompt}",
+        "--force --trust --approve-mcps",
+    ),
+}
+
+
 class Client(NamedTuple):
     name: str
     title: str
@@ -52,6 +102,7 @@ def _claude() -> Client:
         _hook("PreToolUse", COMMAND, _BEFORE, *tools),
         _hook("PostToolUse", COMMAND, _AFTER),
         _hook("PostToolUseFailure", COMMAND, _AFTER, "Bash"),
+        _hook("Stop", COMMAND, _END),
         _hook("SubagentStop", COMMAND, _END),
         _hook("SessionEnd", COMMAND, _END),  # it would get 1.5 seconds otherwise
     ]
@@ -67,6 +118,7 @@ def _codex() -> Client:
         _hook("SessionStart", command, _START),
         _hook("PreToolUse", command, _BEFORE, "Bash", "apply_patch"),
         _hook("PostToolUse", command, _AFTER),
+        _hook("Stop", command, _END),
         _hook("SubagentStop", command, _END),
         _hook("SessionEnd", command, 3),  # all that it allows
     ]
@@ -95,6 +147,7 @@ def _copilot() -> Client:
         hook("sessionStart", _START),
         hook("preToolUse", _BEFORE, "edit", "create", "apply_patch", "bash", "powershell"),
         hook("postToolUse", _AFTER),
+        hook("agentStop", _END),
         hook("subagentStop", _END),
         hook("sessionEnd", _END),
     ]
@@ -111,6 +164,7 @@ def _gemini() -> Client:
         hook("SessionStart", _START),
         hook("BeforeTool", _BEFORE, "^write_file$", "^replace$", "^run_shell_command$"),
         hook("AfterTool", _AFTER),
+        hook("AfterAgent", _END),
         hook("SessionEnd", _END),
     ]
     path = HOOKS_IN["gemini"]
@@ -148,6 +202,7 @@ def _cursor() -> Client:
         hook("sessionStart", _START),
         hook("preToolUse", _BEFORE, "Shell", "Write", "Edit", "StrReplace", "Delete"),
         hook("postToolUse", _AFTER),
+        hook("stop", _END),
         hook("sessionEnd", _END),
     ]
     own = JsonSettings(HOOKS_IN["cursor"], hooks, is_grouped=False, heading={"version": 1})
