@@ -29,7 +29,7 @@ def note_waits(workspace: Workspace, crossings: Iterable[Crossing], said: list[F
 def end_met_waits(
     workspace: Workspace, state: State, changed: Collection[str] = (), heard: Collection[str] = ()
 ) -> None:
-    """Those in files that have just `changed`; or, as an agent finishes, any that it has dealt with.
+    """Those in files that have just `changed`; or, as an agent finishes, any it has dealt with.
 
     A wait is met if it is free, or if this branch has what was waited for. `heard` are the claims
     that the agent has been told are free.

@@ -1,1 +1,1 @@
-"""Starting agents for the backlog, and resuming them. It reads how work stands, and starts a process."""
+"""Starting and resuming agents. It reads how the work stands, and starts a process."""

@@ -196,7 +196,8 @@ def _live_table() -> Iterator[Callable[[Workspace], None]]:
         def show(workspace: Workspace) -> None:
             left = [e for e in tasks_json(workspace) if e["state"] not in (DONE, CANCELLED)]
             left.sort(key=lambda each: not each["branch"])
-            table = tasks_table(left[: max(live.console.height - 8, 1)])
-            live.update(output.drawn(table._replace(title=f"{len(left):,} left")), refresh=True)
+            table = output.drawn(tasks_table(left[: max(live.console.height - 8, 1)]))
+            table.caption = f"{len(left):,} left"
+            live.update(table, refresh=True)
 
         yield show

@@ -1,4 +1,4 @@
-"""Which tasks a runner may take. It spends money and runs prompts, and anyone may write the ledger."""
+"""Which tasks a runner may take. It runs their text as a prompt, and anyone may write them."""
 
 import re
 

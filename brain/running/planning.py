@@ -6,12 +6,15 @@ place, and one that has been resumed too often is put to a human.
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from brain.claims.overview import FAILED, READY, WAITING, WORKING, WorkRow
+from brain.claims.model import WAITING
+from brain.claims.overview import FAILED, READY, WORKING, WorkRow
 from brain.claims.tasks import Task
 from brain.claims.work import Work
-from brain.workspace.jobs import Job
+
+if TYPE_CHECKING:
+    from brain.workspace.jobs import Job
 
 START, ASK, LAND, NOTHING = "start", "ask", "land", ""
 MOST_RESUMES = 5
@@ -24,7 +27,7 @@ class Step(NamedTuple):
     why: str = ""
 
 
-def next_step(job: Job, row: WorkRow, may_build_on: list[Work]) -> Step:
+def next_step(job: "Job", row: WorkRow, may_build_on: list[Work]) -> Step:
     """For a job with none of this runner's agents at it, and no open question about its bound."""
     if not (why := _reason_to_start(job, row, may_build_on)):
         return Step(LAND if row.state == READY else NOTHING)
@@ -32,7 +35,7 @@ def next_step(job: Job, row: WorkRow, may_build_on: list[Work]) -> Step:
     return Step(ASK if is_spent else START, why)
 
 
-def _reason_to_start(job: Job, row: WorkRow, may_build_on: list[Work]) -> str:
+def _reason_to_start(job: "Job", row: WorkRow, may_build_on: list[Work]) -> str:
     work, pause = row.work, row.pause
     if job.is_running or not job.starts:
         return "its agent was interrupted" if job.starts else "it is new"

@@ -19,7 +19,8 @@ from brain.workspace.workspace import Workspace
 _HOW_TO_WORK = """\
 Work only in this folder, on the branch that is checked out, and commit all that you change. Do not
 land it: that is done once you have finished. If an edit is denied, do the rest, commit it, and
-finish; you are resumed when you can go on. To ask a human, run `brain ask 'QUESTION'`, and finish."""
+finish; you are resumed when you can go on. To ask a human, run `brain ask 'QUESTION'` and
+finish."""
 _MOST_BYTES = 96 * 1024
 """Linux refuses an argument of over 128 KiB."""
 

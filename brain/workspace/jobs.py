@@ -1,4 +1,4 @@
-"""What a clone knows of its own tasks, and does not take from the ledger, which anyone may write."""
+"""What a clone records of its own tasks, since anyone may write the ledger."""
 
 import contextlib
 import hashlib

@@ -15,6 +15,7 @@ from brain.core.withholding import withhold
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.table import Table
 
 _SUMMARY_LIMIT = 1_000_000
 _STYLES = {
@@ -105,22 +106,26 @@ def _print_verbatim(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
+def drawn(table: TextTable) -> "Table":
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    shown = Table(box=box.SIMPLE_HEAD, header_style="dim", show_edge=False, pad_edge=False)
+    for column in table.columns:
+        shown.add_column(column, overflow="fold")
+    for row in table.rows:
+        shown.add_row(*(Text(one_line(cell), _STYLES.get(cell, "")) for cell in row))
+    return shown
+
+
 def _print_table(table: TextTable) -> None:
-    rows = [[one_line(cell) for cell in row] for row in table.rows]
     if table.title:
         say(table.title, style="bold")
     if console := _console(sys.stdout):
-        from rich import box
-        from rich.table import Table
-        from rich.text import Text
-
-        drawn = Table(box=box.SIMPLE_HEAD, header_style="dim", show_edge=False, pad_edge=False)
-        for column in table.columns:
-            drawn.add_column(column, overflow="fold")
-        for row in rows:
-            drawn.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
-        console.print(drawn)
+        console.print(drawn(table))
         return
+    rows = [[one_line(cell) for cell in row] for row in table.rows]
     lines = [[column.upper() for column in table.columns], *rows]
     widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]
     say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
