@@ -86,7 +86,7 @@ def input_of(command: Command, typed: argparse.Namespace) -> object:
 
 
 def _declare(parser: Parser, command: Command) -> None:
-    parser.set_defaults(command=command)
+    parser.set_defaults(chosen_command=command)
     flags, rivals = ["--help", "--json"], {}
     for parameter in parameters_of(command.input):
         if (shared := parameter.mark.one_of) and shared not in rivals:

@@ -50,8 +50,8 @@ def _run(words: list[str]) -> Report | None:
 
         argcomplete.autocomplete(parser)
     arguments = parser.parse_args(words)
-    if "command" in arguments:
-        command: Command = arguments.command
+    if "chosen_command" in arguments:
+        command: Command = arguments.chosen_command
         return command.run(input_of(command, arguments))
     if arguments.manifest:
         from brain.commands.manifest import manifest  # it brings in pydantic

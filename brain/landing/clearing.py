@@ -4,12 +4,12 @@ import contextlib
 import os
 
 from brain.claims.backlog import Backlog
+from brain.claims.job import Job
 from brain.git import adding
 from brain.git.repository import Repository
 from brain.work.landing import Landing
 from brain.workspace import jobs
 from brain.workspace.attendance import agents_in, is_there
-from brain.workspace.jobs import Job
 from brain.workspace.workspace import Workspace
 
 

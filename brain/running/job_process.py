@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 
+from brain.claims.job import Job
 from brain.config import policy_files
 from brain.core.errors import CannotEvaluate, explain
 from brain.git import adding
@@ -13,7 +14,6 @@ from brain.landing.shell import run_command
 from brain.running import sitting
 from brain.workspace import conversation, jobs
 from brain.workspace.conversation import Conversation
-from brain.workspace.jobs import Job
 from brain.workspace.workspace import Workspace
 
 BUSY = 75

@@ -6,15 +6,13 @@ place, and one that has been resumed too often is put to a human.
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from brain.claims.job import Job
 from brain.claims.model import WAITING
 from brain.claims.overview import FAILED, READY, WORKING, WorkRow
 from brain.claims.tasks import Task
 from brain.claims.work import Work
-
-if TYPE_CHECKING:
-    from brain.workspace.jobs import Job
 
 START, ASK, LAND, NOTHING = "start", "ask", "land", ""
 MOST_RESUMES = 5
@@ -27,7 +25,7 @@ class Step(NamedTuple):
     why: str = ""
 
 
-def next_step(job: "Job", row: WorkRow, may_build_on: list[Work]) -> Step:
+def next_step(job: Job, row: WorkRow, may_build_on: list[Work]) -> Step:
     """For a job with none of this runner's agents at it, and no open question about its bound."""
     if not (why := _reason_to_start(job, row, may_build_on)):
         return Step(LAND if row.state == READY else NOTHING)
@@ -35,7 +33,7 @@ def next_step(job: "Job", row: WorkRow, may_build_on: list[Work]) -> Step:
     return Step(ASK if is_spent else START, why)
 
 
-def _reason_to_start(job: "Job", row: WorkRow, may_build_on: list[Work]) -> str:
+def _reason_to_start(job: Job, row: WorkRow, may_build_on: list[Work]) -> str:
     work, pause = row.work, row.pause
     if job.is_running or not job.starts:
         return "its agent was interrupted" if job.starts else "it is new"
@@ -55,6 +53,12 @@ def _reason_to_start(job: "Job", row: WorkRow, may_build_on: list[Work]) -> str:
     if work.is_dirty:
         return "it left changes uncommitted"
     return "its question is answered" if work.tip else "it had committed nothing"
+
+
+def landable(ready: list[WorkRow], rows: Sequence[WorkRow]) -> list[WorkRow]:
+    """A stack lands in order, so what builds on unfinished work waits for it."""
+    unfinished = {row.work.key for row in rows if row.work.tip and row.state != READY}
+    return [row for row in ready if unfinished.isdisjoint(row.work.builds_on)]
 
 
 def files_named(text: str, is_held_file: Callable[[str], bool]) -> set[str]:

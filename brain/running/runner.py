@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from brain.claims import overview
 from brain.claims.backlog import OPEN, Backlog
+from brain.claims.job import Job
 from brain.claims.overview import READY, WorkRow
 from brain.claims.rules import tasks
 from brain.claims.tasks import CANCELLED, Task
@@ -32,7 +33,6 @@ from brain.running.permission import why_not
 from brain.work.changes import is_free
 from brain.workspace import jobs
 from brain.workspace.conversation import Conversation
-from brain.workspace.jobs import Job
 from brain.workspace.workspace import Workspace
 
 _GLANCE = 0.05
@@ -93,7 +93,7 @@ class Runner:
         own = self._own_jobs(state, rows)
         ready = self._go_on_with(state, own, [row.work for row in rows if row.state == READY])
         self._take_more(state)
-        if self._settings.lands and ready and not self.landing:
+        if self._settings.lands and not self.landing and (ready := planning.landable(ready, rows)):
             self._land(ready)
         awaited = {wait.holder for _, row in own for wait in row.work.waits}
         is_sharing = self._settings.is_shared or any(t.after for t in Backlog(state).open_tasks())

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain.core.errors import CannotEvaluate
+from brain.setup import demo_agent
 
 _SETTINGS = "src/settings.py"
+_POLICY = ".brain/brain-compose.yml"
 _MEMORY = ".brain/Memory/deploys.md"
 _MEMORY_TEXT = """\
 ---
@@ -98,6 +100,7 @@ def play(stage: Stage) -> None:
     _set_up(stage)
 
     _share_a_file(stage)
+    _run_a_backlog(stage)
 
     stage.narrate("For a larger change, A claims a whole folder, and commits in it.")
     stage.run("agent-a", "git switch -qc rotate-tokens", quiet=True)
@@ -153,6 +156,20 @@ def _share_a_file(stage: Stage) -> None:
         stage.run(actor, "git pull -q --rebase", quiet=True)
 
 
+def _run_a_backlog(stage: Stage) -> None:
+    stage.narrate("Now a backlog, for two scripted agents. Both tasks need the same line.")
+    stage.run("agent-a", "brain task add 'Switch on search'")
+    stage.run("agent-a", "brain task add 'Switch on export'")
+
+    stage.narrate("One is stopped, and quits. It is resumed once the other has passed and landed.")
+    agent = shlex.join([sys.executable, "-P", "-m", demo_agent.__name__])
+    command = f"brain run --land --command {shlex.quote(agent)}"
+    stage.run("agent-a", command, shown_as="brain run --land --command AGENT")
+    for actor in ("agent-b", "agent-a"):
+        stage.run(actor, "git pull -q --rebase", quiet=True)
+    stage.run("agent-a", f"git grep -h ENABLED {demo_agent.FEATURES}")
+
+
 def _set_up(stage: Stage) -> None:
     stage.narrate(
         "A bare remote, and a clone each for two agents. A ran `brain init`; B installs the hooks."
@@ -163,11 +180,15 @@ def _set_up(stage: Stage) -> None:
     stage.write("agent-a", "src/auth/token.py", "LIFETIME = 3600\n")
     stage.write("agent-a", "src/auth/login.py", "ATTEMPTS = 3\n")
     stage.write("agent-a", _SETTINGS, "TIMEOUT = 30\nRETRIES = 3\n\nPAGE_SIZE = 20\n")
+    stage.write("agent-a", demo_agent.FEATURES, "ENABLED = []\n")
     stage.run("agent-a", "git add .", quiet=True)
     stage.run("agent-a", "git commit -qm 'Start the service'", quiet=True)
     stage.run("agent-a", "git push -qu origin main", quiet=True)
     stage.run("agent-a", "brain init", quiet=True)
     stage.write("agent-a", _MEMORY, _MEMORY_TEXT)
+    test = json.dumps(shlex.join([sys.executable, demo_agent.FEATURES]))
+    policy = (stage.root / "agent-a" / _POLICY).read_text()
+    stage.write("agent-a", _POLICY, f"{policy}landing:\n  test: {test}\n")
     for command in (
         "brain revalidate --all",
         "git add .",

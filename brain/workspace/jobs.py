@@ -4,8 +4,8 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from brain.claims.job import Job
 from brain.claims.tasks import Task
 from brain.core import files
 from brain.core.records import from_json, to_json
@@ -13,26 +13,6 @@ from brain.git.repository import Repository
 
 TASK_VARIABLE = "BRAIN_TASK"
 BY_HAND, BY_AN_AGENT = "by hand", "by an agent"
-
-
-class Job(NamedTuple):
-    """A task that `brain run` has taken here, with the branch and the worktree that it made."""
-
-    task: str
-    text: str
-    branch: str
-    folder: str
-    session: str
-    is_prepared: bool = False
-    leftovers: tuple[str, ...] = ()
-    """What `worktrees.setup` has left that git does not ignore."""
-    starts: int = 0
-    allowed_from: int = 0
-    """Its count of starts when a human last said to go on."""
-    is_running: bool = False
-    trouble: str = ""
-    """How its agent's last run went wrong, if it did."""
-    question: str = ""
 
 
 def note_own_task(repo: Repository, task: Task, *, is_proposed: bool) -> None:

@@ -3,9 +3,11 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
+from itertools import takewhile
 from pathlib import Path
 
 from tests.clients.model import Call
@@ -13,6 +15,7 @@ from tests.world import BIN, PATIENCE, PROJECT
 
 PACKAGES = PROJECT / ".venv/clients/node_modules"
 KEY = "made-up"
+_FIRST_OPTIONS = ("-p", "exec", "--allow-all-tools", "--approval-mode", "run")
 
 
 def patch(*changes):
@@ -57,6 +60,15 @@ class Driver:
         self.model.raise_if_failed()
         assert (done.returncode, self.model.scripts[script]) == (0, []), self.output
         return Told(self.model.told(script))
+
+    def on_the_path(self, name):
+        """Returns an environment in which `brain` finds this client by its own name."""
+        command, env = self.command("")
+        program = takewhile(lambda word: word not in _FIRST_OPTIONS, map(str, command))
+        self.save(f"bin/{name}", f'#!/bin/sh\nexec {shlex.join(program)} "$@"\n')
+        (self.home / "bin" / name).chmod(0o755)
+        env.pop("GEMINI_CLI_TRUST_WORKSPACE", None)
+        return self.env | env | {"PATH": f"{self.home}/bin{os.pathsep}{self.env['PATH']}"}
 
     def save(self, name, content):
         (self.home / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,10 @@
 """The real clients against the scripted model. `test_real.py` runs these with no network."""
 
+import json
 import re
+import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -92,6 +95,37 @@ def test_a_run(world, a, holder, model, name):
     assert a.trailer() == seen["session"] == seen["docs"]
     eventually(lambda: live_sessions(holder) == [holder.session])
     assert holder.claims() == [(APP, "held")]
+
+
+@pytest.mark.parametrize("name", DRIVERS)
+def test_a_task_is_started_denied_resumed_and_landed(world, a, holder, model, name):
+    a.write({POLICY: a.read(POLICY) + "landing: {test: test -e lib.py}\n"})
+    land(a)
+    task = a.brain("task", "add", "[[main]]", "--json").json["id"]
+    agent = DRIVERS[name](a, model)
+    env, agent.checkout = agent.on_the_path(name), world.at(f"a.tasks/{task}")
+    model.scripts["main"] = [agent.read(APP), agent.edit(APP, "line 30", "line 30 too soon")]
+    runner = subprocess.Popen(["brain", "run", "--client", name, "--land"], cwd=a.path, env=env)
+
+    def has_quit():
+        time.sleep(1)
+        job = not model.scripts["main"] and json.loads(a.read(f".git/brain/jobs/{task}.json"))
+        return runner.poll() is not None or (job and not job.get("is_running"))
+
+    eventually(has_quit, PATIENCE)
+    model.scripts["main"] = [
+        agent.read(APP),
+        agent.edit(APP, "line 30 landed", "line 30 by the agent"),
+        agent.shell("git commit -qam Work"),
+    ]
+    holder.git("checkout", "-q", APP)
+    holder.commit(holder.replace(APP, "line 30", "line 30 landed"))
+    holder.brain("land", "holder")
+
+    assert runner.wait(PATIENCE) == 0, a.read(f".git/brain/logs/{task}.log")[-3000:]
+    told = model.told("main")
+    assert told.index("is changing line 30") < told.index("You are resumed")
+    assert "line 30 by the agent\n" in on_main(world)
 
 
 @pytest.mark.parametrize("name", DRIVERS)

@@ -1,0 +1,1 @@
+"""A backlog of scripted tasks, which `brain run --land` takes to main."""
