@@ -110,6 +110,7 @@ class Walk:
                 raise NotJudged("a new file that two machines have")
         # Only then is the conflict sure to be between lines of files that have one name.
         is_plain = is_of_lines and all(w.files.keys() == before.keys() for w in conflicts)
+        work.was_stopped |= bool(conflicts)
         team.catch_up(work, for_an_edit=way == EDIT_TOOL and is_of_lines and is_plain)
         if way == EDIT_TOOL:
             done = self._edit(work, change)
@@ -295,6 +296,8 @@ class Walk:
         team, oracle = self._team, self._oracle
         if work.review or oracle.adds_nothing(team.target, work.head):
             return None
+        if any(other.head == work.head for other in team.others(work)):
+            return None  # it may have nothing of its own to review
         if not (change := self._author.lines(work.committed, may_remove=False)):
             return None
         review = oracle.commit(change.files, work.head)
@@ -354,7 +357,8 @@ class Walk:
             footprints = (each["branch"] for each in claim.get("footprints", ()))
             if work.branch in {*claim["branches"], *footprints}:
                 raise Violation(f"a claim outlived its landed work: {claim}")
-        if not work.client and any(row["branch"] == work.branch for row in status["work"]):
+        states = {row["state"] for row in status["work"] if row["branch"] == work.branch}
+        if not work.client and states - ({"waiting", "stalled"} if work.was_stopped else set()):
             raise Violation(f"{work.branch} has landed, and is still listed as work")
 
     def _leave(self, work: Work, *, says_so: bool) -> str:

@@ -37,6 +37,7 @@ class Work:
     """A reviewer's commit that it has yet to pull."""
     pushed: str = ""
     must_push: bool = False
+    was_stopped: bool = False
     can_amend: bool = False
     has_expired: bool = False
     is_unseen: bool = False

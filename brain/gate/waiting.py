@@ -17,13 +17,13 @@ def note_waits(workspace: Workspace, crossings: Iterable[Crossing], said: list[F
     stops = [c for c in crossings if c.change.path in refused and c.finding.severity == ERROR]
     if not (stops := [each for each in stops if not each.claim.is_untracked]):
         return
-    from brain.claims.rules import waiting  # few changes are stopped
+    from brain.claims.rules import sessions, waiting  # few changes are stopped
 
     new = [waiting.wait_for(each.claim, each.turns) for each in stops]
     known = (own_work(workspace, workspace.ledger.read()) or Work("", "")).waits
     if not {(each.claim, each.spans) for each in new} <= {(w.claim, w.spans) for w in known}:
         workspace.identity.begin_session(workspace.repo.branch())
-        workspace.write_later(waiting.wait.call(new))
+        workspace.write_later(sessions.wait.call(new))
 
 
 def end_met_waits(

@@ -139,7 +139,10 @@ class Surroundings:
         claim = Claim(work.key, name, footprint.path, HELD, work.active_at, until, 0, SHARED)
         claim = claim._replace(worktree=work.worktree, clone=work.clone)
         own = self._claims.of_session(work.session)
-        is_held = any(each.access == SHARED and work.key in each.works for each in own)
+        is_held = any(
+            each.access == SHARED and work.key in (*each.works, *(f.work for f in each.footprints))
+            for each in own
+        )
         return Facing(claim.with_footprints([footprint]), footprint, stops=is_held)
 
     def _find_additions(self, folder: str) -> list[Facing]:

@@ -12,11 +12,11 @@ from brain.config.parser import parse_local_settings, parse_policy
 from brain.config.policy import Policy
 from tests.guardian.missions import land, light_task
 from tests.guardian.packs import FOLDER
-from tests.world import PROJECT
+from tests.world import POLICY, PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
-# These serve until stopped, or install the project; other tests cover them.
-NOT_RUN = r"(scripts/|pip |\.venv/|RACE_ROUNDS|brain (ui|demo)\b)"
+# These serve until stopped, start a client or install the project; other tests cover them.
+NOT_RUN = r"(scripts/|pip |\.venv/|RACE_ROUNDS|brain (ui|demo|run|resume)\b)"
 
 
 def blocks(page, language):
@@ -44,7 +44,7 @@ def test_the_readme(world):
     a.write({"AGENTS.md": "Rotate a password with care.\n", "docs/plan.md": "## Backend\n"})
     a.write({"nodes.yml": blocks("docs/context.md", "yaml")[0]})
     steps = {
-        "brain install": lambda: land(a, {}),
+        "brain install": lambda: land(a, {POLICY: a.read(POLICY) + "landing: {test: 'true'}\n"}),
         "brain ask": lambda: a.stage({"docs/rules.md": "New rules.\n"}),
     }
     run(a, "README.md", steps)
@@ -99,7 +99,7 @@ def test_the_configuration_shown_is_the_default():
     assert parse_policy(policy, "p") == Policy(
         default_branch="main", ledger_remote="origin", auto="exclusive"
     )
-    assert parse_local_settings(local, "l") == ("laptop", "dev", ())
+    assert parse_local_settings(local, "l") == ("laptop", "dev", {}, ())
 
 
 def test_the_command_reference_has_not_drifted():

@@ -44,12 +44,18 @@ def test_a_cancelled_task_strands_those_after_it(home):
 
 
 def test_mcp_offers_only_what_applies_with_no_pack(home):
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
     messages = [
-        {"id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18"}},
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/list"},
     ]
     typed = "".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages)
-    said = finish(home.start("brain", "mcp", stdin=subprocess.PIPE), typed).out.splitlines()[-1]
+    server = home.start("brain", "mcp", stdin=subprocess.PIPE)
+    print(typed, end="", file=server.stdin, flush=True)
+    said = next(line for line in server.stdout if json.loads(line).get("id") == 2)
+    finish(server)
     names = [tool["name"] for tool in json.loads(said)["result"]["tools"]]
     assert "claims_claim" in names
     assert not [name for name in names if "mission" in name or "pack" in name]

@@ -24,7 +24,7 @@ def test_two_agents_share_a_file_until_their_lines_meet(a, near):
     assert change(a, 10).text == ""
     assert change(near, 12).text == ""
     said = denied(near, 10)
-    for part in (a.session, "line 10 (", "line 10 by a", "--shared --queue"):
+    for part in (a.session, "line 10 (", "line 10 by a", "You are told when"):
         assert part in said
     assert lines(a) == {("a", APP): [[10, 10]], ("near", APP): [[12, 12]]}
     assert "shared: line 12" in a.brain("who", APP).out

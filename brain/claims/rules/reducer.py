@@ -69,7 +69,7 @@ _COMMON: tuple[Rule[...], ...] = (
     lifecycle.release,
     lifecycle.withdraw,
     questions.ask_to_release,
-    waiting.wait,
+    sessions.wait,
     waiting.end_waits,
     tasks.add,
     tasks.take,

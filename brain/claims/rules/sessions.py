@@ -18,6 +18,7 @@ from brain.claims.rules.rule import rule
 from brain.claims.tasks import PAST_TASKS, Task
 from brain.claims.teamwork import HANDOFFS, Handoff
 from brain.claims.wording import scopes_of
+from brain.claims.work import Wait
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json
 from brain.core.text import did_you_mean
@@ -58,6 +59,14 @@ def open_session(
         session = session._replace(led_at=edit.now)
     edit.sessions.put(session.id, session)
     return session
+
+
+@rule("wait", is_frequent=True)
+def wait(edit: LedgerEdit, new_waits: Sequence[Wait]) -> Json:
+    """Its first edit may be the one that was stopped, and only a session can be told to go on."""
+    open_session(edit)
+    waiting.begin(edit, new_waits)
+    return {}
 
 
 @rule("start")

@@ -14,11 +14,8 @@ _ASKED_TO_COMMIT = -1
 """In place of a stage that was told."""
 
 
-@rule("wait", is_frequent=True)
-def wait(edit: LedgerEdit, new_waits: Sequence[Wait]) -> Json:
-    work = _own_work(edit)
-    _add(edit, work._replace(session=edit.caller.session), new_waits)
-    return {}
+def begin(edit: LedgerEdit, new_waits: Sequence[Wait]) -> None:
+    _add(edit, _own_work(edit)._replace(session=edit.caller.session), new_waits)
 
 
 @rule("wait-over", is_frequent=True)

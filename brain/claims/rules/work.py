@@ -171,7 +171,9 @@ def _end(edit: LedgerEdit, work: Work, how: str) -> None:
         for name in done:
             end_task(edit, name, DONE, work)
         left = {name: "" for name in work.tasks if name not in done}
-        rest = rest._replace(waits=() if done else work.waits, tasks=left)
+        # Whoever lands it with its agent gone has taken it as it is.
+        goes_on = edit.sessions.get(work.session) and not done
+        rest = rest._replace(waits=work.waits if goes_on else (), tasks=left)
     elif how == MOVED:
         _pass_on(edit, work)
     edit.works.put(work.key, rest)
