@@ -61,7 +61,7 @@ def sit(workspace: Workspace, brief: Brief, timeout: float, say: Callable[[str],
     trouble = "its agent was interrupted"
     try:
         before = conversation.load(repo := workspace.repo)
-        trouble = _run(workspace, brief, before, _prompt(workspace, brief, before), timeout, say)
+        trouble = _run(workspace, brief, before, _prompt(workspace, brief), timeout, say)
         if trouble and (after := conversation.load(repo)).heard_at == before.heard_at:
             conversation.save(repo, after._replace(id=""))  # its client may have lost that one
         return trouble
@@ -93,9 +93,9 @@ def _not_its_own(note: notes.Note) -> tuple[str, ...]:
     return tuple(path for path in note.left_out if path not in note.committed)
 
 
-def _prompt(workspace: Workspace, brief: Brief, known: Conversation) -> str:
-    is_new = bool(known.command) or not known.id
-    task = [prompts.for_a_task(workspace, brief.task, brief.text)] if brief.text and is_new else []
+def _prompt(workspace: Workspace, brief: Brief) -> str:
+    """A resume repeats the task: Gemini CLI forgets a prompt that came with a hook's briefing."""
+    task = [prompts.for_a_task(workspace, brief.task, brief.text)] if brief.text else []
     if brief.is_first:
         return task[0]
     news = prompts.news_for(workspace)

@@ -220,3 +220,10 @@ def test_roles_and_handoffs_outlive_their_session(sim):
 def test_the_limit_on_live_claims(sim):
     assert not sim.claim("a", *(f"f{n}.py" for n in range(limits.LIVE_CLAIMS))).failure
     assert "10,000" in sim.claim("b", "one-more.py").findings[0].message
+
+
+def test_a_waiter_with_the_lifetime_of_a_dead_holder_gets_the_scope(sim):
+    sim.claim("a", "x/", ttl=60)
+    sim.claim("b", "x/", if_taken="queue", ttl=60)
+    sim.pass_time(90)
+    assert sim.table() == [("b", "x/", "held")]

@@ -15,6 +15,8 @@ from tests.world import BIN, PATIENCE, PROJECT
 
 PACKAGES = PROJECT / ".venv/clients/node_modules"
 KEY = "made-up"
+# The namespace leaves capabilities, under which Codex's own sandbox refuses to start.
+_AS_A_USER = "setpriv --inh-caps=-all --ambient-caps=-all"
 _FIRST_OPTIONS = ("-p", "exec", "--allow-all-tools", "--approval-mode", "run")
 
 
@@ -65,7 +67,7 @@ class Driver:
         """Returns an environment in which `brain` finds this client by its own name."""
         command, env = self.command("")
         program = takewhile(lambda word: word not in _FIRST_OPTIONS, map(str, command))
-        self.save(f"bin/{name}", f'#!/bin/sh\nexec {shlex.join(program)} "$@"\n')
+        self.save(f"bin/{name}", f'#!/bin/sh\nexec {_AS_A_USER} {shlex.join(program)} "$@"\n')
         (self.home / "bin" / name).chmod(0o755)
         env.pop("GEMINI_CLI_TRUST_WORKSPACE", None)
         return self.env | env | {"PATH": f"{self.home}/bin{os.pathsep}{self.env['PATH']}"}

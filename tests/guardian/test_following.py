@@ -268,3 +268,21 @@ def test_a_task_is_begun_again_if_its_worker_left_with_the_only_copy(world, lead
     successor.git("push", "-q")
     approve(successor, lead)
     successor.brain("check", "--base", "origin/main")
+
+
+def test_a_task_s_claim_goes_when_it_is_done(a, lead, worker):
+    worker.commit({MISSION + "reports/auth.md": report("auth")}, "--no-verify")
+    land(worker, {MISSION + "tasks/more.md": task("more", "src/auth/")})
+    second = member(a.worktree("second"), "second", "team_worker")
+    lead.brain("mission", "dispatch", "more", "--to", second.session)
+    assert lead.holder("src/auth/") == "second"
+
+
+def test_two_branches_of_one_mission_have_a_card_each(a, lead):
+    for name in ("auth", "ui"):
+        a.git("switch", "-qc", name, "main")
+        a.commit({f".github/{name}.yml": ""}, "--no-verify")
+        a.git("push", "-q", "--no-verify")
+        lead.brain("mission", "submit", "--ref", name)
+    cards = [each for each in lead.status()["decisions"] if "automation_change" in each["context"]]
+    assert len(cards) == 2

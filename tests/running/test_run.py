@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.keys import Key, enrol
 from tests.running.steps import COMMITS, add, noted, questions, run, states
 from tests.world import PROJECT, eventually, finish
 
@@ -116,3 +117,11 @@ def test_run_names_what_it_lacks(home):
 
 def test_an_agent_may_not_start_the_runner(home):
     assert "a human's step" in home.agent("one").use("Bash", {}, 2, command="brain run")
+
+
+def test_where_there_are_signers_only_a_signed_task_from_elsewhere_is_run(world, home):
+    enrol(home, (key := Key(world, "lead")).line())
+    other = world.clone("b")
+    signed, unsigned = add(key.at(other)), add(other)
+    run(home, COMMITS, "--shared", code=1)
+    assert states(home) == {signed: "ready", unsigned: "open"}
