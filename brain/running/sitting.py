@@ -156,7 +156,8 @@ def _words(workspace: Workspace, known: Conversation, prompt: str) -> list[str]:
     if known.command:
         return ["sh", "-c", known.command]
     launch = LAUNCHES[known.client]
-    values = {"prompt": prompt, "id": known.id, "git": workspace.repo.common_dir}
+    repo = workspace.repo
+    values = {"prompt": prompt, "id": known.id, "git": repo.common_dir, "own_git": repo.git_dir}
     least = [word.format(**values) for word in launch.permissions.split()]
     permissions = list(workspace.local.clients.get(known.client, least))
     template = launch.resume if known.id and not known.id.startswith("-") else launch.start

@@ -45,7 +45,8 @@ LAUNCHES = {
     "codex": Launch(
         "codex exec --dangerously-bypass-hook-trust {permissions} {prompt}",
         "codex exec --dangerously-bypass-hook-trust {permissions} resume {id} {prompt}",
-        "-s workspace-write --add-dir {git}",
+        # Its sandbox keeps a worktree's own git folder read-only unless that is named too.
+        "-s workspace-write --add-dir {git} --add-dir {own_git}",
     ),
     # It refuses --trust-folder beside --resume, and loads the hooks by this variable too.
     "copilot": Launch(
