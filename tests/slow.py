@@ -15,7 +15,7 @@ SLOW = {
     "ledger": "setbacks damage hosts moving races remote soak",
     "review": "next_steps reviewers",
     "robustness": "awkward_files kinds_of_checkout kinds_of_repository limits",
-    "running": "run waits",
+    "running": "run setbacks waits",
     "setup": "distribution formatters installation lockouts origins other_tools upgrade",
     "sharing": "landing with_other_claims",
     "supervisor": "failures passes rechecks round_trip secrets what_is_shown workflow",

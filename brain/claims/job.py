@@ -1,6 +1,9 @@
 """A clone's own record of a task that it runs."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+from brain.core.records import EMPTY
 
 
 class Job(NamedTuple):
@@ -11,9 +14,10 @@ class Job(NamedTuple):
     branch: str
     folder: str
     session: str
+    has_a_worktree: bool = False
     is_prepared: bool = False
-    leftovers: tuple[str, ...] = ()
-    """What `worktrees.setup` has left that git does not ignore."""
+    leftovers: Mapping[str, str] = EMPTY
+    """What `worktrees.setup` has left that git does not ignore, as `uncommitted` gives it."""
     starts: int = 0
     allowed_from: int = 0
     """Its count of starts when a human last said to go on."""

@@ -80,12 +80,15 @@ def work_rows(
             [each.claim for each in pause.awaited if each.claim] if pause and is_held_up else []
         )
         is_answered = work.session in answered
-        if behind or question or is_held_up or (ahead and is_gone and not work.is_dirty):
+        is_empty = not work.tip or (work.is_run and not work.has_committed)
+        if work.is_cancelled:
+            standing = FAILED
+        elif behind or question or is_held_up or (ahead and is_gone and not work.is_dirty):
             standing = WAITING
         elif work.handed_back.reason and not work.is_dirty:
             standing = FAILED
         elif work.clone and is_gone:
-            standing = STALLED if work.is_dirty or pause or is_answered or not work.tip else READY
+            standing = STALLED if work.is_dirty or pause or is_answered or is_empty else READY
         else:
             standing = WORKING
         rows.append(WorkRow(work, standing, behind + ahead, question, pause, bool(is_gone)))

@@ -139,7 +139,7 @@ def _awaited(state: State, waiter: Work, wait: Wait, now: float) -> Awaited:
     is_at_hand = bool(holder and holder.tip and (holder.clone == waiter.clone or is_pushed))
     if wait.claim == wait.holder:  # a reviewer's lines, which no claim holds
         return Awaited(wait, COMMITTED if holder and holder.tip else FREE, None, holder)
-    if not (claim and claim.blocks_at(now, False)):
+    if not (claim and claim.blocks_at(now, False)) or (holder and holder.is_cancelled):
         return Awaited(wait, FREE)
     if claim.access != SHARED:
         is_committed = claim.state_at(now) == LANDING and is_at_hand

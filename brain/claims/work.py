@@ -93,6 +93,8 @@ class Work(NamedTuple):
     """By id, those that it has taken, each with the tip that it had then."""
     is_run: bool = False
     """`brain run` made it, and will come back to it."""
+    is_cancelled: bool = False
+    """So was the task that it was made for. It is kept, but stops nobody and is never ready."""
 
     @property
     def key(self) -> str:
@@ -107,6 +109,11 @@ class Work(NamedTuple):
     def own_tips(self) -> tuple[str, ...]:
         """Those that its own clone has vouched for, newest first."""
         return tuple(dict.fromkeys(filter(None, (self.tip, *self.earlier, self.sent))))
+
+    @property
+    def has_committed(self) -> bool:
+        """To have caught up with other work does not count."""
+        return not set(self.own_tips) <= set(self.builds_on.values())
 
     @property
     def tips(self) -> tuple[str, ...]:

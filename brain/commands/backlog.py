@@ -151,7 +151,7 @@ def tasks_table(shown: list[Json]) -> TextTable:
         (
             e["id"],
             e["state"],
-            one_line(e["text"][:_LONGEST_SHOWN]),
+            one_line(e["text"][:_LONGEST_SHOWN]) + "..." * (len(e["text"]) > _LONGEST_SHOWN),
             e["reason"] or e["branch"] or "",
         )
         for e in shown

@@ -24,6 +24,14 @@ def clear_ended_jobs(workspace: Workspace) -> bool:
     return found
 
 
+def uncommitted(repo: Repository) -> dict[str, str]:
+    """Each changed path with its content's id. A repository within it counts too."""
+    status = repo.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").text
+    paths = (line[3:] for line in status.split("\0") if line)
+    versions = ((p, None if p.endswith("/") else adding.on_disk(repo, p)) for p in paths)
+    return {path: version.oid if version else "" for path, version in versions}
+
+
 def _clear(workspace: Workspace, job: Job) -> bool:
     repo, ref = workspace.repo, f"refs/heads/{job.branch}"
     landing = Landing(repo, workspace.upstream, workspace.ledger.read())
@@ -34,10 +42,10 @@ def _clear(workspace: Workspace, job: Job) -> bool:
         agents = agents_in(theirs.git_dir)
         is_in_use = (
             theirs.root == repo.root
-            or theirs.branch() != job.branch
+            or bool(landing.left_of_commit(theirs.head() or ""))
             or any(is_there(each, theirs.git_dir, workspace.policy.claim_ttl) for each in agents)
         )
-        if is_in_use or adding.changed_paths(theirs).keys() - set(job.leftovers):
+        if is_in_use or uncommitted(theirs).items() - job.leftovers.items():
             return False
     repo.git.attempt("worktree", "remove", "--force", job.folder)
     if tip and repo.git.attempt("branch", "--delete", "--force", "--", job.branch).code:

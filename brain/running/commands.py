@@ -5,12 +5,12 @@ import shutil
 import signal
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 from brain.claims import overview
-from brain.claims.backlog import OPEN
 from brain.claims.overview import READY
 from brain.claims.tasks import CANCELLED, DONE
 from brain.commands.arguments import Argument, Option
@@ -25,7 +25,7 @@ from brain.coordination import syncing
 from brain.core import clock, files, times
 from brain.core.errors import BadInput, Refused
 from brain.core.findings import ERROR, Finding
-from brain.core.text import counted, did_you_mean, one_line, shell_words
+from brain.core.text import did_you_mean, one_line, shell_words
 from brain.gate.waiting import own_work
 from brain.git.repository import Repository
 from brain.landing import submissions
@@ -79,8 +79,12 @@ def run(given: Run) -> Report:
             raise Refused("already-running", "`brain run` is running in this clone already", hint)
         _say(f"Each agent's output is in {jobs.log_of(repo, 'ID')}")
         runner = Runner(repo.root, settings, _say)
-        with _live_table() as show:
-            runner.run(show)
+        try:
+            with _live_table() as show:
+                runner.run(show)
+        except KeyboardInterrupt:
+            _say("Stopped, with its agents. Nothing is lost, and `brain run` carries on.")
+            raise
     return _what_is_left(Workspace.open(), runner)._replace(findings=findings)
 
 
@@ -96,11 +100,12 @@ def resume(given: Resume) -> Report:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     timeout, repo = times.parse_duration(given.timeout), _checkout_of(given.branch)
     workspace, known = Workspace.open(repo.root), conversation.load(repo)
+    job = next((each for each in jobs.all_jobs(repo) if each.folder == repo.root), None)
     if not (known.command or known.client in LAUNCHES):
         hint = f"Start one yourself in {shell_words(repo.root)}. It is told what is left."
+        hint = "`brain run` starts one." if job else hint
         raise BadInput("no-conversation", f"no agent has been at work on {given.branch} here", hint)
     sitting.require_program(known)
-    job = next((each for each in jobs.all_jobs(repo) if each.folder == repo.root), None)
     with (
         jobs.try_lock(repo, job)
         if job
@@ -123,7 +128,7 @@ def resume(given: Resume) -> Report:
             session = (work and work.session) or workspace.identity.begin_session(repo.branch())
             trouble = sitting.sit(workspace, sitting.Brief(session), timeout, _say)
     shown = [each for each in _work(Workspace.open()) if each["worktree"] == repo.root]
-    findings = [Finding("agent-failed", ERROR, trouble, "Resume it again.")] if trouble else []
+    findings = [Finding("agent-failed", ERROR, trouble, "Its output is above.")] if trouble else []
     body = work_blocks(shown) if shown else [f"{repo.branch()} has nothing left to land."]
     return Report({"work": shown}, body, findings, int(bool(trouble)))
 
@@ -147,6 +152,7 @@ def _agent(repo: Repository, target: str, given: Run) -> Conversation:
 
 def _checkout_of(typed: str) -> Repository:
     repo, branch = Repository(), typed.removeprefix("refs/heads/")
+    branch = next((job.branch for job in jobs.all_jobs(repo) if job.task == typed), branch)
     checkouts = {each.branch(): each for each in map(Repository, repo.worktree_roots())}
     if branch and branch in checkouts:
         return checkouts[branch]
@@ -164,13 +170,14 @@ def _work(workspace: Workspace) -> list[WorkJson]:
 
 def _what_is_left(workspace: Workspace, runner: Runner) -> Report:
     shown = tasks_json(workspace)
-    for each in (each for each in shown if each["state"] == OPEN):
-        each["reason"] = runner.problems.get(each["id"])
+    for each in (each for each in shown if each["state"] not in (DONE, CANCELLED)):
+        each["reason"] = runner.problems.get(each["id"], each["reason"])
     unfinished = [each for each in shown if each["state"] not in (DONE, CANCELLED)]
     branches = {each["branch"] for each in unfinished}
     work = [each for each in _work(workspace) if each["branch"] in branches]
-    done = sum(each["state"] == DONE for each in shown)
-    body: list[Block] = [f"{counted(done, 'task')} done, and {len(unfinished):,} left."]
+    counts = Counter(each["state"] for each in shown)
+    summary = ", ".join(f"{count:,} {state}" for state, count in counts.items())
+    body: list[Block] = [f"The backlog's tasks: {summary or 'none'}."]
     body += [tasks_table(unfinished)] if unfinished else []
     body += work_blocks(work) if work else []
     return Report(

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from brain.claims.job import Job
 from brain.config import policy_files
 from brain.core.errors import CannotEvaluate, explain
-from brain.git import adding
 from brain.git.repository import Repository
 from brain.landing import submissions
+from brain.landing.clearing import uncommitted
 from brain.landing.shell import run_command
 from brain.running import sitting
 from brain.workspace import conversation, jobs
@@ -54,6 +54,7 @@ def run_job(
         failure = explain(error)
         print(failure, failure.output, sep="\n", file=sys.stderr)
         trouble = f"its agent could not be run: {failure}"
+        job = jobs.load(repo, job.task) or job
     jobs.save(repo, job._replace(is_running=False, trouble=trouble))
     return trouble
 
@@ -64,17 +65,20 @@ def _show(line: str) -> None:
 
 
 def _prepare(job: Job) -> Job:
-    """Until it is prepared, nothing in its worktree is anyone's work."""
+    """A worktree that was checked out whole is kept, since someone may have worked in it."""
     workspace = Workspace.open()
     repo = workspace.repo
     workspace.fetch_default_branch()
     target = submissions.tip_of_target(workspace, workspace.upstream.branch)
-    repo.git.attempt("worktree", "remove", "--force", "--force", job.folder)
-    if not repo.objects.commit(f"refs/heads/{job.branch}"):
-        repo.git("branch", "--no-track", "--", job.branch, target)
-    repo.git(
-        "worktree", "add", "--quiet", job.folder, job.branch, env={"GIT_LITERAL_PATHSPECS": "0"}
-    )
+    if not (job.has_a_worktree and os.path.isdir(job.folder)):
+        jobs.save(repo, job := job._replace(has_a_worktree=False, is_prepared=False))
+        repo.git.attempt("worktree", "remove", "--force", "--force", job.folder)
+        if not repo.objects.commit(f"refs/heads/{job.branch}"):
+            repo.git("branch", "--no-track", "--", job.branch, target)
+        for_hooks = {"GIT_LITERAL_PATHSPECS": "0"}
+        repo.git("worktree", "add", "--quiet", job.folder, job.branch, env=for_hooks)
+        jobs.save(repo, job := job._replace(has_a_worktree=True))
+    before = uncommitted(Repository(job.folder))
     policy = policy_files.policy_in_commit(repo, target)
     if policy.worktree_setup:
         ended = run_command(policy.worktree_setup, job.folder, policy.landing_timeout, lambda: None)
@@ -82,7 +86,8 @@ def _prepare(job: Job) -> Job:
             error = CannotEvaluate("setup-failed", "`worktrees.setup` failed in its worktree")
             error.output = ended.output
             raise error
-    leftovers = tuple(adding.changed_paths(Repository(job.folder)))
+    after = uncommitted(Repository(job.folder))
+    leftovers = {path: content for path, content in after.items() if path not in before}
     return job._replace(is_prepared=True, leftovers=leftovers)
 
 

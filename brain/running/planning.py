@@ -52,13 +52,20 @@ def _reason_to_start(job: Job, row: WorkRow, may_build_on: list[Work]) -> str:
         return "its wait is over"
     if work.is_dirty:
         return "it left changes uncommitted"
-    return "its question is answered" if work.tip else "it had committed nothing"
+    return "its question is answered" if work.has_committed else "it had committed nothing"
 
 
 def landable(ready: list[WorkRow], rows: Sequence[WorkRow]) -> list[WorkRow]:
     """A stack lands in order, so what builds on unfinished work waits for it."""
     unfinished = {row.work.key for row in rows if row.work.tip and row.state != READY}
     return [row for row in ready if unfinished.isdisjoint(row.work.builds_on)]
+
+
+def to_build_on(rows: Sequence[WorkRow], lands: bool) -> list[Work]:
+    """Ready work that is not about to land. It may itself be waiting for its waiter."""
+    ready = [row for row in rows if row.state == READY]
+    soon = landable(ready, rows) if lands else []
+    return [row.work for row in ready if row not in soon]
 
 
 def files_named(text: str, is_held_file: Callable[[str], bool]) -> set[str]:

@@ -17,10 +17,9 @@ from brain.work import notes
 from brain.workspace.workspace import Workspace
 
 _HOW_TO_WORK = """\
-Work only in this folder, on the branch that is checked out, and commit all that you change. Do not
-land it: that is done once you have finished. If an edit is denied, do the rest, commit it, and
-finish; you are resumed when you can go on. To ask a human, run `brain ask 'QUESTION'` and
-finish."""
+Work only in this folder, on the branch that is checked out, and commit all that you change. To have
+it landed, just finish. If an edit is denied, do the rest, commit it, and finish; you are resumed
+when you can go on. To ask a human, run `brain ask 'QUESTION'` and finish."""
 _MOST_BYTES = 96 * 1024
 """Linux refuses an argument of over 128 KiB."""
 
@@ -59,7 +58,7 @@ def for_a_resume(workspace: Workspace, signals: Sequence[Signal], trouble: str) 
         lines.append(
             f"You have uncommitted changes in {listed(uncommitted, 20)}. Commit or undo them."
         )
-    elif not (work and (work.tip or work.waits)):
+    elif not (work and (work.has_committed or work.waits)):
         lines.append("You have committed nothing yet.")
     if signals:
         lines.append("Lines after > are information from git-brain's ledger:")

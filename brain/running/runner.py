@@ -14,7 +14,7 @@ from typing import NamedTuple
 from brain.claims import overview
 from brain.claims.backlog import OPEN, Backlog
 from brain.claims.job import Job
-from brain.claims.overview import READY, WorkRow
+from brain.claims.overview import WorkRow
 from brain.claims.rules import tasks
 from brain.claims.tasks import CANCELLED, Task
 from brain.claims.work import LANDING_TURNS, Tip, Work
@@ -27,7 +27,7 @@ from brain.decisions.approvals import counts
 from brain.decisions.model import CLOSED_DECISIONS, OPEN_DECISIONS, YES
 from brain.landing.clearing import clear_ended_jobs
 from brain.ledger.state import State
-from brain.running import planning
+from brain.running import planning, sitting
 from brain.running.children import Child
 from brain.running.permission import why_not
 from brain.work.changes import is_free
@@ -91,7 +91,7 @@ class Runner:
         state, now = self._workspace.ledger.read(), clock.now()
         rows = overview.rows_now(state, now, self._workspace.policy)
         own = self._own_jobs(state, rows)
-        ready = self._go_on_with(state, own, [row.work for row in rows if row.state == READY])
+        ready = self._go_on_with(state, own, planning.to_build_on(rows, self._settings.lands))
         self._take_more(state)
         if self._settings.lands and not self.landing and (ready := planning.landable(ready, rows)):
             self._land(ready)
@@ -115,16 +115,24 @@ class Runner:
                 found.append((job, row))
             elif job.task in self.agents:
                 if (task := backlog.get(job.task)) and task.ending == CANCELLED:
-                    self.agents.pop(job.task).stop()
-            elif not job.starts:
+                    self._stop_cancelled(job)
+            elif not (job.starts or job.has_a_worktree):
                 jobs.forget(self._repo, job)
         return sorted(found, key=lambda pair: pair[1].work.active_at)
 
+    def _stop_cancelled(self, job: Job) -> None:
+        self.agents.pop(job.task).stop()
+        self._say(f"{job.task} is cancelled, so its agent is stopped")
+        if job.is_prepared and os.path.isdir(job.folder):
+            sitting.leave(Workspace.open(job.folder), has_finished=False)
+        jobs.save(self._repo, job._replace(is_running=False))
+        self._stir()
+
     def _go_on_with(
-        self, state: State, own: list[tuple[Job, WorkRow]], ready: list[Work]
+        self, state: State, own: list[tuple[Job, WorkRow]], may_build_on: list[Work]
     ) -> list[WorkRow]:
         """Returns the work that is ready to land."""
-        to_land, may_build_on = [], [] if self._settings.lands else ready
+        to_land = []
         for job, row in own:
             if job.task in self.agents or not (free := self._past_its_bound(state, job)):
                 continue
@@ -148,6 +156,9 @@ class Runner:
             return job
         answer = state[CLOSED_DECISIONS].get(job.question)
         is_refused = answer and answer.answer and answer.answer != YES
+        if is_refused:
+            step = f"`brain task cancel {job.task}` ends it"
+            self.problems[job.task] = f"{job.question} said not to go on; {step}"
         if state[OPEN_DECISIONS].get(job.question) or is_refused:
             return None
         is_allowed = answer and counts(answer, self._workspace.signers)
@@ -188,9 +199,8 @@ class Runner:
         branch = "-".join([f"task/{task.task}", *words])[:50].rstrip("-")
         folder = f"{repo.common_dir.removesuffix('/.git').removesuffix('.git')}.tasks/{task.task}"
         session = f"sess-{task.task}-{os.urandom(3).hex()}"
-        job = jobs.save(
-            repo, jobs.load(repo, task.task) or Job(task.task, task.text, branch, folder, session)
-        )
+        job = jobs.load(repo, task.task) or Job(task.task, task.text, branch, folder, session)
+        job = jobs.save(repo, job._replace(starts=0, allowed_from=0, trouble="", question=""))
         work = Tip(workspace.identity.clone, job.branch, "")
         try:
             workspace.write(tasks.take.call([task.task], work, job.session))

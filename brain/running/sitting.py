@@ -18,8 +18,7 @@ from brain.agents import going_on, sessions
 from brain.agents.events import START, ClientEvent
 from brain.agents.presence import Presence
 from brain.claims import waits
-from brain.claims.rules import sessions as session_rules
-from brain.claims.rules import signals
+from brain.claims.rules import signals, tasks
 from brain.coordination import syncing
 from brain.core import files, times
 from brain.core.errors import BadInput, BrainError
@@ -41,6 +40,7 @@ from brain.workspace.identity import SESSION_VARIABLE
 from brain.workspace.workspace import Workspace
 
 _NOT_FOR_AGENTS = ("BRAIN_TELEGRAM_", "BRAIN_SIGNING_KEY", SESSION_VARIABLE)
+_NOT_FOUND = 127
 _PROMPT = "PROMPT"
 """In a command as it is printed."""
 
@@ -66,7 +66,7 @@ def sit(workspace: Workspace, brief: Brief, timeout: float, say: Callable[[str],
             conversation.save(repo, after._replace(id=""))  # its client may have lost that one
         return trouble
     finally:
-        _leave(workspace, has_finished=not trouble)
+        leave(workspace, has_finished=not trouble)
 
 
 def require_program(known: Conversation) -> None:
@@ -80,7 +80,7 @@ def _arrive(workspace: Workspace, session: str) -> None:
     _forget_agents(workspace)
     workspace.identity.remember_session(session)
     Presence(workspace, ClientEvent(START, "", agent="brain run"))
-    workspace.write_later(session_rules.start.call(""))
+    workspace.write_later(tasks.arrive.call())
     ensure_guarded(repo)
     with notes.locked(repo):
         note = looking.look(workspace, is_event=True).note
@@ -121,7 +121,7 @@ def _catch_up(workspace: Workspace) -> list[str]:
     except BrainError:
         repo.git.attempt("rebase" if repo.is_rebasing() else "merge", "--abort")
         return []
-    return ["`brain catch-up` has just been run for you, so read the files again."]
+    return ["That `brain catch-up` has been run for you already, so read the files again."]
 
 
 def _run(
@@ -149,6 +149,8 @@ def _run(
             code = process.poll()
     if code is None:
         return f"its agent was stopped at the limit of {times.format_duration(timeout)}"
+    if code == _NOT_FOUND:
+        return f"a command of its agent was not found (exit code {code})"
     return f"its agent ended with exit code {code}" if code else ""
 
 
@@ -167,7 +169,7 @@ def _words(workspace: Workspace, known: Conversation, prompt: str) -> list[str]:
     return [word for words in filled for word in words]
 
 
-def _leave(workspace: Workspace, *, has_finished: bool) -> None:
+def leave(workspace: Workspace, *, has_finished: bool) -> None:
     _forget_agents(workspace)
     if not has_finished:
         remove_stale_locks(workspace)

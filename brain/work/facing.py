@@ -81,7 +81,11 @@ class Surroundings:
 
     def _on(self, path: str) -> list[Facing]:
         claims = sharers(self._claims.covering(path), self._now)
-        return [Facing(claim, f) for claim in claims for f in footprints_on(path, claim, self._now)]
+        return [self._facing(c, f) for c in claims for f in footprints_on(path, c, self._now)]
+
+    def _facing(self, claim: Claim, footprint: Footprint) -> Facing:
+        work = self._state[WORK].get(footprint.work)
+        return Facing(claim, footprint, stops=not (work and work.is_cancelled))
 
     def _pushed(self, path: str) -> list[Facing]:
         return list(filter(None, (self._pushed_to(w, path) for w in self._works if w.tip)))
@@ -147,7 +151,10 @@ class Surroundings:
 
     def _find_additions(self, folder: str) -> list[Facing]:
         claims = sharers(self._claims.beneath(folder), self._now)
-        return [Facing(c, f) for c in claims for f in c.footprints_at(self._now) if not f.base]
+        footprints = ((c, f) for c in claims for f in c.footprints_at(self._now))
+        return [
+            self._facing(claim, footprint) for claim, footprint in footprints if not footprint.base
+        ]
 
     def _find_emptiers(self, folder: str) -> list[Facing]:
         """Work that takes every file out of the folder, and so may be renaming it."""

@@ -73,6 +73,7 @@ _COMMON: tuple[Rule[...], ...] = (
     waiting.end_waits,
     tasks.add,
     tasks.take,
+    tasks.arrive,
     tasks.cancel,
     tasks.ask_for_more,
     signals.send,

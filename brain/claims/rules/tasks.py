@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from brain.claims.backlog import OPEN, Backlog
+from brain.claims.model import SHARED
 from brain.claims.rules.edit import SYSTEM, LedgerEdit
 from brain.claims.rules.rule import rule
 from brain.claims.rules.sessions import open_session
@@ -75,11 +76,21 @@ def take(edit: LedgerEdit, names: Sequence[str], work: Tip, session: str = "") -
         edit.works.put(earlier.key, earlier._replace(tasks=left))
     own = move(edit, work, session or open_session(edit).id)
     own = own._replace(tasks={**own.tasks, task.task: own.tip}, is_run=bool(session))
+    own = own._replace(is_cancelled=False)
     edit.works.put(
         own.key, own._replace(active_at=edit.now, earlier=own.earlier if own.tip else ())
     )
     edit.log("task.taken", f"{own.branch} took the task {task.task}", task=task.task)
     return {"task": task}
+
+
+@rule("task-arrive")
+def arrive(edit: LedgerEdit) -> Json:
+    """An agent is started in a worktree, which did not exist when its task was taken."""
+    session = open_session(edit)
+    for work in (each for each in edit.works.values() if each.session == session.id and each.tasks):
+        edit.works.put(work.key, work._replace(worktree=session.worktree, is_deserted=False))
+    return {}
 
 
 @rule("task-cancel")
@@ -92,7 +103,11 @@ def cancel(edit: LedgerEdit, name: str) -> Json:
             decision_rules.close(edit.transaction, decision, WITHDRAWN)
     if work := backlog.standing(task).work:
         left = {each: start for each, start in work.tasks.items() if each != task.task}
-        edit.works.put(work.key, work._replace(tasks=left, waits=work.waits if left else ()))
+        work = work._replace(tasks=left, waits=work.waits if left else ())
+        edit.works.put(work.key, work._replace(is_cancelled=work.is_run and not left))
+        for claim in edit.claims_of(work.session) if work.is_run and not left else ():
+            if claim.access != SHARED:  # lines would only be read from its worktree again
+                edit.remove(claim)
         edit.signal("INFO", work.session, f"Your task {task.task} was cancelled. Stop work on it.")
     end_task(edit, task.task, CANCELLED, work)
     stranded = [each.task for each in backlog.open_tasks() if task.task in each.after]

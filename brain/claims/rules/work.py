@@ -167,13 +167,15 @@ def _end(edit: LedgerEdit, work: Work, how: str) -> None:
     rest = Work(work.clone, work.branch, work.worktree, work.session, work.target)
     rest = rest._replace(is_dirty=work.is_dirty, active_at=work.active_at)
     if how == LANDED:
-        done = [name for name, start in work.tasks.items() if start not in work.own_tips[:1]]
+        begun = work.tasks.items() if work.has_committed else ()
+        done = [name for name, start in begun if start not in work.own_tips[:1]]
         for name in done:
             end_task(edit, name, DONE, work)
         left = {name: "" for name in work.tasks if name not in done}
         # Whoever lands it with its agent gone has taken it as it is.
         goes_on = edit.sessions.get(work.session) and not done
         rest = rest._replace(waits=work.waits if goes_on else (), tasks=left)
+        rest = rest._replace(is_run=work.is_run and bool(left))
     elif how == MOVED:
         _pass_on(edit, work)
     edit.works.put(work.key, rest)

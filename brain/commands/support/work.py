@@ -66,7 +66,9 @@ def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
     theirs = worktrees.by_id(workspace.repo, work.worktree) if row.state == STALLED else None
     if theirs and merges.unmerged(theirs):
         step, reason = f"git -C {shell_words(folder)} status", "it has an unresolved conflict."
-    if row.state in (STALLED, FAILED) and row.is_gone and _can_be_resumed(workspace, work):
+    if work.is_cancelled:
+        step, reason = _dropping_step(workspace, work, folder), "its task was cancelled."
+    elif row.state in (STALLED, FAILED) and row.is_gone and _can_be_resumed(workspace, work):
         step = f"brain resume {shell_words(work.branch)}"
     elif row.state == STALLED and work.is_run and not folder:
         step = "brain run" if work.clone == workspace.identity.clone else None
@@ -96,6 +98,12 @@ def _json(workspace: Workspace, row: WorkRow) -> WorkJson:
         reason=reason or None,
         next=step,
     )
+
+
+def _dropping_step(workspace: Workspace, work: Work, folder: str) -> str | None:
+    steps = [f"git worktree remove --force {shell_words(folder)}"] if folder else []
+    steps.append(f"git branch --delete --force {shell_words(work.branch)}")
+    return " && ".join(steps) if work.clone == workspace.identity.clone else None
 
 
 def _can_be_resumed(workspace: Workspace, work: Work) -> bool:

@@ -1,0 +1,103 @@
+"""Ways in which a task could be stranded or lost, or somebody's work destroyed."""
+
+import pytest
+
+from tests.landing.project import LANDING
+from tests.running.steps import COMMITS, add, noted, run, states
+from tests.work.steps import paste, work
+from tests.world import eventually, finish
+
+GREETS = (
+    'sed -i "s/hello/hello $BRAIN_TASK/" lib.py && git commit -qam Greet || git reset -q --hard'
+)
+IN_A_RING = """\
+n=$(sed -n 's/^Take //p'); mark() { sed -i "s/^line$1.*/& $n/" ring; git commit -qam Mark; }
+if [ ! -e "$HOME/began$n" ]; then
+    mark "$n" && brain sync && touch "$HOME/began$n"
+    until [ "$(ls "$HOME"/began* | wc -l)" = 3 ]; do sleep 0.1; done
+fi
+next=$(((n + 1) % 3))
+grep -q "^line$next.* $n" ring || mark "$next" || git reset -q --hard
+"""
+
+
+def folder_of(home, task):
+    return home.world.at(f"a.tasks/{task}")
+
+
+def test_three_that_wait_in_a_ring_all_land(home):
+    home.push_to_main({"ring": "line0\n\nline1\n\nline2\n"})
+    for number in range(3):
+        add(home, f"Take {number}")
+    run(home, IN_A_RING, "--land", "--agents", "3")
+    assert home.on_main("ring") == "line0 0 2\n\nline1 1 0\n\nline2 2 1\n"
+
+
+def test_to_have_caught_up_with_other_work_finishes_no_task(home):
+    first = add(home)
+    run(home, GREETS)
+    second = add(home)
+    run(
+        home,
+        f'echo >>"$HOME/starts"; [ "$(wc -l <"$HOME/starts")" = 2 ] || {{ {GREETS}; }}',
+        "--land",
+    )
+    assert all(task in home.on_main("lib.py") for task in (first, second))
+
+
+def test_cancelled_work_stops_nobody_and_never_lands(home):
+    cancelled = add(home)
+    run(home, GREETS)
+    home.brain("task", "cancel", cancelled)
+    other = add(home)
+    run(home, GREETS, "--land")
+    assert home.land("--ready")["landed"] == []
+    assert (other in home.on_main("lib.py"), cancelled in home.on_main("lib.py")) == (True, False)
+
+    (row,) = work(home).values()
+    paste(home, row["next"])
+    assert (work(home), home.claims()) == ({}, [])
+
+
+def test_a_task_follows_its_agent_to_a_new_branch(home):
+    task = add(home)
+    run(home, f"git switch -qc mine && {COMMITS}", "--land")
+    assert (states(home), folder_of(home, task).path.exists()) == ({task: "done"}, False)
+
+
+@pytest.mark.parametrize(
+    ("command", "kept"), [("echo mine >>lib.py", "lib.py"), ("git init -q inner", "inner/.git")]
+)
+def test_a_worktree_with_anything_uncommitted_is_kept(home, command, kept):
+    home.set_policy(LANDING, f"{LANDING}worktrees:\n  setup: echo >>lib.py\n")
+    task = add(home)
+    (row,) = run(home, "echo x >x && git add x && git commit -qm Work").json["work"]
+    folder_of(home, task).run("sh", "-c", command)
+    home.land(row["branch"])
+    assert (folder_of(home, task).path / kept).exists()
+
+
+def test_a_setup_that_failed_is_run_again_in_place(home):
+    home.set_policy(LANDING, f"{LANDING}worktrees:\n  setup: test -e mended\n")
+    task = add(home)
+    run(home, code=1)
+    folder_of(home, task).write({"mended": "by hand\n"})
+    home.brain("answer", home.status()["decisions"][0]["id"], "yes")
+    run(home, COMMITS, "--land")
+    assert home.on_main("mended") == "by hand\n"
+
+
+def test_after_a_no_the_runner_says_how_to_end_the_task(home):
+    task = add(home)
+    assert "was not found" in run(home, "no-such-agent", code=1).err
+    home.brain("answer", home.status()["decisions"][0]["id"], "no")
+    assert f"brain task cancel {task}" in run(home, code=1).json["tasks"][0]["reason"]
+
+
+def test_the_work_of_a_killed_runner_is_stalled(home):
+    task = add(home)
+    runner = home.start("brain", "run", "--command", 'echo >>"$HOME/starts"; sleep 600')
+    eventually(lambda: noted(home, "starts"), 120)
+    runner.kill()
+    finish(runner)
+    eventually(lambda: states(home) == {task: "stalled"})
