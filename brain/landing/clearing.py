@@ -1,6 +1,5 @@
 """Removing the worktrees and branches that `brain run` made, once nothing in them can be lost."""
 
-import contextlib
 import os
 
 from brain.claims.backlog import Backlog
@@ -50,7 +49,5 @@ def _clear(workspace: Workspace, job: Job) -> bool:
     repo.git.attempt("worktree", "remove", "--force", job.folder)
     if tip and repo.git.attempt("branch", "--delete", "--force", "--", job.branch).code:
         return False
-    with contextlib.suppress(OSError):
-        os.rmdir(os.path.dirname(job.folder))
     jobs.forget(repo, job)
     return True

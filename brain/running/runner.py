@@ -197,7 +197,8 @@ class Runner:
         workspace, repo = self._workspace, self._repo
         words = re.findall("[a-z0-9]+", unaccented(task.text[:200]))
         branch = "-".join([f"task/{task.task}", *words])[:50].rstrip("-")
-        folder = f"{repo.common_dir.removesuffix('/.git').removesuffix('.git')}.tasks/{task.task}"
+        # Right beside the clone, or a remote with a relative path would not be found from it.
+        folder = f"{repo.common_dir.removesuffix('/.git').removesuffix('.git')}.{task.task}"
         session = f"sess-{task.task}-{os.urandom(3).hex()}"
         job = jobs.load(repo, task.task) or Job(task.task, task.text, branch, folder, session)
         job = jobs.save(repo, job._replace(starts=0, allowed_from=0, trouble="", question=""))

@@ -103,7 +103,7 @@ def test_a_task_is_started_denied_resumed_and_landed(world, a, holder, model, na
     land(a)
     task = a.brain("task", "add", "[[main]]", "--json").json["id"]
     agent = DRIVERS[name](a, model)
-    env, agent.checkout = agent.on_the_path(name), world.at(f"a.tasks/{task}")
+    env, agent.checkout = agent.on_the_path(name), world.at(f"a.{task}")
     model.scripts["main"] = [agent.read(APP), agent.edit(APP, "line 30", "line 30 too soon")]
     runner = subprocess.Popen(["brain", "run", "--client", name, "--land"], cwd=a.path, env=env)
 

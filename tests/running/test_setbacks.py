@@ -22,7 +22,7 @@ grep -q "^line$next.* $n" ring || mark "$next" || git reset -q --hard
 
 
 def folder_of(home, task):
-    return home.world.at(f"a.tasks/{task}")
+    return home.world.at(f"a.{task}")
 
 
 def test_three_that_wait_in_a_ring_all_land(home):
