@@ -30,6 +30,12 @@ class Presence:
         self._seen_at = time.time()
         self._save(self.agent)
 
+    def note_own_process(self) -> None:
+        """For a process that lasts as long as the agent, unlike a hook."""
+        from brain.workspace import processes
+
+        self._save(self.agent._replace(ancestors=(), process=processes.own()))
+
     def others(self) -> list[Agent]:
         """Some may have been killed: see `is_there`."""
         return [each for each in agents_in(self._git_dir) if each.key != self.agent.key]

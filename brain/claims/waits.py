@@ -61,10 +61,13 @@ def pauses(state: State, now: float) -> dict[str, Pause]:
     for work in works:
         pause = Pause(work, [_awaited(state, work, wait, now) for wait in work.waits])
         holders = (each.holder for each in pause.awaited if each.holder)
-        above = [
-            h for h in holders if work.key in h.builds_on and not state[SESSIONS].get(h.session)
+        stacked = [
+            each
+            for each in holders
+            if work.builds_on.get(each.key) == each.tip
+            or (work.key in each.builds_on and not state[SESSIONS].get(each.session))
         ]
-        found[work.key] = pause.building_on(above)
+        found[work.key] = pause.building_on(stacked)
     edges = {
         key: {each.wait.holder for each in pause.awaited if each.stage != FREE}
         for key, pause in found.items()

@@ -79,7 +79,7 @@ def _arrive(workspace: Workspace, session: str) -> None:
     repo = workspace.repo
     _forget_agents(workspace)
     workspace.identity.remember_session(session)
-    Presence(workspace, ClientEvent(START, "", agent="brain run"))
+    Presence(workspace, ClientEvent(START, "", agent="brain run")).note_own_process()
     workspace.write_later(tasks.arrive.call())
     ensure_guarded(repo)
     with notes.locked(repo):

@@ -15,6 +15,10 @@ def ancestors() -> tuple[str, ...]:
     return ()
 
 
+def own() -> str:
+    return f"{os.getpid()} {_machine()}"
+
+
 def has_ended(process: str) -> bool:
     """False for one that this process could not see, as in another container."""
     pid, _, machine = process.partition(" ")

@@ -29,7 +29,7 @@ def test_install_keeps_what_is_there_and_can_be_undone(a):
     commands = [
         [group["hooks"][0]["command"] for group in groups] for groups in merged["hooks"].values()
     ]
-    assert commands == [["lint", HOOK], *[[HOOK]] * 5]
+    assert commands == [["lint", HOOK], *[[HOOK]] * 6]
     assert '\r\n\t"hooks"' in a.read(SETTINGS)
     assert a.brain("agent", "install", "--json").json["written"] == []
     a.brain("agent", "uninstall")

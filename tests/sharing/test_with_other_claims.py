@@ -56,8 +56,8 @@ def test_a_waiter_is_told_when_its_lines_are_free_and_no_sooner(a, near):
     for number in (10, 30):
         change(a, number)
     change(near, 50)
-    hint = next(part for part in denied(near, 10).split("`") if part.endswith("--queue"))
-    near.run("sh", "-c", hint, code=1)
+    denied(near, 10)
+    near.brain("claim", APP, "--shared", "--queue", code=1)
     change(near, 55)
     change(a, 40)
     assert near.inbox() == []

@@ -147,6 +147,8 @@ def test_the_next_step_of_stalled_work_in_another_s_lines(home, a, near):
     pass_on(a, near)
     near.shell(f"sed -i 's/^line 10$/mine/' {APP}")
     near.end()
+    assert work(home)["beta"]["state"] == "waiting"
+    near.checkout.brain("end")
     row = work(home)["beta"]
     assert row["state"] == "stalled"
     paste(home, row["next"])
