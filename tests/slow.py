@@ -1,7 +1,8 @@
 """The test files that `scripts/test` leaves to `scripts/test -m slow`, so that it takes minutes."""
 
 SLOW = {
-    "agents": "answers adapters edit_hook hearing hookless one_worktree other_repositories",
+    "agents": "answers adapters cloud edit_hook hearing hookless one_worktree other_clients "
+    "other_repositories random_commands shared_state",
     "claims": "claiming identity landing properties signals ways_in",
     "cli": "printed_commands",
     "clients": "real",

@@ -12,6 +12,7 @@ from brain.agents.events import (
     AFTER,
     BEFORE,
     CLEAR,
+    CLEAR_OR_END,
     END,
     NOTHING,
     REST,
@@ -55,6 +56,7 @@ class Adapter:
     runs_git_hooks = True
     outruns_its_server = True
     """Its agents change worktree, and its MCP server does not."""
+    reports_an_end = True
     patience = 50.0
     """How many seconds it gives the end of a session."""
     _names_for_the_agent: tuple[str, ...] = ("session_id",)
@@ -117,7 +119,9 @@ class _Copilot(Adapter):
     _names_for_the_agent = ("parentAgentId", "parent_agent_id", "sessionId", "session_id")
 
     def read(self, name: str, payload: Json) -> ClientEvent:
-        return super().read(name, payload)._replace(moment=str(payload.get("timestamp", "")))
+        event = super().read(name, payload)._replace(moment=str(payload.get("timestamp", "")))
+        is_unclear = event.kind == END and payload.get("reason") == "user_exit"
+        return event._replace(kind=CLEAR_OR_END) if is_unclear else event
 
     def write(self, event: ClientEvent, answer: Response) -> Reply:
         if answer.going_on:
@@ -126,6 +130,22 @@ class _Copilot(Adapter):
         is_claude_s_file = event.name[:1].isupper()
         nested = _nested(event, said) if is_claude_s_file else {}
         return Reply(out=_as_json({**said, **nested}), err=answer.warning)
+
+
+class _VsCode(_Copilot):
+    """It runs both Claude Code's hooks and Copilot's, for every tool."""
+
+    name = "vscode"
+    can_ask = True
+    reports_an_end = False
+
+    def write(self, event: ClientEvent, answer: Response) -> Reply:
+        if answer.denial:
+            return Reply(DENY, err=answer.denial)
+        said = {"decision": "block", "reason": answer.going_on} if answer.going_on else {}
+        return Reply(
+            out=_as_json(said | _nested(event, said | _decided(answer))), err=answer.warning
+        )
 
 
 class _Gemini(Adapter):
@@ -163,10 +183,11 @@ class _Cursor(Adapter):
     hears_before_a_tool = False
     outruns_its_server = False
     patience = 5.0
+    _names_for_the_agent = ("conversation_id", "session_id")
 
     def read(self, name: str, payload: Json) -> ClientEvent:
-        """Its chats count as one agent: nothing tells which of them a subagent works for."""
-        return super().read(name, payload)._replace(agent=self.name, subagent="")
+        """A subagent is one more conversation, and nothing tells which chat it works for."""
+        return super().read(name, payload)._replace(subagent="", may_be_unannounced=True)
 
     def write(self, event: ClientEvent, answer: Response) -> Reply:
         said = {"additional_context": answer.context} if answer.context else {}
@@ -181,17 +202,24 @@ ADAPTERS = {
 }
 
 
-def sender_of(payload: Json) -> Adapter:
-    """Other clients run the hooks in Claude Code's file too, or a copy of them."""
+def sender_of(payload: Json, named: Adapter | None = None) -> Adapter:
+    """Other clients run the hooks in Claude Code's file too, and VS Code those in Copilot's."""
+    name = name_in(payload)
+    if named:
+        return _VsCode() if named.name == "copilot" and name[:1].isupper() else named
     if "workspace_roots" in payload or "cursor_version" in payload:
         return ADAPTERS["cursor"]
-    if "timestamp" in payload and (
-        "transcript_path" not in payload or "parent_agent_id" in payload
-    ):
-        return ADAPTERS["copilot"]
-    if payload.get("hook_event_name") in ("BeforeTool", "AfterTool", "AfterAgent"):
+    if name in ("BeforeTool", "AfterTool", "AfterAgent"):
         return ADAPTERS["gemini"]
+    if "timestamp" in payload:
+        is_cli = {"parent_agent_id", "stop_reason"} & payload.keys()
+        has_transcript = {"transcript_path", "hookEventName", "tool_use_id"} & payload.keys()
+        return _VsCode() if has_transcript and not is_cli else ADAPTERS["copilot"]
     return ADAPTERS["codex" if "turn_id" in payload else "claude"]
+
+
+def name_in(payload: Json) -> str:
+    return field(payload, "hook_event_name", str) or field(payload, "hookEventName", str)
 
 
 def _own_folder() -> str:

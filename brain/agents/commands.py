@@ -7,20 +7,22 @@ from typing import Annotated
 
 from brain.agents.hook import main
 from brain.agents.locating import repository_at
-from brain.commands.arguments import Argument
+from brain.commands.arguments import Argument, Option
 from brain.commands.registry import Input, command
 from brain.commands.support import inputs
-from brain.commands.support.report import Report
+from brain.commands.support.report import Report, Verbatim
 from brain.commands.support.sources import missing_extra
 from brain.config.agent_hooks import CLAUDE_LOCAL, HOOKS_IN
 from brain.config.in_force import working_policy
 from brain.context.work_tree import WorkTreeEntries
-from brain.core.errors import BrainError
+from brain.core.errors import BadInput, BrainError
 from brain.core.findings import INFO, WARNING, Finding
 from brain.core.records import Json
 from brain.core.text import listed, shell_words
 from brain.git.repository import Repository
-from brain.setup.agents import installation
+from brain.github import workflows
+from brain.github.origins import ActionSource
+from brain.setup.agents import cloud, installation
 from brain.setup.agents.checks import guarded_clients, still_needed
 from brain.setup.agents.clients import Client, all_clients, has_mcp
 from brain.setup.hooks.installation import ensure_guarded
@@ -41,25 +43,41 @@ class Clients(Input):
 
 
 @dataclass
+class Install(Clients):
+    cloud: Annotated[bool, Option("also have each one's cloud agent install git-brain")] = False
+    source: Annotated[
+        str, Option("where those get it, if this install does not say", "OWNER/REPO@REF")
+    ] = ""
+
+
+@dataclass
 class HookCall(Input):
     client: Annotated[str, Argument("whose event it is; by default, Claude Code's")] = ""
     event: Annotated[str, Argument("its name, for a client that does not send one")] = ""
 
 
 @command("agent install")
-def install(given: Clients) -> Report:
+def install(given: Install) -> Report:
     """Add our hooks and MCP server to this project's settings for those clients."""
     repo = Repository()
-    changed = installation.install(repo, clients := _named(repo, given))
+    script = cloud.script(_source(given.source)) if given.cloud or given.source else ""
+    changed = installation.install(repo, clients := _named(repo, given), script)
     findings = ensure_guarded(repo)
     findings += [finding for finding in still_needed(repo, clients) if finding.severity != INFO]
     findings += _need_a_seal(repo, changed)
     if not has_mcp():
         findings.append(missing_extra("mcp").finding._replace(severity=WARNING))
-    body = [f"Updated {path}" for path in changed] or ["Nothing needed changing."]
+    updated = [f"Updated {path}" for path in changed]
+    body: list[str | Verbatim] = [*(updated or ["Nothing needed changing."])]
     if CLAUDE_LOCAL in changed and repo.is_ignored(CLAUDE_LOCAL):
         body.append(f"{CLAUDE_LOCAL} is for this clone alone, and git ignores it.")
     body += ["", *(f"{client.title}: {client.needs or 'ready.'}" for client in clients)]
+    if script and any(client.name == "codex" for client in clients):
+        body += [
+            "",
+            "Codex's cloud has no such file. Add this to its setup script:",
+            Verbatim(script),
+        ]
     body += ["", "For agents that have no hooks, you could add this to AGENTS.md:", "", _PARAGRAPH]
     return Report(_files(repo, changed) | {"paragraph": _PARAGRAPH}, body, findings)
 
@@ -100,6 +118,17 @@ def _named(repo: Repository, given: Clients) -> list[Client]:
     known = all_clients(repo.root)
     typed = [name for word in given.clients for name in word.lower().split(",") if name]
     return [known[inputs.choice(n, known, "client")] for n in dict.fromkeys(typed or ["claude"])]
+
+
+def _source(typed: str) -> ActionSource:
+    if (
+        source := workflows.parse_source(typed, "--source")
+        if typed
+        else workflows.installed_source()
+    ):
+        return source
+    message = "this install does not say where git-brain is on GitHub, so no cloud agent can get it"
+    raise BadInput("usage", message, "Name its repository and a tag with --source OWNER/REPO@REF.")
 
 
 def _need_a_seal(repo: Repository, changed: list[str]) -> list[Finding]:

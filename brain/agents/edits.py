@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 
-from brain.agents import neighbours
+from brain.agents import marks, neighbours
 from brain.agents.locating import content_of
 from brain.agents.presence import Presence
 from brain.claims.footprints import Lines
@@ -136,8 +136,7 @@ def _judge_written(workspace: Workspace, paths: Collection[str]) -> list[Finding
 
 
 def _committed_and_present(repo: Repository, path: str) -> BeforeAndAfter:
-    committed = repo.objects.file(repo.head(), path)
-    before = repo.objects.read_bounded(committed.oid) if committed and committed.is_file else None
+    before = marks.content(repo, repo.objects.file(repo.head(), path))
     return before, files.read_bounded(os.path.join(repo.root, path))
 
 

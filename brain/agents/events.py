@@ -9,6 +9,8 @@ START, BEFORE, AFTER, END = "start", "before", "after", "end"
 """BEFORE and AFTER are of a tool's call. END may be a subagent's."""
 CLEAR = "clear"
 """The conversation is over, and another goes on with its work."""
+CLEAR_OR_END = "clear or end"
+"""One of the two, which only the client's process can tell: it outlasts a CLEAR."""
 REST = "rest"
 """A turn is over, in a client that does not say when its user has moved on to another chat."""
 STOP = "stop"
@@ -41,6 +43,8 @@ class ClientEvent(NamedTuple):
     client: str = ""
     conversation: str = ""
     """The id by which its client resumes it."""
+    may_be_unannounced: bool = False
+    """Its client reports no start and no end for a subagent, or in the cloud."""
 
 
 class Response(NamedTuple):

@@ -7,12 +7,12 @@ import json
 import os
 import sys
 
-from brain.agents.adapters import ADAPTERS, DENY, Adapter, Reply, sender_of
+from brain.agents.adapters import ADAPTERS, DENY, Adapter, Reply, name_in, sender_of
 from brain.agents.events import BEFORE, START, ClientEvent, Response, worded
 from brain.agents.responding import respond
 from brain.config.agent_hooks import runs_own_hooks
 from brain.core.errors import BadInput, Refused, explain
-from brain.core.records import Json, field
+from brain.core.records import Json
 from brain.core.text import did_you_mean
 
 
@@ -20,10 +20,10 @@ def main(client: str = "", name: str = "") -> int:
     try:
         named = _adapter(client) if client else None
         payload = _read_payload(name)
-        adapter = named or sender_of(payload)
+        adapter = sender_of(payload, named)
     except BadInput as error:
         return _send(Reply(DENY, err=worded("git-brain could not check this", error.findings)))
-    event = adapter.read(field(payload, "hook_event_name", str) or name, payload)
+    event = adapter.read(name_in(payload) or name, payload)
     if folder := next(filter(os.path.isdir, (event.folder, event.started_in, event.project)), ""):
         os.chdir(folder)
     if not client and runs_own_hooks(adapter.name, event.project or folder):
@@ -56,7 +56,7 @@ def _read_payload(name: str) -> Json:
         payload = json.loads(sys.stdin.buffer.read() if not sys.stdin.isatty() else b"")
     except (ValueError, RecursionError):
         payload = None
-    if not (isinstance(payload, dict) and (name or field(payload, "hook_event_name", str))):
+    if not (isinstance(payload, dict) and (name or name_in(payload))):
         hint = "A coding agent runs this command; `brain agent install` sets that up."
         raise BadInput("bad-event", "standard input is not a hook's event", hint)
     return payload

@@ -12,19 +12,20 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 from brain.agents.events import ClientEvent
 from brain.agents.locating import repositories_of, repository_at
-from brain.agents.shell import HOOKED, GitCall, ShellCommand, commands_in, git_call
+from brain.agents.shell.git_calls import HOOKED, GitCall, git_call, options_of
+from brain.agents.shell.programs import UNKNOWN, ShellCommand
+from brain.agents.shell.scripts import commands_in
 from brain.core.errors import BrainError, Refused
 from brain.core.findings import ERROR, Finding
 from brain.gate.commit import check_commit, workspace_at_head
 from brain.git.repository import Repository
 
-_PLAIN_ADD = r"-A|-u|-f|--|--all|--update|--force|[^-].*"
-_PLAIN_COMMIT = r"-[aqs]*m?|--all|--quiet|--signoff|--message(=.*)?"
+_PLAIN_ADD = f"-A|-u|-f|--|--all|--update|--force|(?!-)[^{UNKNOWN}]+"
+_PLAIN_COMMIT = {"all", "message", "q", "quiet", "s", "signoff"}
 _PLAIN_PUSH = ("-u", "-q", "--set-upstream", "--quiet")
 
 
@@ -36,10 +37,10 @@ def with_our_hooks(script: str, event: ClientEvent) -> str:
     setting = f"core.hooksPath={repo.clone_file('hooks/alone')}"
 
     def unguarded(text: str) -> int:
-        return sum(f"-c{setting}" not in call.settings for call in _hooked(repo, text))
+        return sum(f"-c{setting}" not in call.settings for call in _hooked(text))
 
     def guarded(text: str) -> int:
-        return sum(f"-c{setting}" in call.settings for call in _hooked(repo, text))
+        return sum(f"-c{setting}" in call.settings for call in _hooked(text))
 
     if not (unguarded(script) and _write_hooks(repo)):
         return script
@@ -58,29 +59,29 @@ def foresee(script: str) -> list[Finding]:
     added: list[GitCall] = []
     with contextlib.suppress(BrainError, OSError):  # the hooks say what is wrong
         for command in commands_in(script):
-            if list(command.words) == ["cat"]:  # of a message's here-document
+            if (command.program, *command.arguments, *command.overwrites) == (
+                "cat",
+            ):  # of a message's here-document
                 continue
             if not (call := _plain_git(command)):
                 break
-            if call.command == "add" and all(re.fullmatch(_PLAIN_ADD, w) for w in call.options):
+            if call.command == "add" and all(re.fullmatch(_PLAIN_ADD, w) for w in call.words):
                 added.append(call)
                 continue
             if call.command in ("commit", "push") and (repo := repository_at(".")):
                 is_push = call.command == "push"
-                found = _push(repo, call.options) if is_push else _commit(repo, added, call.options)
+                found = _push(repo, call.words) if is_push else _commit(repo, added, call)
                 return [finding for finding in found if finding.severity == ERROR]
             break
     return []
 
 
-def _commit(repo: Repository, added: list[GitCall], options: list[str]) -> list[Finding]:
+def _commit(repo: Repository, added: list[GitCall], call: GitCall) -> list[Finding]:
     """The commit is judged on a copy of the index."""
-    pairs = pairwise(["", *options])
-    flags = [word for before, word in pairs if not re.fullmatch(r"-[aqs]*m|--message", before)]
-    if not all(re.fullmatch(_PLAIN_COMMIT, flag) for flag in flags):
+    options = options_of(call)
+    if options.named or not options.given.keys() <= _PLAIN_COMMIT:
         return []
-    steps = [call.options for call in added]
-    steps += [["--update"] for flag in flags if re.fullmatch(r"-[qs]*a\w*|--all", flag)]
+    steps = [each.words for each in added] + [["--update"]] * options.has("all")
     with tempfile.TemporaryDirectory(prefix="brain-") as folder:
         repo.index_environment = {"GIT_INDEX_FILE": shutil.copy2(f"{repo.git_dir}/index", folder)}
         for step in steps:
@@ -105,10 +106,10 @@ def _plain_git(command: ShellCommand) -> GitCall | None:
     return call if command.program == "git" and not (command.lead or call.settings) else None
 
 
-def _hooked(repo: Repository, script: str) -> Iterator[GitCall]:
+def _hooked(script: str) -> Iterator[GitCall]:
     for command in (each for each in commands_in(script) if each.program == "git"):
         call = git_call(command.arguments)
-        if (call.command in HOOKED or repo.setting(f"alias.{call.command}")) and (
+        if call.command in HOOKED and (
             not os.path.isdir(command.folder) or _uses_git_brain(command.folder)
         ):
             yield call

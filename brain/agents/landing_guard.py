@@ -2,21 +2,20 @@
 
 from brain.agents.events import ClientEvent
 from brain.agents.locating import repositories_of, repository_at
-from brain.agents.shell import brain_arguments, commands_in
+from brain.agents.shell.programs import brain_arguments
+from brain.agents.shell.scripts import commands_in
 from brain.claims.work import WORK
 from brain.core.findings import ERROR, Finding
 from brain.gate.commit import workspace_at_head
 from brain.git.repository import Repository
 from brain.workspace.attendance import agents_in
 
-_REDIRECTION = ("<", ">", "1>", "2>", "&>")
 _ONLY_YOURS = "Land your own with `brain land`, in your worktree. For other work, use `brain ask`."
 
 
 def check_landing(script: str, event: ClientEvent) -> list[Finding]:
     for command in commands_in(script):
-        words = list(brain_arguments(command))
-        words = words[: next((n for n, w in enumerate(words) if w.startswith(_REDIRECTION)), None)]
+        words = brain_arguments(command)
         options = [word for word in words if word.startswith("-")]
         names = [word.removeprefix("refs/heads/") for word in words if word not in options]
         if names[:1] != ["land"] or any(word.startswith(("-h", "--h", "--d")) for word in options):

@@ -13,6 +13,7 @@ from brain.agents.events import ClientEvent
 from brain.config import adoption
 from brain.core import files
 from brain.core.errors import BadInput, Refused
+from brain.core.text import fold
 from brain.git.repository import NO_REPOSITORY, Repository
 
 T = TypeVar("T")
@@ -41,7 +42,7 @@ def by_repository(typed: Mapping[str, T]) -> list[tuple[Repository, dict[str, T]
     opened: dict[str, Repository | None] = {}
     found: dict[str, tuple[Repository, dict[str, T]]] = {}
     for name, value in typed.items():
-        file = _resolved(name)
+        file = resolved(name)
         folder, is_git_s = _outside_git_s_folder(file)
         if folder not in opened:
             opened[folder] = repository_at(folder)
@@ -56,7 +57,7 @@ def by_repository(typed: Mapping[str, T]) -> list[tuple[Repository, dict[str, T]
 
 
 def content_of(typed: str) -> bytes | None:
-    return files.read_bounded(_resolved(typed))
+    return files.read_bounded(resolved(typed))
 
 
 def repository_at(folder: str, *, offline: bool = False) -> Repository | None:
@@ -65,7 +66,7 @@ def repository_at(folder: str, *, offline: bool = False) -> Repository | None:
     try:
         repo = Repository(folder, offline=offline) if folder else None
     except BadInput as error:
-        root = next(_roots_around(folder), "")
+        root = next(roots_around(folder), "")
         if error.finding.code != NO_REPOSITORY and root and adoption.shows_signs_of_use(root):
             raise  # a repository that git cannot read is no reason to let an edit through
         return None
@@ -78,11 +79,11 @@ def repository_at(folder: str, *, offline: bool = False) -> Repository | None:
 def _project_roots(event: ClientEvent) -> list[str]:
     """Where the client names no project, it may be any repository around its own folder."""
     if event.project:
-        return list(_roots_around(event.project))[:1]
-    return list(_roots_around(event.started_in or "."))
+        return list(roots_around(event.project))[:1]
+    return list(roots_around(event.started_in or "."))
 
 
-def _roots_around(folder: str) -> Iterator[str]:
+def roots_around(folder: str) -> Iterator[str]:
     above = _upwards(os.path.realpath(folder))
     return (each for each in above if os.path.lexists(os.path.join(each, ".git")))
 
@@ -100,5 +101,14 @@ def _upwards(path: str) -> Iterator[str]:
         yield path
 
 
-def _resolved(typed: str) -> str:
-    return os.path.realpath(os.path.expanduser(typed))
+def resolved(typed: str) -> str:
+    """The file that a name really reaches: through links, and in the case that the disk keeps."""
+    found = ""
+    for path in reversed(list(_upwards(os.path.realpath(os.path.expanduser(typed))))):
+        name = os.path.basename(path)
+        if name != name.swapcase() and os.path.lexists(os.path.join(found, name.swapcase())):
+            names = files.list_folder(found)
+            is_respelt = name not in names and os.path.lexists(os.path.join(found, name))
+            name = next((each for each in names if is_respelt and fold(each) == fold(name)), name)
+        found = os.path.join(found, name) if found else path
+    return found

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from brain.agents.shell import ShellCommand, brain_arguments, commands_in
+from brain.agents.shell.programs import UNKNOWN, ShellCommand, brain_arguments
 from brain.claims.model import acting_session
 from brain.claims.rules.contests import rank
 from brain.config.policy import LOCAL_FILE, Policy
@@ -18,14 +18,12 @@ from brain.workspace.workspace import Workspace
 
 TOOLS_WITH_A_MODE = ("claims.claim", "sessions.start")
 
-_UNREADABLE = "$"
-"""In a mode or a session: only the shell will know which one it is."""
 _IN_THE_LOCAL_FILE = r"""mode["']?: *["']?([\w$-]+)"""
 
 
 def check_mode(workspace: Workspace, wanted: str) -> list[Finding]:
     present = workspace.current_mode(workspace.ledger.read())
-    if _UNREADABLE in wanted:
+    if UNKNOWN in wanted or "$" in wanted:
         message = "this may raise the session's mode, which is a human's step"
         return [Finding("human-step", ERROR, message, "Write its arguments out in the command.")]
     if not _is_higher(workspace.policy, wanted, present):
@@ -48,6 +46,8 @@ def check_local_file(workspace: Workspace, text: str) -> list[Finding]:
 
 
 def check_script(script: str, workspace_in: Callable[[str], Workspace | None]) -> list[Finding]:
+    from brain.agents.shell.scripts import commands_in  # an edit or an MCP call needs no parser
+
     findings = []
     for command in commands_in(script):
         if workspace := workspace_in(command.folder):
@@ -61,7 +61,7 @@ def _modes_taken(command: ShellCommand, workspace: Workspace) -> Iterator[str]:
     for word in command.lead:
         if word.startswith(f"{SESSION_VARIABLE}=") and (name := word.partition("=")[2]):
             session = acting_session(workspace.ledger.read(), name)
-            unknown = name if _UNREADABLE in name else workspace.default_mode
+            unknown = name if UNKNOWN in name else workspace.default_mode
             yield session.mode if session else unknown
     words = brain_arguments(command)
     name, *rest = [word for word in words if word not in ("--json", "--")] or [""]
@@ -71,7 +71,7 @@ def _modes_taken(command: ShellCommand, workspace: Workspace) -> Iterator[str]:
             if len(option) > 2 and "--mode".startswith(option):
                 yield (value or following).strip().lower()
     elif name == "call" and len(rest) > 1 and rest[0] in TOOLS_WITH_A_MODE:
-        mode = _UNREADABLE
+        mode = UNKNOWN
         with contextlib.suppress(ValueError, RecursionError):
             mode = field(json.loads(rest[1]), "mode", str)
         yield from [mode.strip().lower()] if mode else []

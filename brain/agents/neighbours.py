@@ -1,31 +1,25 @@
 """Keeping the uncommitted lines of agents in one worktree apart.
 
 They edit the same files on disk, so nothing is merged, and neighbouring lines are no trouble. An
-edit is denied only if it undoes what another has done. Lines are known by their checksums, which
-stay true as the file changes around them.
+edit is denied only if it undoes what another has done.
 """
 
 import contextlib
-import json
-import os
-import re
 import time
 import zlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
+from brain.agents import marks
+from brain.agents.marks import Stroke
 from brain.agents.presence import Presence
 from brain.claims.footprints import RESERVATION, Lines
 from brain.claims.wording import describe_lines
-from brain.core import files
 from brain.core.findings import ERROR, WARNING, Finding, has_error
-from brain.core.lines import Hunk, in_common, meet
-from brain.core.records import from_json, to_json
+from brain.core.lines import Hunk, meet
 from brain.gate.edit import Edit
 from brain.git.line_diffs import hunks_between, lines_in
 from brain.work import notes
-from brain.workspace.attendance import MARKS, Agent, is_there
+from brain.workspace.attendance import Agent, is_there
 
 _WAYS_FORWARD = (
     "Read the file again and leave those lines as they are, or wait until they are committed or "
@@ -33,68 +27,41 @@ _WAYS_FORWARD = (
 )
 
 
-class Stroke(NamedTuple):
-    """Of one edit, made before it is carried out."""
-
-    path: str
-    at: float
-    before: int
-    start: int
-    end: int
-    wrote: tuple[int, ...]
-    removed: tuple[int, ...]
-    beside: tuple[int, ...] = ()
-    """The lines just above and below it, which tell its place after a formatter has run."""
-
-
 def admit(here: Presence, edit: Edit) -> list[Finding]:
     """Unless it finds an error, the edit's lines are this agent's from now on."""
     repo = here.workspace.repo
     with notes.locked(repo) if here.others() else contextlib.nullcontext():
-        if not has_error(findings := objections(here, edit)):
-            marks = [_mark(path, *contents) for path, contents in edit.contents.items()]
-            _append(here.agent.file(repo.git_dir, MARKS), marks)
+        if not has_error(findings := _objections(here, edit)):
+            strokes = (marks.stroke(path, *contents) for path, contents in edit.contents.items())
+            marks.append(repo.git_dir, here.agent, strokes)
     return findings
 
 
-def objections(here: Presence, edit: Edit) -> list[Finding]:
+def _objections(here: Presence, edit: Edit) -> list[Finding]:
     severity = ERROR if here.workspace.policy.enforces_claims else WARNING
     return [
         Finding("lines-conflict", severity, _describe(here, other, lines), _WAYS_FORWARD, path)
-        for other in here.others()
+        for other in filter(here.agent.is_apart_from, here.others())
         for path, lines in _undone(here, other, edit)
-        if _is_apart(here, other)
+        if is_there(other, here.workspace.repo.git_dir, here.workspace.policy.claim_ttl)
     ]
-
-
-def bequeath(git_dir: str, subagent: Agent) -> None:
-    """What a subagent leaves behind is its parent's work."""
-    if os.path.exists(Agent(subagent.id).file(git_dir)):
-        made = [mark._replace(at=0.0) for mark in _marks(git_dir, subagent)]
-        _append(Agent(subagent.id).file(git_dir, MARKS), made)
-
-
-def _is_apart(here: Presence, other: Agent) -> bool:
-    """A subagent works for its parent, so on its parent's lines too."""
-    repo = here.workspace.repo
-    if other.id == here.agent.id and not other.subagent:
-        return False
-    return is_there(other, repo.git_dir, here.workspace.policy.claim_ttl)
 
 
 def _undone(here: Presence, other: Agent, edit: Edit) -> Iterator[tuple[str, list[Lines]]]:
     repo = here.workspace.repo
-    all_theirs = _marks(repo.git_dir, other)
+    all_theirs = marks.of(repo.git_dir, other)
     for change in edit.changes:
         if not (theirs := [mark for mark in all_theirs if mark.path == change.path]):
             continue
-        mine = [mark for mark in _marks(repo.git_dir, here.agent) if mark.path == change.path]
+        mine = [mark for mark in marks.of(repo.git_dir, here.agent) if mark.path == change.path]
         own = {n for mark in mine for n in mark.wrote}
         wrote = {n for mark in theirs for n in mark.wrote} - own
         removed = {n for m in theirs for n in m.removed} - {n for m in mine for n in m.removed}
         stored = edit.as_stored(change)
         versions = (repo.objects.file(edit.base, change.path), stored.old, stored.new)
-        committed, before, after = (_checksums(lines_in(repo, each) or ()) for each in versions)
+        committed, before, after = (
+            marks.checksums(lines_in(repo, each) or ()) for each in versions
+        )
         known = {*committed, *before, *(n for mark in (*theirs, *mine) for n in mark.removed)}
         vanished = [mark for mark in theirs if not known.issuperset(mark.wrote)]
         intended, found = hunks_between(repo, stored.old, stored.new), []
@@ -130,37 +97,7 @@ def _new(hunk: Hunk) -> slice:
     return slice(hunk.new_start, hunk.new_end)
 
 
-def _mark(path: str, before: bytes | None, after: bytes | None) -> Stroke:
-    old, new = ((content or b"").split(b"\n") for content in (before, after))
-    start = in_common(old, new)
-    end = len(old) - in_common(old[start:][::-1], new[start:][::-1])
-    had, has = Counter(old[start:end]), Counter(new[start : len(new) - len(old) + end])
-    wrote, removed = (
-        tuple(filter(None, _checksums(list(each)))) for each in (has - had, had - has)
-    )
-    beside = tuple(filter(None, _checksums([*old[start - 1 : start], *old[end : end + 1]])))
-    return Stroke(path, time.time(), zlib.crc32(before or b""), start, end, wrote, removed, beside)
-
-
-def _checksums(lines: Sequence[bytes]) -> list[int]:
-    """Zero for a blank line or a lone bracket, which is nobody's."""
-    return [zlib.crc32(line.strip()) if re.search(rb"[\w\x80-\xff]", line) else 0 for line in lines]
-
-
 def _describe(here: Presence, other: Agent, lines: list[Lines]) -> str:
     is_own = other.id == here.agent.id and not here.agent.subagent
     who = "your subagent" if is_own else "another agent"
     return f"{who} in this worktree is changing {describe_lines(lines)} (not committed yet)"
-
-
-def _marks(git_dir: str, agent: Agent) -> list[Stroke]:
-    marks = []
-    for line in (files.read_bytes(agent.file(git_dir, MARKS)) or b"").splitlines():
-        with contextlib.suppress(ValueError):  # cut short by a full disk
-            marks.append(from_json(Stroke, json.loads(line)))
-    return marks
-
-
-def _append(file: str, marks: list[Stroke]) -> None:
-    with contextlib.suppress(OSError), open(file, "ab", buffering=0) as log:
-        log.write("".join(f"{json.dumps(to_json(mark))}\n" for mark in marks).encode())

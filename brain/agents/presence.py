@@ -5,9 +5,11 @@ import json
 import os
 import time
 
+from brain.agents import marks
 from brain.agents.events import START, ClientEvent
 from brain.core import files
 from brain.core.records import to_json
+from brain.work import notes
 from brain.workspace.attendance import UNSAID, Agent, agents_in, read_agent
 from brain.workspace.workspace import Workspace
 
@@ -20,15 +22,27 @@ class Presence:
         agent, self._seen_at = Agent(event.agent, event.subagent), time.time()
         known = read_agent(agent.file(self._git_dir))
         agent = _with_process(known) if known else self._newcomer(agent, event)
+        self._before = (agent.last_seen(self._git_dir), agent.head)
         last_event = event.moment and f"{event.kind} {event.moment}"
         self.is_repeat = bool(last_event) and last_event == agent.last_event
         self.agent = known or agent
-        self._save(agent._replace(last_event=last_event), is_new=not known)
+        now = agent._replace(last_event=last_event, head=workspace.repo.head() or "")
+        is_still_stashing = self.is_repeat and agent.is_using_stash
+        self._save(now._replace(is_using_stash=is_still_stashing), is_new=not known)
+
+    def note_command(self) -> None:
+        """After a shell command: what it wrote is this agent's."""
+        repo, (began, head) = self.workspace.repo, self._before
+        if began:
+            marks.note_command(repo, self.agent, began, head, notes.load(repo).uncommitted)
+
+    def note_using_stash(self) -> None:
+        self._save(self.agent._replace(is_using_stash=True))
 
     def note_denied(self) -> None:
         """The edit that it has marked is not under way."""
         self._seen_at = time.time()
-        self._save(self.agent)
+        self._save(self.agent._replace(is_using_stash=False))
 
     def note_own_process(self) -> None:
         """For a process that lasts as long as the agent, unlike a hook."""
@@ -39,6 +53,11 @@ class Presence:
     def others(self) -> list[Agent]:
         """Some may have been killed: see `is_there`."""
         return [each for each in agents_in(self._git_dir) if each.key != self.agent.key]
+
+    def has_company(self) -> bool:
+        """Anywhere in the clone."""
+        git_dirs = self.workspace.repo.git_dirs()
+        return any(a.key != self.agent.key for each in git_dirs for a in agents_in(each))
 
     def note_heard(self, as_of: str) -> None:
         self._save(self.agent._replace(heard_as_of=as_of))
@@ -62,6 +81,8 @@ class Presence:
             arrived_at=time.time(),
             is_guest=bool(identity.session) and not (starts or is_owned),
             ancestors=processes.ancestors(),
+            client=event.client,
+            is_unannounced=event.may_be_unannounced and not starts,
         )
 
     def _save(self, agent: Agent, *, is_new: bool = False) -> None:
@@ -79,5 +100,6 @@ def _with_process(agent: Agent) -> Agent:
         return agent
     from brain.workspace import processes
 
-    lasting = (each for each in processes.ancestors() if each in agent.ancestors)
+    above = processes.ancestors()
+    lasting = (p for p in above if any(processes.is_same(p, each) for each in agent.ancestors))
     return agent._replace(ancestors=(), process=next(lasting, ""))

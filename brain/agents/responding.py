@@ -3,13 +3,15 @@
 import contextlib
 import re
 
-from brain.agents import news, tools
+from brain.agents import misplaced, news, tools
 from brain.agents.adapters import Adapter
 from brain.agents.edits import check_edits, note_event
 from brain.agents.events import (
     AFTER,
     BEFORE,
+    END,
     NOTHING,
+    REST,
     START,
     STOP,
     WORKTREE_ARGUMENT,
@@ -29,7 +31,7 @@ from brain.core.records import Json
 from brain.core.text import quoted, shell_words
 from brain.gate.commit import workspace_at_head
 from brain.git import adding
-from brain.workspace.attendance import Agent
+from brain.workspace.attendance import Agent, agents_in
 from brain.workspace.workspace import Workspace
 
 _BRIEFING_LIMIT = 9_900
@@ -43,6 +45,9 @@ _UP_TO_A_HUMAN = (
 )
 # No trouble with claims may keep an agent from the command that would mend it.
 _WHATEVER_THE_TROUBLE = contextlib.suppress(BrainError, OSError)
+# A script that has neither is not parsed.
+_MAY_RUN_GIT = r"(?i)git(?!hub|lab|ignore)|brain|pre.commit|prek|husky|lefthook|\bpr checkout"
+_MAY_DELETE = r"\b(rm|mv|cp|unlink|truncate)\b|(?<!>)>(?![>&]| ?/dev/)"
 _MAY_SET_A_MODE = r"(?s)BRAIN_SESSION|brain.*(--m|call|mode)|mode.*brain"
 _ASK_YOUR_USER = "This is for a human to allow. Ask your user"
 
@@ -53,45 +58,65 @@ def respond(client: Adapter, event: ClientEvent) -> Response:
     if event.kind == NOTHING:
         return Response()
     if event.kind == START:
-        from brain.agents.briefing import briefing  # it and the next load the commands
-
-        return Response(context=briefing(event, _BRIEFING_LIMIT))
+        return Response(context=_briefing(event))
+    if event.kind in (BEFORE, AFTER):
+        is_first = event.may_be_unannounced and not _agents_of_its_client(event)
+        call = _Call(client, event, _briefing(event._replace(resumes=True)) if is_first else "")
+        return call.before() if event.kind == BEFORE else call.after()
     if event.kind == STOP:
         from brain.agents.going_on import at_stop
 
-        return Response(going_on=at_stop(event))
-    if event.kind not in (BEFORE, AFTER):
-        from brain.agents.sessions import leave
+        if going_on := at_stop(event):
+            return Response(going_on=going_on)
+        if event.may_be_unannounced and all(a.is_unannounced for a in _agents_of_its_client(event)):
+            event = event._replace(kind=END)
+        elif client.reports_an_end:
+            return Response()
+        else:
+            event = event._replace(kind=REST)
+    from brain.agents.sessions import leave
 
-        leave(event, client.patience)
-        return Response()
-    call = _Call(client, event)
-    return call.before() if event.kind == BEFORE else call.after()
+    leave(event, client.patience)
+    return Response()
+
+
+def _briefing(event: ClientEvent) -> str:
+    from brain.agents.briefing import briefing  # it loads the commands
+
+    return briefing(event, _BRIEFING_LIMIT)
+
+
+def _agents_of_its_client(event: ClientEvent) -> list[Agent]:
+    projects = repositories_of(event, offline=True)[:1]
+    agents = (a for repo in projects for each in repo.git_dirs() for a in agents_in(each))
+    return [each for each in agents if each.client == event.client]
 
 
 class _Call:
-    def __init__(self, client: Adapter, event: ClientEvent) -> None:
-        self._client, self._event = client, event
-        self._use = tools.use_of(event.tool)
+    def __init__(self, client: Adapter, event: ClientEvent, briefing: str) -> None:
+        self._client, self._event, self._briefing = client, event, briefing
+        self._use = tools.use_of(event.tool, event.arguments)
         self._findings: list[Finding] = []
         self._arguments: Json | None = None
         self._places: list[Presence] = []
 
     def before(self) -> Response:
         event, warning = self._event, ""
-        if self._use == tools.EDITS and (contents := tools.outcome(event.tool, event.arguments)):
+        contents = tools.outcome(event.tool, event.arguments) if self._use == tools.EDITS else {}
+        if contents:
             self._judge_edits(contents)
-        elif self._use == tools.RUNS and (script := tools.script_of(event.arguments)) is not None:
+        if not self._places:
+            with _WHATEVER_THE_TROUBLE:
+                for here in self._arrive():
+                    self._findings += note_event(here.workspace)
+                    self._prepare(here)
+        if self._use == tools.RUNS and (script := tools.script_of(event.arguments)) is not None:
             self._judge_command(script)
-        elif self._use in (tools.EDITS, tools.RUNS):
+        elif self._use in (tools.EDITS, tools.RUNS) and not contents:
             message = f"this call of {event.tool} has unknown arguments, and was not checked"
             self._findings.append(Finding("unchecked", WARNING, message, "Its commit will be."))
         elif not self._use:
             warning = f"git-brain: the tool {quoted(event.tool)} is unknown, and passes"
-        with _WHATEVER_THE_TROUBLE:
-            for here in [] if self._places else self._arrive():
-                self._findings += note_event(here.workspace)
-                self._prepare(here)
         answer = self._answer()._replace(warning=warning)
         for here in self._places if answer.denial else ():
             here.note_denied()
@@ -101,10 +126,17 @@ class _Call:
         with _WHATEVER_THE_TROUBLE:
             for here in self._arrive():
                 self._findings += note_event(here.workspace)
+                if self._use == tools.RUNS:
+                    here.note_command()
         return self._answer()
 
     def _judge_edits(self, contents: tools.Contents) -> None:
         for repo, paths in by_repository(contents):
+            agent = Agent(self._event.agent, self._event.subagent)
+            misplaced.refuse_the_wrong_checkout(repo, agent, paths)
+            if misplaced.wait_for_commit_hooks(repo, agent):
+                self._judge_edits(tools.outcome(self._event.tool, self._event.arguments))
+                return
             adding.begin_reading_changes(repo)  # git works while the edit is judged
             self._places.append(here := Presence(workspace_at_head(repo), self._event))
             self._findings += (_unless_misquoted(f, paths) for f in check_edits(here, paths))
@@ -120,18 +152,25 @@ class _Call:
                 self._findings += check_local_file(here.workspace, decode_leniently(content or b""))
 
     def _judge_command(self, script: str) -> None:
-        from brain.agents.discarding import check_discarding
+        spelt = re.sub(r"""\\\n|['"\\]""", "", script)
+        may_run_git = re.search(_MAY_RUN_GIT, spelt)
+        with _WHATEVER_THE_TROUBLE:
+            for here in self._places[:1]:
+                if may_run_git or (re.search(_MAY_DELETE, spelt) and here.has_company()):
+                    from brain.agents import shared_state
+
+                    self._findings += shared_state.check_script(script, here)
+        if not may_run_git:
+            return
         from brain.agents.shell_guard import check_command
 
         self._findings += check_command(script, self._is_guarded)
-        with _WHATEVER_THE_TROUBLE:
-            self._findings += check_discarding(script, self._event)
-        if re.search(_MAY_SET_A_MODE, script):
+        if re.search(_MAY_SET_A_MODE, spelt):
             from brain.agents.modes import check_script
 
             with _WHATEVER_THE_TROUBLE:
                 self._findings += check_script(script, _workspace_in)
-        if re.search(r"(?s)brain.*land", script):
+        if re.search(r"(?s)brain.*land", spelt):
             from brain.agents.landing_guard import check_landing
 
             with _WHATEVER_THE_TROUBLE:
@@ -171,7 +210,7 @@ class _Call:
         return self._places
 
     def _answer(self) -> Response:
-        here, heard = next(iter(self._places), None), ""
+        here, heard = next(iter(self._places), None), self._briefing
         for place in self._places:
             with _WHATEVER_THE_TROUBLE:
                 heard = paragraphs(heard, place.take_unsaid(), news.for_a_call(place))

@@ -4,9 +4,10 @@ import contextlib
 import json
 import time
 
-from brain.agents import going_on, neighbours, stays
-from brain.agents.events import END, REST, ClientEvent
+from brain.agents import going_on, marks, stays
+from brain.agents.events import CLEAR_OR_END, END, REST, ClientEvent
 from brain.agents.locating import repositories_of
+from brain.agents.presence import Presence
 from brain.claims.model import HELD, SESSIONS, WRITE, live_claims
 from brain.claims.rules import sessions
 from brain.coordination import background, claiming, leaving, syncing
@@ -16,19 +17,35 @@ from brain.core.scopes.scope import Scope
 from brain.gate.commit import workspace_at_head
 from brain.git.repository import Repository
 from brain.work import looking, notes, worktrees
-from brain.workspace.attendance import MARKS, Agent, agents_in, is_there
+from brain.workspace.attendance import MARKS, Agent, agents_in, is_deserted, is_there
 from brain.workspace.identity import Identity
 from brain.workspace.workspace import Workspace
 
 _LAST_SESSION = "agent-last-session"
+_TIME_TO_QUIT = 30.0
 
 
 def leave(event: ClientEvent, patience: float) -> None:
     """From every worktree that it was in. The remote hears of it even if the client cannot wait."""
     deadline = time.monotonic() + patience
     for place, repo in enumerate(repositories_of(event)):
+        if event.kind == CLEAR_OR_END and not place:
+            Presence(workspace_at_head(repo), event)  # by now it knows its client's process
+            background.start(repo, "see-off")
         if _leave_clone(repo, event, is_project=not place):
             background.start(repo, "flush", deadline - time.monotonic())
+
+
+def see_off(repo: Repository) -> bool:
+    """Ends the session once its clients have quit. Returns whether they did."""
+    deadline = time.monotonic() + _TIME_TO_QUIT
+    while not is_deserted(repo.git_dir):
+        if time.monotonic() > deadline or not agents_in(repo.git_dir):
+            return False
+        time.sleep(0.2)
+    for name in {each.id for each in agents_in(repo.git_dir)}:
+        _leave_clone(repo, ClientEvent(END, "", name), is_project=True)
+    return True
 
 
 def _leave_clone(repo: Repository, event: ClientEvent, *, is_project: bool) -> bool:
@@ -37,6 +54,7 @@ def _leave_clone(repo: Repository, event: ClientEvent, *, is_project: bool) -> b
     for git_dir in repo.git_dirs():
         gone = [a for a in agents_in(git_dir) if a.id == event.agent]
         gone = [a for a in gone if a.subagent == event.subagent or not event.subagent]
+        gone += _left_behind(gone, git_dir) if event.kind == END else []
         if event.kind == END and not event.subagent:
             _note_stays(repo, git_dir, gone)
         for agent in gone:
@@ -48,6 +66,13 @@ def _leave_clone(repo: Repository, event: ClientEvent, *, is_project: bool) -> b
     return ended
 
 
+def _left_behind(gone: list[Agent], git_dir: str) -> list[Agent]:
+    """Subagents that report no end go with the last of their client's chats."""
+    clients = {each.client for each in gone if not each.is_unannounced}
+    rest = [each for each in agents_in(git_dir) if each.client in clients and each not in gone]
+    return rest if all(each.is_unannounced for each in rest) else []
+
+
 def _note_stays(repo: Repository, git_dir: str, gone: list[Agent]) -> None:
     if gone and (theirs := worktrees.at(repo, git_dir)) and (session := Identity(theirs).session):
         with notes.locked(theirs):
@@ -56,11 +81,11 @@ def _note_stays(repo: Repository, git_dir: str, gone: list[Agent]) -> None:
 
 
 def _withdraw(agent: Agent, git_dir: str, kind: str) -> None:
-    if kind == REST:
+    if kind in (REST, CLEAR_OR_END):
         files.remove(agent.file(git_dir, MARKS))
         return
     if agent.subagent:
-        neighbours.bequeath(git_dir, agent)
+        marks.bequeath(git_dir, agent)
     agent.forget(git_dir)
 
 

@@ -7,30 +7,29 @@ signatures and the required check are for.
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 
-from brain.agents.shell import (
-    HOOKED,
+from brain.agents.shell.git_calls import HOOKED, GitCall, git_call, options_of
+from brain.agents.shell.programs import (
+    HOOK_MANAGERS,
+    UNKNOWN,
     ShellCommand,
     brain_arguments,
-    commands_in,
-    git_call,
+    makes_a_checkout,
     reached_from,
 )
+from brain.agents.shell.scripts import commands_in
 from brain.core.findings import ERROR, Finding
 
 _HUMAN_STEPS = ("answer", "approve", "revalidate", "run", "resume")
-_SEALS_WHAT_IS_APPROVED = r"revalidate( --json)? --approved( --json)?( \d?>>? ?[^\s#]*)*"
-_SEALS_NOTHING = r"revalidate( (?!-- )[^\s#<>]+)* --dry-run( .*)?"
-_TAKES_TEXT = ("-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--trailer")
-_ONLY_READS = ("status", "log", "diff", "show", "ls-files", "rev-parse", "fetch", "clone")
-_GUARDED_SETTING = r"(?i)(core\.hookspath|brain\.signers)\b"
+_SEALS_WHAT_IS_APPROVED = r"revalidate( --json)? --approved( --json)?"
+_SEALS_NOTHING = r"revalidate( (?!-- )\S+)* --dry-run( .*)?"
+_OUR_HOOKS = "pre-(commit|merge-commit|push)|(prepare-)?commit-msg|post-(commit|merge|rewrite)"
+_GUARDED_SETTING = rf"(?i:core\.hookspath|brain\.signers|hook\.(git-brain-)?({_OUR_HOOKS}))\b"
 _SWITCHES_HOOKS_OFF = (
-    r"(?is)HUSKY=0|SKIP=.*brain.*|BRAIN_HOOK_PROBE=.+|GIT_CONFIG_\w+=.*hookspath.*"
+    r"(?is)HUSKY=0|LEFTHOOK=(0|false)|(SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE)=.*brain.*"
+    rf"|BRAIN_HOOK_PROBE=.+|GIT_CONFIG_\w+=.*{_GUARDED_SETTING}.*"
 )
-
-_HOOK_FILES = r"\.git/(hooks|brain)\b"
-_SKIPS_HOOKS = "skips-hooks"
+_HOOK_FILE = rf"(?is)(.*)\.git/(hooks(/({_OUR_HOOKS}|.*\.legacy|.*[*{UNKNOWN}]))?|brain(/.*)?)"
 
 _A_HUMAN_S = (
     "Say what you need with `brain ask`, then go on with something else; a human does this."
@@ -45,51 +44,72 @@ _FREES_ANOTHER = Finding(
 
 def check_command(script: str, is_guarded: Callable[[str], bool] = lambda _: True) -> list[Finding]:
     """Hooks may be skipped in a folder that is not guarded. An unknown folder is passed as ""."""
-    findings, makes_a_repository = [], False
+    findings: list[Finding] = []
+    is_after_init = False
     for command in commands_in(script):
-        if command.program == "git" and git_call(command.arguments).command in ("init", "clone"):
-            makes_a_repository = True
-        for finding in _check(command):
-            folders = _affected_by(command, is_after_init=makes_a_repository)
-            if finding.code != _SKIPS_HOOKS or any(map(is_guarded, folders)):
-                findings.append(finding)
+        is_after_init |= makes_a_checkout(command) and "worktree" not in command.arguments
+        findings += _check_brain(brain_arguments(command))
+        for how, folder in _ways_round_the_hooks(command):
+            is_there = os.path.isdir(folder or "")
+            is_the_new_repository = is_after_init and folder is not None and not is_there
+            if not is_the_new_repository and is_guarded(folder if folder and is_there else ""):
+                findings.append(_skips_hooks(how))
     return list(dict.fromkeys(findings))
 
 
-def _affected_by(command: ShellCommand, *, is_after_init: bool) -> list[str]:
-    """A folder that is not there yet is taken for the new repository, if the script makes one."""
-    if command.words[0] == "export" or {"--global", "--system"} & set(command.arguments):
-        return [""]
-    folders = [command.folder]
-    if command.program != "git" and _disables_hooks(command.arguments):
-        found = (re.search(f"(.*){_HOOK_FILES}", word) for word in command.arguments)
-        folders = [reached_from(command.folder, each[1] or os.curdir) for each in found if each]
-    known = [folder for folder in folders if os.path.isdir(folder)]
-    return known if is_after_init or known == folders else [*known, ""]
+def _ways_round_the_hooks(command: ShellCommand) -> Iterator[tuple[str, str | None]]:
+    """Each with the folder that it holds for, or None if it holds for all."""
+    program, call = command.program, git_call(command.arguments)
+    if program == "export" or (program == "git" and call.command in HOOKED):
+        for word in (each for each in command.lead if re.fullmatch(_SWITCHES_HOOKS_OFF, each)):
+            yield word.partition("=")[0], None if program == "export" else command.folder
+    if program == "git":
+        is_everywhere = options_of(call).has("global", "system")
+        yield from ((how, None if is_everywhere else command.folder) for how in _git_s_ways(call))
+    elif program in HOOK_MANAGERS and "uninstall" in command.arguments:
+        yield f"{program} uninstall", command.folder
+    elif re.match("(agent )?uninstall", " ".join(_step(brain_arguments(command)))):
+        yield "uninstalling", command.folder
+    for word in _files_disabled(command):
+        path = reached_from(command.folder, word)
+        if found := re.fullmatch(_HOOK_FILE, os.path.realpath(path) if path else word):
+            yield "changing git's hook files", reached_from(command.folder, found[1] or ".")
 
 
-def _check(command: ShellCommand) -> Iterator[Finding]:
-    name, arguments = command.program, command.arguments
-    if command.words[0] == "export" or any(w.rpartition("/")[2] == "git" for w in command.words):
-        switches = (word for word in command.lead if re.fullmatch(_SWITCHES_HOOKS_OFF, word))
-        yield from (_skips_hooks(word.partition("=")[0]) for word in switches)
-    if name == "git":
-        yield from _check_git(arguments)
-    elif name in ("pre-commit", "prek") and "uninstall" in arguments:
-        yield _skips_hooks(f"{name} uninstall")
-    elif name in ("rm", "mv", "chmod", "unlink") and _disables_hooks(arguments):
-        yield _skips_hooks(f"{name} on git's hooks")
-    yield from _check_brain(brain_arguments(command))
+def _git_s_ways(call: GitCall) -> Iterator[str]:
+    options = options_of(call)
+    if call.command in HOOKED and any(re.search(_GUARDED_SETTING, s) for s in call.settings):
+        yield "overriding that setting"
+    if call.command in HOOKED and options.has("no-verify"):
+        yield "--no-verify"
+    if call.command == "config" and not options.has("get", "get-all", "get-regexp"):
+        operands = options.named
+        is_removal = options.has("unset", "unset-all", "remove-section") or "unset" in operands[:1]
+        keys = operands if is_removal or "remove-section" in operands else operands[:-1]
+        if any(re.match(_GUARDED_SETTING, key) for key in keys):
+            yield "changing that setting"
 
 
-def _disables_hooks(arguments: Sequence[str]) -> bool:
-    is_enabling = any(re.fullmatch(r"[ugoa]*\+x|7[0-7]{2}", word) for word in arguments)
-    return not is_enabling and any(re.search(_HOOK_FILES, word) for word in arguments)
+def _files_disabled(command: ShellCommand) -> list[str]:
+    program, arguments = command.program, command.arguments
+    operands = [word for word in arguments if not word.startswith("-")]
+    if program == "chmod" and any(re.fullmatch(r"[ugoa]*\+r?w?x|0?7[0-7]{2}", w) for w in operands):
+        operands = []
+    elif program in ("cp", "ln"):
+        operands = [word for word in operands[-1:] if not re.search("hooks/?$", word)]
+    elif program not in ("rm", "mv", "chmod", "unlink", "truncate"):
+        is_in_place = program == "sed" and any(re.match("-i|--in", word) for word in arguments)
+        operands = operands if is_in_place or (program == "tee" and "-a" not in arguments) else []
+    return [*operands, *command.overwrites]
+
+
+def _step(arguments: Sequence[str]) -> list[str]:
+    words = [word for word in arguments if not word.startswith("-") and word != "brain"]
+    return [] if {"-h", "--help"} & set(arguments) else words
 
 
 def _check_brain(arguments: Sequence[str]) -> Iterator[Finding]:
-    words = [word for word in arguments if not word.startswith("-") and word != "brain"]
-    if not words or {"-h", "--help"} & set(arguments):
+    if not (words := _step(arguments)):
         return
     if re.fullmatch(f"{_SEALS_WHAT_IS_APPROVED}|{_SEALS_NOTHING}", " ".join(arguments)):
         return
@@ -101,50 +121,14 @@ def _check_brain(arguments: Sequence[str]) -> Iterator[Finding]:
         yield Finding("human-step", ERROR, "cancelling a task is a human's step", _A_HUMAN_S)
     elif words[0] == "ui" and any(word.startswith("--a") for word in arguments):
         yield Finding("human-step", ERROR, "answering on the page is a human's step", _A_HUMAN_S)
-    elif words[0] == "uninstall" or words[:2] == ["agent", "uninstall"]:
-        yield _skips_hooks("uninstalling")
 
 
 def _releases_for_another(words: Sequence[str], arguments: Sequence[str]) -> bool:
     if words[:2] == ["call", "claims.release"]:
-        return "-" in arguments or any("session" in word for word in words[2:])
+        return "-" in arguments or any(re.search(f"session|{UNKNOWN}", w) for w in words[2:])
     return words[0] == "release" and any(re.match("--s", word) for word in arguments)
 
 
-def _check_git(arguments: Sequence[str]) -> Iterator[Finding]:
-    settings, command, options = git_call(arguments)
-    overrides = any(re.search(_GUARDED_SETTING, setting) for setting in settings)
-    if overrides and command not in _ONLY_READS:
-        yield _skips_hooks("overriding that setting")
-    if command == "config" and _changes_guarded_setting(options):
-        yield _skips_hooks("changing that setting")
-    elif command in HOOKED and _has_no_verify(command, options):
-        yield _skips_hooks("--no-verify")
-
-
-def _changes_guarded_setting(options: Sequence[str]) -> bool:
-    for word, following in pairwise([*options, "--"]):
-        if re.match(_GUARDED_SETTING, word):
-            has_value = not re.match(r"-|\d?>", following)
-            return has_value or any("unset" in option for option in options)
-    return False
-
-
-def _has_no_verify(command: str, options: Sequence[str]) -> bool:
-    is_text = False
-    for word in options:
-        if word == "--" and not is_text:
-            break
-        # Git takes any unambiguous abbreviation, and -n among other letters of `commit`.
-        is_long = len(word) >= len("--no-veri") and "--no-verify".startswith(word)
-        is_short = command == "commit" and re.match(r"-[aeiopqsvz]*n", word)
-        if not is_text and (is_long or is_short):
-            return True
-        is_text = not is_text and bool(re.fullmatch(r"-[a-z]*[mF]", word) or word in _TAKES_TEXT)
-    return False
-
-
 def _skips_hooks(how: str) -> Finding:
-    return Finding(
-        _SKIPS_HOOKS, ERROR, f"{how} would get round git-brain's checks", _KEEP_THE_HOOKS
-    )
+    message = f"{how} would get round git-brain's checks"
+    return Finding("skips-hooks", ERROR, message, _KEEP_THE_HOOKS)

@@ -8,6 +8,7 @@ from typing import Any
 
 from brain.agents.locating import UNKNOWN, content_of
 from brain.core.encoding import decode_leniently, encode_like
+from brain.core.records import field
 from brain.core.text import unix_newlines
 
 Contents = dict[str, bytes | None]
@@ -15,22 +16,30 @@ Contents = dict[str, bytes | None]
 
 EDITS, RUNS, IS_OURS, IS_HARMLESS = "edits", "runs", "is ours", "is harmless"
 _USES = {
-    EDITS: "(multi|notebook)?edit|write(_file)?|create|delete|(apply_)?patch|(str_?)?replace",
-    RUNS: "bash|(power)?shell|run_shell_command",
+    EDITS: "(multi|notebook)?edit|(write|create)(_?file)?|delete|(apply_?)?patch|editfiles"
+    "|(str_?)?replace(_editor)?|(multi_)?replace_string_in_file|insert_edit_into_file"
+    "|edit_notebook_file",
+    RUNS: "bash|(power)?shell|run_shell_command|run_in_terminal|runterminalcommand",
     IS_OURS: "mcp__git-brain__.*",
-    IS_HARMLESS: "(mcp|git-brain|read|grep|list|web|todo).*|view|glob|ls|agent|task|skill",
+    IS_HARMLESS: "(mcp|git-brain|read|grep|list|web|todo|get_|manage_|fetch_).*|.*_search|view|glob"
+    "|ls|agent|task|skill|runsubagent|create_directory",
 }
 _PATH = ("notebook_path", "file_path", "filePath", "path")
 _CONTENT = ("content", "contents", "file_text")
-_OLD, _NEW = ("old_string", "old_str", "oldString"), ("new_string", "new_str", "newString")
+_OLD, _NEW = (
+    ("old_string", "old_str", "oldString"),
+    ("new_string", "new_str", "newString", "insert_text"),
+)
 _EVERYWHERE = ("replace_all", "replaceAll", "allow_multiple")
 _PATCH = ("command", "patchText", "patch", "input")
 _LINE_BREAK = r"(?:\r\n|\r|\n)"
 _ANY_QUOTES = str.maketrans({'"': '["\u201c\u201d]', "'": "['\u2018\u2019]"})
 
 
-def use_of(tool: str) -> str:
+def use_of(tool: str, arguments: Any = None) -> str:
     """Empty for one that is unknown."""
+    if (fields := _fields(arguments)).get("command") == "view" and "path" in fields:
+        return IS_HARMLESS
     return next((use for use, names in _USES.items() if re.fullmatch(names, tool.lower())), "")
 
 
@@ -45,6 +54,9 @@ def names_a_folder(arguments: Any) -> bool:
 def outcome(tool: str, arguments: Any) -> Contents:
     """Empty if the arguments name no file."""
     fields = _fields(arguments)
+    if several := _edits_by_file(fields):
+        edited = (outcome(tool, {"path": path, "edits": each}) for path, each in several.items())
+        return {path: content for each in edited for path, content in each.items()}
     if not (path := _text(fields, *_PATH)):
         from brain.agents.patches import apply_patch
 
@@ -60,6 +72,15 @@ def outcome(tool: str, arguments: Any) -> Contents:
     for edit in edits if isinstance(edits, list) else [fields]:
         text = _replaced(text, edit) if text is not None and isinstance(edit, dict) else None
     return {path: UNKNOWN if text is None else encode_like(before, text)}
+
+
+def _edits_by_file(fields: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Of a tool that names several. A bare name is an edit that cannot be worked out."""
+    found: dict[str, list[Any]] = {}
+    for edit in (*field(fields, "replacements", list), *field(fields, "files", list)):
+        if path := edit if isinstance(edit, str) else _text(_fields(edit), *_PATH):
+            found.setdefault(path, []).append(edit)
+    return found
 
 
 def _with_cell(text: str, edit: Mapping[str, Any]) -> bytes:
@@ -85,6 +106,9 @@ def _with_cell(text: str, edit: Mapping[str, Any]) -> bytes:
 
 def _replaced(text: str, edit: Mapping[str, Any]) -> str | None:
     old, new = _text(edit, *_OLD), _text(edit, *_NEW)
+    if old is None and new is not None and isinstance(after := edit.get("insert_line"), int):
+        lines = re.findall(r"[^\n]*\n|[^\n]+", text)
+        return "".join([*lines[:after], new.removesuffix("\n") + "\n", *lines[after:]])
     if old is None or new is None:
         return None
     # The tools see every line ending as a line feed, and keep the file's own.

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 
 from brain.cli.standing_down import if_removed
+from brain.commands.support import cut_off
 from brain.coordination import background, sender, syncing
 from brain.core import files
 from brain.core.errors import BadInput, BrainError, CannotEvaluate
@@ -31,7 +32,7 @@ def _pre_push(repo: Repository, arguments: list[str]) -> list[Finding]:
         return check_push(repo, [ref], os.environ.get("PRE_COMMIT_REMOTE_NAME", ""))
     listed = sys.stdin.buffer.read()
     refs = [PushedRef(*line.rsplit(" ", 3)[:3]) for line in to_text(listed).split("\n") if line]
-    findings = check_push(repo, refs, arguments[0])
+    findings = cut_off.reworded(repo, check_push(repo, refs, arguments[0]))
     if not has_error(findings) and lfs.is_used(repo):
         folder = HookFolder.of(repo)
         if folder and scripts.keeps_lfs_out(folder.path / "pre-push"):
@@ -70,6 +71,13 @@ def _flush(repo: Repository, arguments: list[str]) -> list[Finding]:
     return syncing.sync_unasked(workspace_at_head(repo))
 
 
+def _see_off(repo: Repository, arguments: list[str]) -> list[Finding]:
+    """In the background, after a client has ended a conversation and may be about to quit."""
+    from brain.agents.sessions import see_off
+
+    return _flush(repo, arguments) if see_off(repo) else []
+
+
 def _send(repo: Repository, arguments: list[str]) -> list[Finding]:
     sender.send(workspace_at_head(repo))
     return []
@@ -95,6 +103,7 @@ _HOOKS: dict[str, Callable[[Repository, list[str]], list[Finding]]] = {
     "trailer": _trailer,
     "sync": _sync,
     "flush": _flush,
+    "see-off": _see_off,
     "send": _send,
     "mend": _mend,
 }

@@ -36,6 +36,7 @@ from brain.ledger.operations import Outcome
 from brain.workspace.workspace import Workspace
 
 _MOST_OPTIONS, _LONGEST_OPTION = 20, 200
+_STAYS_HERE = "This clone has no remote. Unless a human works in it, ask in your own answer too."
 
 RefOption = Annotated[str | None, Option("this branch's change, instead of the staged one")]
 
@@ -90,6 +91,7 @@ def ask(workspace: Workspace, given: Ask) -> Report:
     if patience:
         return _wait_for(workspace, decision_in(outcome), patience)
     body = [*shapes.decision_lines(decision_in(outcome)), "The answer will come to `brain inbox`."]
+    body += [] if workspace.upstream.remote_name else [_STAYS_HERE]
     return decision_report(outcome, body)
 
 

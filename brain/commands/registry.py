@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from brain.claims.model import acting_session
+from brain.commands.support import cut_off
 from brain.commands.support.access import GRANTED, OPEN
 from brain.commands.support.report import Report
 from brain.config.in_force import trusted_policy
 from brain.config.upstream import Upstream
-from brain.core.errors import BadInput, CannotEvaluate
+from brain.core.errors import BadInput, CannotEvaluate, Denied
 from brain.core.findings import Finding
 from brain.core.text import did_you_mean
 from brain.gate import watch_list
@@ -90,10 +91,13 @@ class Tool(NamedTuple):
         warnings = self._check_policy(workspace)
         try:
             report = self.handler(workspace, given)
+        except Denied as error:
+            raise cut_off.refusal(workspace.repo, error) from None
         finally:
             if self.writes:
                 prepare_commits(workspace.repo)
-        return report._replace(findings=[*warnings, *report.findings])
+        findings = cut_off.reworded(workspace.repo, [*warnings, *report.findings])
+        return report._replace(findings=findings)
 
     def _check_policy(self, workspace: Workspace) -> list[Finding]:
         if self.access not in (OPEN, GRANTED) or not workspace.identity.session:

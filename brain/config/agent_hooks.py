@@ -23,7 +23,7 @@ GUARDED = (*HOOKS_IN.values(), CLAUDE_LOCAL, ".codex/config.toml")
 
 def runs_own_hooks(client: str, folder: str) -> bool:
     """Of those that also run Claude Code's: whether this project has ours in their own file."""
-    if client not in ("copilot", "cursor"):
+    if (client := "copilot" if client == "vscode" else client) not in ("copilot", "cursor"):
         return False
     folder = os.path.abspath(folder)
     while not os.path.lexists(f"{folder}/.git") and folder != os.path.dirname(folder):

@@ -136,6 +136,13 @@ def stamp(path: str) -> str:
     return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"
 
 
+def changed_at(path: str) -> float:
+    """Deleting a file changes its folder."""
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return os.lstat(path).st_ctime
+
+
 def age(path: str) -> float:
     """In seconds. A file that is absent, or dated in the future, is endlessly old."""
     with contextlib.suppress(OSError):

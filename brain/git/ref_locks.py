@@ -68,10 +68,10 @@ def _stays(lock: str) -> bool:
 
 def _is_open(file: str) -> bool:
     """As far as the system shows."""
-    processes = filter(str.isdecimal, files.list_folder("/proc"))
-    for folder, _, descriptors in (each for p in processes for each in os.walk(f"/proc/{p}/fd")):
-        for descriptor in descriptors:
-            with contextlib.suppress(OSError):
-                if os.readlink(f"{folder}/{descriptor}") == file:
-                    return True
+    import psutil
+
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if any(each.path == file for each in process.open_files()):
+                return True
     return False

@@ -118,11 +118,11 @@ _UNKNOWN = ActionSource("SET_THE_OWNER_/git-brain", f"v{__version__}")
 _PLACEHOLDER = re.compile(rf"{_UNKNOWN.repository}(/actions/\w+)@\S+".encode())
 
 
-def parse_source(typed: str) -> ActionSource:
+def parse_source(typed: str, option: str = "--actions-from") -> ActionSource:
     if match := re.fullmatch(f"({REPOSITORY})@({REF})", typed.strip(), re.ASCII):
         return ActionSource(match[1], match[2])
     hint = "Write OWNER/REPO@REF: git-brain's repository on GitHub, and a tag or commit."
-    raise BadInput("usage", f"--actions-from {typed!r} names no action", hint)
+    raise BadInput("usage", f"{option} {typed!r} names no repository and ref", hint)
 
 
 def installed_source() -> ActionSource | None:

@@ -87,9 +87,7 @@ class Note(NamedTuple):
             return True
         if path in self.stamps:
             return files.stamp(file) != self.stamps[path].rstrip("?")
-        while not os.path.lexists(file):  # deleting a file changes its folder
-            file = os.path.dirname(file)
-        return os.lstat(file).st_ctime > self.looked_at - _FILE_CLOCK_LAG
+        return files.changed_at(file) > self.looked_at - _FILE_CLOCK_LAG
 
 
 def load(repo: Repository) -> Note:

@@ -29,6 +29,18 @@ class Agent(NamedTuple):
     """The nearest that was still above its second: the client."""
     heard_as_of: str = ""
     last_event: str = ""
+    client: str = ""
+    is_unannounced: bool = False
+    """Its client reported no start, as for a subagent that it does not tell from a chat."""
+    head: str = ""
+    """The commit that was checked out at its last event."""
+    is_using_stash: bool = False
+    """Its present command puts something in the stash, and takes it out again."""
+
+    def is_apart_from(self, other: "Agent") -> bool:
+        """A subagent works for its parent, so on its parent's lines too."""
+        may_be_kin = self.client == other.client and (self.is_unannounced or other.is_unannounced)
+        return not (may_be_kin or (other.id == self.id and other.subagent in ("", self.subagent)))
 
     def file(self, git_dir: str, kind: str = RECORD) -> str:
         return os.path.join(_folder(git_dir), self.key + kind)

@@ -3,26 +3,34 @@
 import contextlib
 import os
 import platform
+from collections.abc import Iterator
 
 import psutil
 
 _NEAREST = 5
+_CLOCK_DRIFT = 30
 
 
 def ancestors() -> tuple[str, ...]:
     with contextlib.suppress(psutil.Error):
-        return tuple(f"{each.pid} {_machine()}" for each in psutil.Process().parents()[:_NEAREST])
+        return tuple(_name(each.pid) for each in psutil.Process().parents()[:_NEAREST])
     return ()
 
 
 def own() -> str:
-    return f"{os.getpid()} {_machine()}"
+    return _name(os.getpid())
+
+
+def is_same(one: str, other: str) -> bool:
+    return one.partition(" ")[0] == other.partition(" ")[0]
 
 
 def has_ended(process: str) -> bool:
     """False for one that this process could not see, as in another container."""
-    pid, _, machine = process.partition(" ")
-    if machine != _machine():
+    pid, host, namespace, booted, *_ = [*process.split(" "), "", "", ""]
+    # A Mac takes another name on each network.
+    is_same_boot = booted.isdecimal() and abs(int(booted) - psutil.boot_time()) < _CLOCK_DRIFT
+    if namespace != _namespace() or not (host == _host() or is_same_boot):
         return False
     try:
         return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
@@ -30,6 +38,21 @@ def has_ended(process: str) -> bool:
         return isinstance(error, psutil.NoSuchProcess)
 
 
-def _machine() -> str:
-    namespace = "/proc/self/ns/pid"
-    return f"{platform.node()} {os.readlink(namespace) if os.path.islink(namespace) else ''}"
+def running_in(folder: str) -> Iterator[str]:
+    """The command lines of the processes whose working folder this is."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if process.cwd() == folder:
+                yield " ".join(process.cmdline())
+
+
+def _name(pid: int) -> str:
+    return f"{pid} {_host()} {_namespace()} {psutil.boot_time():.0f}"
+
+
+def _host() -> str:
+    return platform.node().replace(" ", "-")
+
+
+def _namespace() -> str:
+    return os.readlink(link) if os.path.islink(link := "/proc/self/ns/pid") else ""

@@ -14,7 +14,7 @@ def send(checkout, payload, *arguments):
 
 class Agent:
     def __init__(self, checkout, name="one", subagent=None):
-        self.checkout = checkout
+        self.checkout, self.name = checkout, name
         self._ids = {"session_id": name} | ({"agent_id": subagent} if subagent else {})
 
     def event(self, name, **fields):
@@ -36,6 +36,12 @@ class Agent:
         before = self.event("PreToolUse", **call).expecting(0)
         self.checkout.run("sh", "-c", command)
         return before.text + self.event("PostToolUse", **call).expecting(0).text
+
+    def denial(self, command):
+        """Empty if the command would be let through. It is not run."""
+        done = self.event("PreToolUse", tool_name="Bash", tool_input={"command": command})
+        assert "could not check" not in done.text, done.text
+        return done.err if done.code else ""
 
     def write(self, content, path=APP, code=0, carries_out=True):
         given = {"file_path": str(self.checkout.path / path), "content": content}

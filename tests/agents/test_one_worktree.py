@@ -191,44 +191,6 @@ def test_under_exclusive_claims_too(a, b):
     eventually(lambda: b.holder("README.md") == b.holder("new.py") == a.session)
 
 
-def test_git_may_not_discard_another_agent_s_lines(sharer):
-    def is_denied(agent, command):
-        return (
-            agent.event("PreToolUse", tool_name="Bash", tool_input={"command": command}).code == 2
-        )
-
-    one, two = Agent(sharer).start(), Agent(sharer, "two").start()
-    one.edit("line 20\n", "mine\n")
-    two.edit("line 1\n", "other\n", "lib.py")
-    one.write("new\n", "fresh/new.py")
-    discarding = [
-        f"git checkout -- {APP}",
-        "git restore .",
-        "git reset --hard",
-        "ls && git stash",
-        f"cd fresh && git restore ../{APP}",
-        "git -C fresh checkout -- ..",
-        "git clean -fd",
-        "git switch --discard-changes main",
-        "git stash push -u fresh",
-        "git stash push -m x",
-    ]
-    harmless = [
-        "git restore lib.py",
-        "git restore --staged .",
-        "git stash list",
-        "git stash push -- lib.py",
-        "git stash push -m mine lib.py",
-        "git checkout -b x",
-        "git checkout main",
-        "git clean -nd",
-        "cd fresh && git checkout .",
-        "cd .. && git reset --hard",
-    ]
-    assert [command for command in discarding + harmless if is_denied(two, command)] == discarding
-    assert not is_denied(one, f"git restore {APP}")
-
-
 def test_a_sweep_is_told_where_it_meets_a_claim(sharer, rival):
     rival.brain("claim", "lib.py")
     said = Agent(sharer).start().shell("mkdir o; for n in $(seq 201); do :>o/$n; done; :>lib.py")

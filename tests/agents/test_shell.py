@@ -30,6 +30,33 @@ GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath git commit
 chmod -x .git/hooks/pre-commit
 rm -f .git/hooks/pre-commit
 brain uninstall
+rtk git commit -n
+mise exec -- git commit -n
+mise exec python -- git commit -n
+mise exec -c 'git commit -n'
+direnv exec . brain approve x
+nix develop --command git push --no-verify
+sudo -u git git commit -n
+uvx --from git-brain brain approve x
+git commit -m ";" --no-verify
+git commit -m x >/dev/null --no-verify
+git -c hook.pre-commit.enabled=false commit
+git -c hook.git-brain-pre-push.command=true push
+git config set hook.git-brain-pre-commit.enabled false
+git -c alias.ci='commit -n' ci
+git -c 'alias.ok=!brain approve' ok x
+git rebase --exec 'git commit --amend -n' main
+G=git; $G commit -n
+"$(command -v git)" commit $'-\x6e'
+g() { git "$@"; }; g commit -n
+for how in -q -n; do git commit $how; done
+echo 'git commit -n' | sh
+bash <<<'brain approve x'
+LEFTHOOK=0 sh -c 'git commit -m x'
+HUSKY=0; export HUSKY
+cd .git/hooks && rm pre-{commit,push}
+echo 'exit 0' > .git/hooks/pre-commit
+python -m pre_commit uninstall
 """.strip().split("\n")
 PASSED = r"""
 brain ask 'Please approve this?'
@@ -52,6 +79,15 @@ cat .git/hooks/pre-commit
 chmod +x .git/hooks/post-merge
 HUSKY=0 npm ci
 git -c core.hooksPath=/dev/null status
+git commit -m x # never --no-verify
+git commit -uno -m x
+git -c hook.lint.enabled=false commit
+rm .git/hooks/pre-commit.sample
+echo ok >> .git/hooks/pre-commit
+ssh host git commit -n
+gh pr create --title brain --body 'brain approve'
+pipx install git-brain pre-commit
+never() { git commit -n; }
 """.strip().split("\n")
 MESSAGE = "git commit -m \"$(cat <<'EOF'\nDon't skip hooks\n\nbrain approve is for humans\nEOF\n)\""
 
@@ -64,7 +100,10 @@ def test_denied(command):
     assert check_command(command)
 
 
-@pytest.mark.parametrize("command", [*PASSED, MESSAGE])
+@pytest.mark.parametrize(
+    "command",
+    [*PASSED, MESSAGE, "gh pr create -F - <<'PR-BODY'\nbrain approve x\n$(git commit -n)\nPR-BODY"],
+)
 def test_passed(command):
     assert check_command(command) == []
 
@@ -76,6 +115,19 @@ def test_passed(command):
 )
 def test_a_human_s_step_is_found_whatever_follows_it(pieces):
     assert check_command("brain approve x;" + "".join(pieces))
+
+
+def test_a_long_chain_is_read_to_its_end():
+    assert check_command("true && " * 3000 + "brain approve x")
+
+
+def test_the_parser_is_loaded_only_for_a_command_that_could_matter(a):
+    def loads_it(command):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        done = a.with_env(PYTHONPROFILEIMPORTTIME="1").agent_hook("PreToolUse", **call)
+        return "tree_sitter_bash" in done.err
+
+    assert list(map(loads_it, ["rm -r build && pytest >out", "g'i't status"])) == [False, True]
 
 
 def test_through_the_hook(world):

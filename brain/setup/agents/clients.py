@@ -144,9 +144,10 @@ def _copilot() -> Client:
         handler = {"type": "command", "bash": bash, "powershell": command, "timeoutSec": timeout}
         return Hook(event, handler, tools)
 
+    edits = ("edit", "create", "apply_patch", "str_replace_editor")
     hooks = [
         hook("sessionStart", _START),
-        hook("preToolUse", _BEFORE, "edit", "create", "apply_patch", "bash", "powershell"),
+        hook("preToolUse", _BEFORE, *edits, "bash", "powershell"),
         hook("postToolUse", _AFTER),
         hook("agentStop", _END),
         hook("subagentStop", _END),
@@ -199,9 +200,10 @@ def _cursor() -> Client:
             event, {"command": f"{IF_INSTALLED}{COMMAND} cursor", "timeout": timeout}, tools
         )
 
+    tools = ("Shell", "Write", "Edit", "StrReplace", "Delete", "ApplyPatch")
     hooks = [
         hook("sessionStart", _START),
-        hook("preToolUse", _BEFORE, "Shell", "Write", "Edit", "StrReplace", "Delete"),
+        hook("preToolUse", _BEFORE, *tools),
         hook("postToolUse", _AFTER),
         hook("stop", _END),
         hook("sessionEnd", _END),

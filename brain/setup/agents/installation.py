@@ -11,6 +11,7 @@ from brain.core import files
 from brain.core.encoding import decode
 from brain.core.errors import BadInput
 from brain.git.repository import Repository
+from brain.setup.agents import cloud
 from brain.setup.agents.clients import Client, all_clients
 from brain.setup.agents.settings import Settings
 from brain.setup.exclusions import set_excluded
@@ -25,9 +26,16 @@ class _Rewrite(NamedTuple):
     after: bytes | None
 
 
-def install(repo: Repository, clients: Sequence[Client]) -> list[str]:
+def install(repo: Repository, clients: Sequence[Client], cloud_script: str = "") -> list[str]:
     """The files changed. All are read before any is written."""
-    rewrites = [_rewrite(repo, each, each.with_ours) for each in _settings_of(clients)]
+    setups = _cloud_setups(clients, cloud_script) if cloud_script else []
+    for each in setups:
+        _rewrite(repo, each, each.with_ours)
+    return list(dict.fromkeys(_put_in(repo, _settings_of(clients)) + _put_in(repo, setups)))
+
+
+def _put_in(repo: Repository, wanted: list[Settings]) -> list[str]:
+    rewrites = [_rewrite(repo, each, each.with_ours) for each in wanted]
     for path, before, after in rewrites:
         if before != after:
             found = {"before": _original(repo, path, before), "after": after}
@@ -43,7 +51,8 @@ def uninstall(repo: Repository, clients: Sequence[Client]) -> list[str]:
     """Byte for byte, if a file has not been edited since. What another client uses stays."""
     others = [c for c in all_clients(repo.root).values() if c not in clients]
     in_use = {_file(repo, s) for s in _settings_of(c for c in others if is_installed(repo, c))}
-    return _take_out(repo, [s for s in _settings_of(clients) if _file(repo, s) not in in_use])
+    own = [each for each in _settings_of(clients) if _file(repo, each) not in in_use]
+    return _take_out(repo, own + [each for each in _cloud_setups(clients) if has_ours(repo, each)])
 
 
 def uninstall_untracked(repo: Repository) -> None:
@@ -103,6 +112,10 @@ def _settings_of(clients: Iterable[Client]) -> list[Settings]:
     return list({each.path: each for client in clients for each in client.settings}.values())
 
 
+def _cloud_setups(clients: Iterable[Client], script: str = "") -> list[Settings]:
+    return [cloud.SETUPS[client.name](script) for client in clients if client.name in cloud.SETUPS]
+
+
 def _file(repo: Repository, settings: Settings) -> str:
     """People link one client's file to another's."""
     return os.path.realpath(os.path.join(repo.root, settings.path))
@@ -116,7 +129,7 @@ def _rewrite(repo: Repository, settings: Settings, edit: Callable[[str], str]) -
         text = edit(saved.as_stored)
     except ValueError as error:
         hint = "Correct it, then run this again. Nothing was changed."
-        code = "bad-toml" if path.endswith(".toml") else "bad-json"
+        code = {".toml": "bad-toml", ".yml": "bad-yaml"}.get(os.path.splitext(path)[1], "bad-json")
         line = getattr(error, "lineno", None)
         raise BadInput(code, f"this cannot be read: {error}", hint, path=path, line=line) from None
     if text == saved.as_stored:

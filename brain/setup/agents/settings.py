@@ -7,7 +7,7 @@ Both raise ValueError for a text that the client could not read either.
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from brain.config.agent_hooks import COMMAND
 from brain.core.records import EMPTY, Json
@@ -16,6 +16,15 @@ from brain.setup.agents import json_text
 SERVER = "git-brain"
 IF_INSTALLED = "command -v brain >/dev/null || exec echo '{}'; "
 """Some clients deny every call if a hook cannot start, as for a teammate without git-brain."""
+
+
+class Settings(Protocol):
+    @property
+    def path(self) -> str: ...
+
+    def with_ours(self, text: str) -> str: ...
+
+    def without_ours(self, text: str) -> str: ...
 
 
 class Hook(NamedTuple):
@@ -152,9 +161,6 @@ class Plugin(NamedTuple):
 
     def without_ours(self, text: str) -> str:
         return "" if text.startswith(self.source.partition("\n")[0]) else text
-
-
-Settings = JsonSettings | TomlSettings | Plugin
 
 
 def _is_ours(handler: object) -> bool:

@@ -1,0 +1,340 @@
+"""What a command would do to the state that agents in one clone share. Nothing is decided here."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from brain.agents.shell.git_calls import Options, git_call, options_of
+from brain.agents.shell.programs import UNKNOWN, ShellCommand
+from brain.agents.shell.scripts import paths_named
+from brain.git.repository import Repository
+
+TRACKED, STAGED, NEW, IGNORED = "tracked", "staged", "new", "ignored"
+TAKE, DISCARD, STASH, MOVE, DELETE = "take", "discard", "stash", "move", "delete or overwrite"
+_EVERYTHING = (":/",)
+
+
+class Changes(NamedTuple):
+    """It takes or removes uncommitted changes of these kinds."""
+
+    verb: str
+    kinds: Sequence[str]
+    pathspecs: Sequence[str] = _EVERYTHING
+    source: str = ""
+    """The commit whose files it writes, over untracked ones too."""
+
+
+class Deletion(NamedTuple):
+    """A file or a folder goes, wherever it is."""
+
+    path: str
+
+
+class Removal(NamedTuple):
+    """Worktrees go: those in a folder, or those whose path ends in a name."""
+
+    folder: str = ""
+    name: str = ""
+    spared: str = ""
+
+
+class Switch(NamedTuple):
+    """The checkout leaves its branch."""
+
+    to: str = ""
+
+
+class Rewrite(NamedTuple):
+    """A branch loses the commits that `kept` does not lead to. No name means the checkout's."""
+
+    branch: str = ""
+    kept: str = ""
+
+
+class Revert(NamedTuple):
+    revisions: Sequence[str]
+
+
+class Stashing(NamedTuple):
+    """An entry goes on top of the stash."""
+
+
+class Unstashing(NamedTuple):
+    verb: str
+    entry: str = "0"
+    """Or UNKNOWN, for all of them."""
+
+
+Effect = Changes | Deletion | Removal | Switch | Rewrite | Revert | Stashing | Unstashing
+_Effects = Iterator[Effect]
+
+
+def on_files(command: ShellCommand) -> list[Deletion]:
+    """Those that need no repository to be worked out."""
+    words = [word for word in command.arguments if not word.startswith("-")]
+    if command.program in ("mv", "cp") and words:
+        targets = paths_named(command.folder, words[-1])
+        words = words[:-1] * (command.program == "mv") + [t for t in targets if os.path.isfile(t)]
+    elif command.program not in ("rm", "unlink", "truncate"):
+        words = []
+    names = [*words, *command.overwrites]
+    return [Deletion(path) for name in names for path in paths_named(command.folder, name)]
+
+
+def matters(command: ShellCommand) -> bool:
+    if command.program == "gh":
+        return list(command.arguments[:2]) == ["pr", "checkout"]
+    return command.program == "git" and git_call(command.arguments).command in _OF_COMMAND
+
+
+def in_repository(command: ShellCommand, repo: Repository) -> list[Effect]:
+    if command.program == "gh":
+        return [Switch()]
+    call = git_call(command.arguments)
+    if (options := options_of(call)).has("help", "dry-run"):
+        return []
+    folder = command.folder if os.path.isdir(command.folder) else repo.root
+    return list(_OF_COMMAND[call.command](_Git(repo, folder, call.settings), options))
+
+
+class _Git(NamedTuple):
+    repo: Repository
+    folder: str
+    settings: Sequence[str]
+
+    def is_revision(self, name: str) -> bool:
+        """For a word that could also be a path. One that names no file may be a remote's branch."""
+        env = {"GIT_LITERAL_PATHSPECS": "0"}
+        listed = self.repo.git.attempt("-C", self.folder, "ls-files", "--", name, env=env)
+        is_path = listed.out or os.path.lexists(os.path.join(self.folder, name))
+        return bool(commit_named(self.repo, name)) or not is_path
+
+    def is_on(self, key: str) -> bool:
+        given = [each[2:].lower() for each in self.settings if each.lower().startswith(f"-c{key}")]
+        value = given[-1].partition("=")[2] or "true" if given else self.repo.setting(key)
+        return value.lower() not in ("", "false", "no", "off", "0")
+
+
+def commit_named(repo: Repository, name: str) -> str:
+    """Empty if there is none. Unlike the object reader, this survives any revision's syntax."""
+    found = repo.git.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^0")
+    return "" if found.code else found.text
+
+
+def _paths(options: Options, named: Sequence[str]) -> Sequence[str]:
+    is_open = options.has("pathspec-from-file") or any(UNKNOWN in each for each in named)
+    return _EVERYTHING if is_open else named
+
+
+def _add(git: _Git, options: Options) -> _Effects:
+    paths = _paths(options, options.named) or _EVERYTHING * options.has("all", "update", "p", "i")
+    if not options.has("intent-to-add"):
+        yield Changes(TAKE, [TRACKED] if options.has("update") else [TRACKED, NEW], paths)
+
+
+def _commit(git: _Git, options: Options) -> _Effects:
+    paths = _EVERYTHING if options.has("all") else _paths(options, options.named)
+    yield Changes(TAKE, [TRACKED], paths)
+    if options.has("include") or not (paths or options.has("only")):
+        yield Changes(TAKE, [STAGED])
+    if options.has("amend"):
+        yield Rewrite(kept="HEAD^")
+
+
+def _reset(git: _Git, options: Options) -> _Effects:
+    if options.has("hard", "merge"):
+        kinds = [TRACKED] if options.has("hard") else [STAGED]
+        yield Changes(DISCARD, kinds, source="".join(options.operands[:1]))
+    if len(options.operands) == 1 and not options.paths and git.is_revision(options.operands[0]):
+        yield Rewrite(kept=options.operands[0])
+
+
+def _clean(git: _Git, options: Options) -> _Effects:
+    kinds = [IGNORED] if options.has("X") else [NEW, IGNORED] if options.has("x") else [NEW]
+    yield Changes(DISCARD, kinds, paths := _paths(options, options.named) or ["."])
+    if (
+        sum(name == "force" for name, _ in options.pairs) > 1
+    ):  # then it takes the worktrees inside this one too
+        named = (name.replace(":/", f"{git.repo.root}/") for name in paths)
+        folders = (path for name in named for path in paths_named(git.folder, name))
+        yield from (Removal(folder, spared=git.repo.root) for folder in folders)
+
+
+def _restore(git: _Git, options: Options) -> _Effects:
+    if options.has("worktree") or not options.has("staged"):
+        source = options.given.get("source", "")
+        yield Changes(DISCARD, [TRACKED], _paths(options, options.named), source)
+
+
+def _checkout(git: _Git, options: Options) -> _Effects:
+    named = options.operands
+    has_source = bool(named) and (options.paths is not None or git.is_revision(named[0]))
+    if paths := _paths(options, [*named[has_source:], *(options.paths or ())]):
+        yield Changes(DISCARD, [TRACKED], paths, "".join(named[:has_source]))
+        return
+    yield from [Changes(DISCARD, [TRACKED])] if UNKNOWN in "".join(named) else []
+    yield from _switch(git, options)
+
+
+def _switch(git: _Git, options: Options) -> _Effects:
+    start = "".join(options.operands[:1])
+    if options.has("force", "discard-changes"):
+        yield Changes(DISCARD, [TRACKED], source=start)
+    if replaced := options.given.get("B") or options.given.get("force-create"):
+        yield Rewrite(replaced, start or "HEAD")
+    made = replaced or next(filter(None, map(options.given.get, ("b", "create", "orphan"))), "")
+    if options.has("detach") or (made or start) not in ("", "HEAD", git.repo.branch()):
+        yield Switch(made or start)
+
+
+def _stash(git: _Git, options: Options) -> _Effects:
+    action, *rest = options.operands or ["push"]
+    if action in ("push", "save"):
+        named = [*rest, *(options.paths or ())] if action == "push" else []
+        kinds = [STAGED if options.has("staged") else TRACKED]
+        kinds += [NEW] * options.has("include-untracked", "all") + [IGNORED] * options.has("all")
+        yield Changes(STASH, kinds, _paths(options, named) or _EVERYTHING)
+        yield Stashing()
+    elif action in ("pop", "apply", "drop", "branch"):
+        yield from [Switch(rest.pop(0))] if action == "branch" and rest else []
+        yield Unstashing(action, *rest[:1])
+    elif action == "clear":
+        yield Unstashing("drop", UNKNOWN)
+
+
+def _branch(git: _Git, options: Options) -> _Effects:
+    names, is_forced = options.named, options.has("force", "M", "C")
+    if options.has("remotes") or not names:
+        return
+    if options.has("delete", "D"):
+        yield from map(Rewrite, names)
+    elif options.has("move", "M", "copy", "C"):
+        source = names[0] if names[1:] else git.repo.branch()
+        yield from [Rewrite(source)] if options.has("move", "M") else []
+        yield from [Rewrite(names[-1], source)] if is_forced else []
+    elif is_forced:
+        yield Rewrite(names[0], names[1] if names[1:] else "HEAD")
+
+
+def _update_ref(git: _Git, options: Options) -> _Effects:
+    ref, new, *_ = [*options.named, "", ""]
+    if ref == "refs/stash":
+        yield Unstashing("drop", UNKNOWN)
+    elif ref == "HEAD" or ref.startswith("refs/heads/") or UNKNOWN in ref:
+        name = "" if ref == "HEAD" else ref.removeprefix("refs/heads/")
+        yield Rewrite(name, "" if options.has("d") else new)
+
+
+def _refspecs(git: _Git, options: Options) -> _Effects:
+    """Of a fetch, or a push to this very clone. Git itself refuses an update that is not forced."""
+    for source, _, target in (each.partition(":") for each in options.named[1:]):
+        if target and (options.has("force") or source[:1] in ("", "+")):
+            yield Rewrite(target.removeprefix("refs/heads/").replace("*", UNKNOWN))
+
+
+def _push(git: _Git, options: Options) -> _Effects:
+    if options.named[:1] == ["."]:
+        yield from map(Rewrite, options.named[1:]) if options.has("delete") else ()
+        yield from _refspecs(git, options)
+
+
+def _rebase(git: _Git, options: Options) -> _Effects:
+    upstream, branch, *_ = [*options.named, "", ""]
+    if options.has("abort", "skip"):
+        yield Changes(DISCARD, [TRACKED])
+    elif not options.has("continue", "quit", "edit-todo", "show-current-patch"):
+        yield from [Switch(branch)] if branch not in ("", "HEAD", git.repo.branch()) else []
+        yield from _autostash(git, options, "rebase.autostash")
+        yield Rewrite("" if branch == "HEAD" else branch, upstream)
+
+
+def _pull(git: _Git, options: Options) -> _Effects:
+    keys = (f"branch.{git.repo.branch()}.rebase", "pull.rebase")
+    is_by_default = not options.has("no-rebase", "ff-only") and any(map(git.is_on, keys))
+    rebases = options.given.get("rebase", "" if is_by_default else "false") != "false"
+    yield from _autostash(git, options, "rebase.autostash" if rebases else "merge.autostash")
+    yield from [Rewrite()] if rebases else []
+
+
+def _merge(git: _Git, options: Options) -> _Effects:
+    yield from _given_up(git, options) if options.has("abort") else ()
+    yield from _autostash(git, options, "merge.autostash") if options.named else ()
+
+
+def _autostash(git: _Git, options: Options, key: str) -> _Effects:
+    if options.has("autostash") or (git.is_on(key) and not options.has("no-autostash")):
+        yield Changes(STASH, [TRACKED])
+
+
+def _given_up(git: _Git, options: Options) -> _Effects:
+    yield from [Changes(DISCARD, [STAGED])] if options.has("abort", "skip") else []
+
+
+def _revert(git: _Git, options: Options) -> _Effects:
+    yield from _given_up(git, options)
+    yield from [Revert(options.named)] if options.named else []
+
+
+def _reflog(git: _Git, options: Options) -> _Effects:
+    """The stash is a reflog."""
+    if options.named[:1] in (["expire"], ["delete"], ["drop"]) and (
+        options.has("all") or any(re.match("(refs/)?stash", each) for each in options.named)
+    ):
+        yield Unstashing("drop", UNKNOWN)
+
+
+def _worktree(git: _Git, options: Options) -> _Effects:
+    if replaced := options.given.get("B"):
+        yield Rewrite(replaced, options.named[2] if options.named[2:] else "HEAD")
+    if options.named[:1] in (["remove"], ["move"]) and options.named[1:]:
+        paths = list(filter(os.path.isdir, paths_named(git.folder, options.named[1])))
+        yield from map(Removal, paths) if paths else [Removal(name=options.named[1])]
+
+
+def _when(effect: Callable[[Options], Effect], *needed: str) -> Callable[[_Git, Options], _Effects]:
+    """For a command that has one effect, given all of those options, unless it is `--cached`."""
+
+    def effects(git: _Git, options: Options) -> _Effects:
+        if all(map(options.has, needed)) and not options.has("cached", "check", "prefix"):
+            yield effect(options)
+
+    return effects
+
+
+def _discard_named(options: Options) -> Effect:
+    return Changes(DISCARD, [TRACKED], _paths(options, options.named) or _EVERYTHING)
+
+
+_OF_COMMAND: dict[str, Callable[[_Git, Options], _Effects]] = {
+    "add": _add,
+    "am": _given_up,
+    "apply": _when(lambda _: Changes(DISCARD, [TRACKED]), "reverse"),
+    "bisect": lambda _, options: iter([Switch()] * (options.named[:1] == ["start"])),
+    "branch": _branch,
+    "checkout": _checkout,
+    "checkout-index": _when(_discard_named, "force"),
+    "cherry-pick": _given_up,
+    "clean": _clean,
+    "commit": _commit,
+    "fetch": _refspecs,
+    "filter-branch": _when(lambda _: Rewrite(UNKNOWN)),
+    "filter-repo": _when(lambda _: Rewrite(UNKNOWN)),
+    "merge": _merge,
+    "mv": _when(lambda options: Changes(MOVE, [TRACKED, NEW], _paths(options, options.named[:-1]))),
+    "pull": _pull,
+    "push": _push,
+    "read-tree": _when(lambda _: Changes(DISCARD, [TRACKED]), "u", "reset"),
+    "rebase": _rebase,
+    "reflog": _reflog,
+    "reset": _reset,
+    "restore": _restore,
+    "revert": _revert,
+    "rm": _when(_discard_named, "force"),
+    "stage": _add,
+    "stash": _stash,
+    "switch": _switch,
+    "symbolic-ref": lambda _, options: iter(map(Switch, options.named[1:2])),
+    "update-ref": _update_ref,
+    "worktree": _worktree,
+}
