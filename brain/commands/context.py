@@ -126,6 +126,8 @@ def _audit_everywhere(workspace: Workspace) -> Report:
         for line in (
             one_line(f"{each['path']} is tampered in {each['where']}: {each['problem']}"),
             *(f"  > {shown}" for shown in each["difference"].splitlines()),
+            *([f"  To put it back: `{each['next']}`"] if each["next"] else []),
+            f"  To accept it: `{each['vouch']}`",
         )
     ]
     data = Audited(entries=[], tampered=found)

@@ -1,5 +1,6 @@
 """The Event Lab observes and simulates, on the work tree's pack. It never governs."""
 
+import json
 import os
 from dataclasses import dataclass
 from itertools import islice
@@ -25,6 +26,8 @@ from brain.guardian.packs import ValidPack, pack_in_work_tree, read_pack_file
 from brain.guardian.scenarios import MadeUpEvent, Scenario
 from brain.workspace.workspace import Workspace
 
+_MOST_COUNTED = 1000
+
 
 class EventTypeJson(TypedDict):
     name: str
@@ -48,6 +51,8 @@ class Seen(shapes.EventJson):
 
 class Stream(TypedDict):
     events: list[Seen]
+    more: int
+    """How many were left out. It stops counting at 1,000."""
 
 
 class Simulated(TypedDict):
@@ -136,8 +141,11 @@ def stream(workspace: Workspace, given: ReadStream) -> Report:
         CommitFiles(repo, head), workspace.entries_folder, lambda: workspace.signers
     )
     valid_pack = pack_in_work_tree(workspace).valid_pack()
-    of_branch = events.diff_events(valid_pack, verifier, changes)[:limit]
-    of_ledger = islice((e for e in workspace.ledger.events() if e.type in known), limit)
+    of_branch = events.diff_events(valid_pack, verifier, changes)
+    logged = (event for event in workspace.ledger.events() if event.type in known)
+    of_ledger = list(islice(logged, limit))
+    more = min(len(of_branch[limit:]) + len(list(islice(logged, _MOST_COUNTED))), _MOST_COUNTED)
+    of_branch = of_branch[:limit]
     seen = [
         Seen(**shapes.event_json(e._replace(at=clock.now())), source="branch") for e in of_branch
     ]
@@ -147,7 +155,8 @@ def stream(workspace: Workspace, given: ReadStream) -> Report:
         for e in seen
     ]
     body = TextTable("", ("When", "Event", "What"), rows) if rows else "No event has been seen."
-    return Report(Stream(events=seen), [body])
+    rest = [f"And {more:,}{' or' * (more == _MOST_COUNTED)} more."] if more else []
+    return Report(Stream(events=seen, more=more), [body, *rest])
 
 
 @tool("lab.inspect", inspection.Inspected)
@@ -187,7 +196,9 @@ def dry_run(workspace: Workspace, given: DryRun) -> Report:
 def save(workspace: Workspace, given: Save) -> Report:
     """Save a scenario in the pack, expecting what it gives now. Its own name updates it."""
     valid_pack = pack_in_work_tree(workspace).require()
-    name, scenario = checked_name(given.name, "a scenario"), _scenario(valid_pack, given.scenario)
+    saved = scenarios.saved_scenarios(valid_pack).get(given.name)
+    name = given.name if saved else checked_name(given.name, "a scenario")
+    scenario = _scenario(valid_pack, given.scenario)
     outcome = scenarios.dry_run(valid_pack, scenario)
     differences = scenarios.mismatches(scenario.expect, outcome.result)
     refusals = [each for each in outcome.findings if each.code != "binding-error"]
@@ -201,12 +212,14 @@ def save(workspace: Workspace, given: Save) -> Report:
     stored = scenario.model_copy(update={"expect": outcome.result}).model_dump(
         exclude_defaults=True
     )
-    text = yaml.dump(stored, Dumper=_Dumper, sort_keys=False, allow_unicode=True).encode()
-    path = f"{valid_pack.brain_folder}{scenarios.SCENARIOS_FOLDER}{name}.yml"
-    saved = scenarios.saved_scenarios(valid_pack).get(name)
+    path = saved or f"{valid_pack.brain_folder}{scenarios.SCENARIOS_FOLDER}{name}.yml"
+    if path.lower().endswith(".json"):
+        text = f"{json.dumps(stored, indent=2, ensure_ascii=False)}\n".encode()
+    else:
+        text = yaml.dump(stored, Dumper=_Dumper, sort_keys=False, allow_unicode=True).encode()
     if saved and given.version:
         _refuse_if_edited(valid_pack, saved, given.version)
-    if saved == path and (given.replace or given.scenario == name):
+    if saved and (given.replace or given.scenario == name):
         text = scenarios.opening_comments(valid_pack, path) + text
         files.write_atomically(os.path.join(workspace.repo.root, path), text)
     else:

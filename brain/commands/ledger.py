@@ -9,9 +9,11 @@ from typing_extensions import TypedDict
 from brain.claims import overview
 from brain.claims.model import HELD, SESSIONS, WAITING, Claim, live_claims
 from brain.claims.teamwork import MARKS, SIGNALS, SUPERVISOR_RUN
+from brain.claims.work import LANDING_TURNS
 from brain.commands.arguments import Argument
 from brain.commands.registry import Input, tool
 from brain.commands.support import inputs, shapes
+from brain.commands.support.alarms import AlarmJson, Alarms, alarm_lines
 from brain.commands.support.board import WaitJson, sessions_table, wait_json, waits_table
 from brain.commands.support.report import Block, Report, TextTable
 from brain.commands.support.work import WorkJson, work_blocks, work_json
@@ -20,7 +22,7 @@ from brain.core import clock, times
 from brain.core.findings import WARNING, Finding
 from brain.core.scopes.scope import Scope, ScopeIndex
 from brain.core.scopes.typed import real_scope
-from brain.core.text import counted, listed
+from brain.core.text import counted, fold, listed
 from brain.decisions.model import open_decisions
 from brain.supervisor.model import CONFLICTS
 from brain.workspace.workspace import Workspace
@@ -46,6 +48,9 @@ class SupervisorJson(TypedDict):
 class Status(TypedDict):
     session: str | None
     work: list[WorkJson]
+    landing: list[str]
+    """The branches that a machine is testing now."""
+    alarms: list[AlarmJson]
     claims: list[shapes.ClaimJson]
     sessions: list[shapes.SessionJson]
     decisions: list[shapes.DecisionJson]
@@ -62,6 +67,8 @@ class Status(TypedDict):
 class PathClaims(TypedDict):
     path: str
     claims: list[shapes.ClaimJson]
+    matches: list[str]
+    """If there is no such path: those that end in it. `claims` then has theirs too."""
 
 
 class Holders(TypedDict):
@@ -106,11 +113,16 @@ def status(workspace: Workspace, given: Look) -> Report:
     silent = [
         s.id for s in sessions if overview.is_silent(s, claims, awaited, now, policy.claim_ttl)
     ]
+    late = overview.late_collisions(claims)
     collisions = [
         CollisionJson(path=c.late.scope, first=c.first.session, late=c.late.session, lines=c.lines)
-        for c in overview.late_collisions(claims)
+        for c in late
     ]
-    work = work_json(workspace, overview.work_rows(state, claims, waits, now, policy.claim_ttl))
+    rows = overview.work_rows(state, claims, waits, now, policy.claim_ttl)
+    alarms = Alarms(workspace, rows, work := work_json(workspace, rows)).all(late, silent)
+    landing = [
+        b for turn in state[LANDING_TURNS].values() if turn.until > now for b in turn.branches
+    ]
     unread = sum(signal.is_pending_for(caller) for signal in state[SIGNALS].values())
     outbox, last_run = workspace.ledger.outbox_size(), state[MARKS].get(SUPERVISOR_RUN)
 
@@ -120,6 +132,8 @@ def status(workspace: Workspace, given: Look) -> Report:
         f"Supervisor: {'ran ' + times.relative(last_run.at, now) if last_run else 'never run'}",
     ]
     body[:0] = [*work_blocks(work), ""] if work else []
+    if landing:
+        body.append(f"Landing:    {listed(landing)}")
     if unread:
         body.append(f"Inbox:      {counted(unread, 'signal')}; see `brain inbox`")
     body += (
@@ -129,12 +143,7 @@ def status(workspace: Workspace, given: Look) -> Report:
         body.append(waits_table(waits, now))
     if sessions:
         body.append(sessions_table(sessions, claims, silent, now))
-    if collisions:
-        rows = [(c["path"], c["lines"], c["first"], c["late"]) for c in collisions]
-        body.append(TextTable("Collisions", ("File", "Where", "Lands first", "Came later"), rows))
-    if conflicts:
-        coming = [(" and ".join(c.branches), listed(c.files)) for c in conflicts]
-        body.append(TextTable("Coming merge conflicts", ("Between", "In"), coming))
+    body += alarm_lines(alarms)
     if decisions:
         body += [
             "",
@@ -144,6 +153,8 @@ def status(workspace: Workspace, given: Look) -> Report:
     data: Status = {
         "session": caller.session or None,
         "work": work,
+        "landing": landing,
+        "alarms": alarms,
         "claims": [shapes.claim_json(claim, now) for claim in claims],
         "sessions": [shapes.session_json(session, claims) for session in sessions],
         "decisions": [shapes.decision_json(decision) for decision in decisions],
@@ -165,20 +176,25 @@ def who(workspace: Workspace, given: Who) -> Report:
     """Show who has claimed these paths."""
     scopes = inputs.scopes(workspace, given.paths)
     findings = [*_refresh(workspace, given), *inputs.misread_scopes(workspace, scopes, "ask about")]
-    index = ScopeIndex((c.area, c) for c in live_claims(workspace.ledger.read(), clock.now()))
+    claims = live_claims(workspace.ledger.read(), clock.now())
+    index = ScopeIndex((claim.area, claim) for claim in claims)
 
-    def touching(scope: Scope) -> list[Claim]:
-        names = (scope, real_scope(scope, workspace.repo.root))
+    def touching(*wanted: Scope) -> list[Claim]:
+        names = (name for each in wanted for name in (each, real_scope(each, workspace.repo.root)))
         return list({c.id: c for name in names for c in index.overlapping(name)}.values())
 
-    found = {scope.text: touching(scope) for scope in scopes}
-    session = workspace.identity.session
+    paths: list[PathClaims] = []
+    body: list[Block] = []
+    for scope in scopes:
+        matches = [] if touching(scope) else _ending_in(workspace, scope.text, claims)
+        found = touching(scope, *map(Scope.of_path, matches))
+        paths.append(PathClaims(path=scope.text, claims=shapes.claims_json(found), matches=matches))
+        name = listed(matches) or scope.text
+        table = shapes.claims_table(name, found, workspace.identity.session)
+        body.append(table if found else f"{name} is unclaimed.")
     return Report(
-        {"paths": [{"path": path, "claims": shapes.claims_json(c)} for path, c in found.items()]},
-        [
-            shapes.claims_table(path, claims, session) if claims else f"{path} is unclaimed."
-            for path, claims in found.items()
-        ],
+        Holders(paths=paths),
+        body,
         findings,
     )
 
@@ -209,6 +225,14 @@ def sync(workspace: Workspace, given: inputs.Nothing) -> Report:
     claims = counted(len(live), "claim")
     body = f"The ledger is up to date ({_whereabouts(workspace)}): {claims}{sent}."
     return Report({"sent": waiting, "claim_count": len(live)}, [body], findings)
+
+
+def _ending_in(workspace: Workspace, name: str, claims: list[Claim]) -> list[str]:
+    """For a bare file name, or the end of a path."""
+    if inputs.exists(workspace, name):
+        return []
+    known = {*workspace.repo.git("ls-files", "-z").text.split("\0"), *(c.scope for c in claims)}
+    return sorted(path for path in known if fold(path).endswith(f"/{fold(name)}"))
 
 
 def _provisional(workspace: Workspace) -> set[str]:

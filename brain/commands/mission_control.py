@@ -16,6 +16,7 @@ from brain.core.text import one_line
 from brain.gate.proposal import Branch
 from brain.gate.pull_request import foresee_errors
 from brain.guardian.inspector import MissionInspector
+from brain.guardian.packs import governing_pack
 from brain.guardian.tasks import DONE
 from brain.workspace.workspace import Workspace
 
@@ -26,6 +27,7 @@ class Flowmap(MissionStatus):
     dispatch_ready: bool
     source: str
     """Where the mission's documents were read."""
+    pack_source: str
     lands: bool | None
     """Whether the check would pass this branch's commits. Null if it has none."""
     next: str
@@ -59,6 +61,7 @@ def read_flowmap(workspace: Workspace, given: ReadFlowmap) -> Report:
         digest=standing["change_digest"],
         dispatch_ready=evaluation.is_dispatch_ready,
         source=evaluation.facts.source,
+        pack_source=governing_pack(workspace).source,
         lands=None if obstacles is None else not obstacles,
         next=step.text,
         command=step.command,
@@ -83,7 +86,8 @@ def _shown(data: Flowmap) -> list[Block]:
     heading = (
         f"Mission {data['mission']} is at the stage {data['mode']} (pack {data['pack']}{draft})."
     )
-    body: list[Block] = [one_line(heading), one_line(f"It was read from {data['source']}."), ""]
+    sources = f"It was read from {data['source']}, and its pack from {data['pack_source']}."
+    body: list[Block] = [one_line(heading), one_line(sources), ""]
     body += flowmap.draw(data)
     if tasks := data["tasks"]:
         rows = [

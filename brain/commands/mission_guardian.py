@@ -22,8 +22,15 @@ from brain.guardian import catalogues
 from brain.guardian.comparison import Compared, compare
 from brain.guardian.layout import UNAVAILABLE
 from brain.guardian.pack.loading import PACK_FILES, Loaded
-from brain.guardian.packs import NO_PACK, pack_in_commit, pack_in_work_tree, read_pack
-from brain.guardian.scenarios import MadeUpEvent
+from brain.guardian.packs import (
+    NO_PACK,
+    PackLookup,
+    if_outdated,
+    pack_in_commit,
+    pack_in_work_tree,
+    read_pack,
+)
+from brain.guardian.scenarios import MadeUpEvent, unreadable_scenarios
 from brain.workspace.workspace import Workspace
 
 
@@ -72,7 +79,10 @@ def check_pack(workspace: Workspace, given: Validate) -> Report:
     loaded = read_pack(files, folder, tracked_in=files, strict=given.strict)
     if loaded is None and files.beneath(folder):
         raise _no_pack_in(folder)
-    return _validation_report(loaded)
+    if loaded and (valid := PackLookup(loaded, files, workspace.entries_folder).valid_pack()):
+        loaded = loaded._replace(findings=[*loaded.findings, *unreadable_scenarios(valid)])
+    report = _validation_report(loaded)
+    return report._replace(findings=[*report.findings, *if_outdated(workspace)])
 
 
 def check_pack_at(typed: str, workspace: Workspace | None, *, strict: bool) -> Report:

@@ -29,6 +29,10 @@ class Received(TypedDict):
     signals: list[shapes.SignalJson]
 
 
+class Recent(Received):
+    more: int
+
+
 @dataclass
 class Send(Input):
     type: Annotated[str, Argument(f"one of {', '.join(SIGNAL_TYPES)}")]
@@ -88,7 +92,7 @@ def inbox(workspace: Workspace, given: ReadInbox) -> Report:
     return Report(data, body or ["No signals."], findings)
 
 
-@tool("signals.recent", Received)
+@tool("signals.recent", Recent)
 def recent(workspace: Workspace, given: ReadRecent) -> Report:
     """Show everyone's signals as last fetched, newest first, and mark none as read.
 
@@ -101,5 +105,6 @@ def recent(workspace: Workspace, given: ReadRecent) -> Report:
         for signal in newest[: inputs.count(given.limit)]
     ]
     body = [line for signal in shown for line in in_full(signal)]
-    data = Received(signals=[shapes.signal_json(signal) for signal in shown])
+    data = Recent(signals=list(map(shapes.signal_json, shown)), more=len(newest) - len(shown))
+    body += [f"And {data['more']:,} more."] if data["more"] else []
     return Report(data, body or ["No signals."])

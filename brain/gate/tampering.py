@@ -1,27 +1,35 @@
-"""Tampered entries wherever agents would read them: on the default branch, and in each worktree."""
+"""Tampered entries wherever agents would read them: on the default branch, and in each worktree.
+
+An entry counts too if it was verified, and has been overwritten or has lost its file or its seal.
+"""
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
 from brain.config import policy_files
 from brain.context.entries import TAMPERED
-from brain.context.layout import is_seal, seal_path, skills_over
+from brain.context.kinds import kind_of
+from brain.context.layout import SEALS_FOLDER, is_seal, seal_path, skills_over
 from brain.context.newcomers import in_work_tree
 from brain.context.review import difference
 from brain.context.sealed import entries_importing, importers, sealed_paths
 from brain.context.verifier import EntryVerifier
 from brain.core.errors import BadInput, BrainError
+from brain.core.text import shell_words
 from brain.decisions.excerpts import excerpt_from
+from brain.gate import restoring
 from brain.git import cache, graph
 from brain.git.files import CommitFiles
 from brain.git.repository import Repository
 from brain.git.worktree import WorkTreeFiles
 from brain.workspace.workspace import Workspace
 
-_MOST_SHOWN = 20
+_MOST_SHOWN = _MOST_SEARCHED = 20
 
 
 class TamperedJson(TypedDict):
@@ -29,19 +37,26 @@ class TamperedJson(TypedDict):
     where: str
     problem: str
     difference: str
+    next: str | None
+    """Puts the verified version back, from any folder. None if there has never been one."""
+    vouch: str
+    """Accepts the present version instead, in a checkout that has it."""
 
 
 def find_tampering(workspace: Workspace) -> list[TamperedJson]:
     repo, tip, signers = workspace.repo, workspace.upstream.tip(), workspace.signers
     folder = policy_files.folder_or_default(repo, tip or repo.head())
 
-    def on_the_default_branch() -> list[TamperedJson]:
-        verifier = EntryVerifier(CommitFiles(repo, tip), folder, lambda: signers)
-        where = workspace.upstream.label
-        return list(_among(repo, verifier, verifier.files.beneath(""), where, tip))
+    def at(commit: str | None) -> EntryVerifier:
+        return EntryVerifier(CommitFiles(repo, commit), folder, lambda: signers)
 
-    key = (tip, signers.text if signers else "")
-    found = cache.remembered(repo, "tampering", key, on_the_default_branch)
+    def on_the_default_branch() -> list[TamperedJson]:
+        place = _Place(repo, at(tip), tip, workspace.upstream.label, at)
+        paths = {*place.verifier.files.beneath(""), *_recently_sealed(repo, tip, folder)}
+        return list(place.among(paths, partial(restoring.on_default_branch, workspace)))
+
+    key = (tip, signers.text if signers else "", repo.common_dir)
+    found = cache.remembered(repo, "tampered", key, on_the_default_branch)
     for root in repo.worktree_roots():
         with contextlib.suppress(BrainError, OSError):  # it has been moved, or is being removed
             theirs = Repository(root, offline=True)
@@ -52,7 +67,8 @@ def find_tampering(workspace: Workspace) -> list[TamperedJson]:
             where = "this worktree" if place == "." else f"the worktree {place}"
             where += f", on {theirs.branch() or 'a detached HEAD'}"
             touched = _touched(theirs, verifier, tip)
-            found += _among(theirs, verifier, touched, where, theirs.head())
+            worktree = _Place(theirs, verifier, theirs.head(), where, at)
+            found += worktree.among(touched, partial(restoring.in_worktree, theirs))
     return found
 
 
@@ -77,16 +93,81 @@ def _touched(repo: Repository, verifier: EntryVerifier, default_tip: str | None)
     return touched - {""}
 
 
-def _among(
-    repo: Repository, verifier: EntryVerifier, paths: Iterable[str], where: str, head: str | None
-) -> Iterator[TamperedJson]:
-    enforced = (
-        path
-        for path in sorted(paths)
-        if verifier.is_native(path) or verifier.is_sealed(path) or verifier.why_needs_seal(path)
-    )
-    entries = map(verifier.inspect, filter(verifier.files.exists, enforced))
-    for place, entry in enumerate(each for each in entries if each.status == TAMPERED):
-        lines = difference(repo, verifier, entry.path, head) if place < _MOST_SHOWN else ()
-        shown = excerpt_from(list(lines))
-        yield TamperedJson(path=entry.path, where=where, problem=entry.problem, difference=shown)
+def _recently_sealed(repo: Repository, tip: str | None, folder: str) -> Iterator[str]:
+    """With those whose seal, or whose file, has since been deleted."""
+    recent = ("--first-parent", f"--max-count={_MOST_SEARCHED}", str(tip))
+    changes = graph.revisions(repo, *recent, paths=[folder + SEALS_FOLDER]) if tip else []
+    for commit in (tip, *(repo.objects.commit(f"{each}^") for each in changes)):
+        yield from (entry for entry, *_ in sealed_paths(repo, commit, folder) if entry)
+
+
+class _Place(NamedTuple):
+    repo: Repository
+    verifier: EntryVerifier
+    head: str | None
+    where: str
+    at: Callable[[str | None], EntryVerifier]
+
+    def among(
+        self, paths: Iterable[str], restore: Callable[[str, Sequence[str]], str]
+    ) -> Iterator[TamperedJson]:
+        problems = filter(None, map(self._problem, sorted(paths)))
+        for number, (path, problem) in enumerate(problems):
+            is_shown = number < _MOST_SHOWN and self.verifier.files.exists(path)
+            lines = difference(self.repo, self.verifier, path, self.head) if is_shown else ()
+            good = self._last_good(path) if number < _MOST_SHOWN else None
+            is_checkout = isinstance(self.verifier.files, WorkTreeFiles)
+            git = f"git -C {shell_words(self.repo.root)} " if is_checkout else ""
+            yield TamperedJson(
+                path=path,
+                where=self.where,
+                problem=problem,
+                difference=excerpt_from(list(lines)),
+                next=restore(good, self._parts(path, good)) if good else None,
+                vouch=f"{git}brain revalidate {shell_words(path)}",
+            )
+
+    def _problem(self, path: str) -> tuple[str, str] | None:
+        verifier = self.verifier
+        if not verifier.files.exists(path):
+            return (
+                (path, "it is sealed, and has been deleted") if verifier.is_sealed(path) else None
+            )
+        is_enforced = verifier.is_native(path) or verifier.is_sealed(path)
+        if not (is_enforced or verifier.why_needs_seal(path) or kind_of(path)):
+            return None
+        if (entry := verifier.inspect(path)).status == TAMPERED:
+            return path, entry.problem
+        if entry.is_verified or not self._last_good(path, was_verified=True):
+            return None
+        return (
+            path,
+            f"it was verified, and now {entry.problem}" if is_enforced else "its seal is gone",
+        )
+
+    def _last_good(self, path: str, *, was_verified: bool = False) -> str | None:
+        """The latest commit at which it was verified, or else not there yet."""
+        if not self.head:
+            return None
+        recent = ("--first-parent", f"--max-count={_MOST_SEARCHED}", self.head)
+        changes = graph.revisions(self.repo, *recent, paths=self._covered(self.verifier, path))
+        for commit in (self.head, *(self.repo.objects.commit(f"{each}^") for each in changes)):
+            then = self.at(commit)
+            if not then.files.exists(path):
+                if not then.is_sealed(path):
+                    return None if was_verified else commit
+            elif then.inspect(path).is_verified:
+                return commit
+        return None
+
+    def _parts(self, path: str, good: str) -> list[str]:
+        """Those that git knows of, there or here."""
+        both = (self.verifier, self.at(good))
+        paths = {each for verifier in both for each in self._covered(verifier, path)}
+        return sorted(each for each in paths if any(v.files.exists(each) for v in both))
+
+    def _covered(self, verifier: EntryVerifier, path: str) -> list[str]:
+        covered = [path, seal_path(verifier.folder, path)]
+        with contextlib.suppress(BadInput, OSError):
+            covered += verifier.covered_paths(path) if verifier.files.exists(path) else []
+        return covered

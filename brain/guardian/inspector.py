@@ -229,7 +229,8 @@ class MissionInspector:
             for binding in self.pack.event_policy
             if self.state[FIRED].get(fired_key(mission, binding.id))
         )
-        is_own_line = not self.named_missions or mission in self.named_missions
+        named = self.named_missions
+        is_own_line = mission in named if named else self.is_under_way(mission)
         matches, errors = self.matches(mission) if is_own_line else ([], [])
         own, landed = (read_folder(each, folder) for each in (self.line.files, self._landed))
         files, source, line = own, self.line.name, self.line

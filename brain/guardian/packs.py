@@ -11,8 +11,10 @@ from brain.config.upstream import Upstream
 from brain.context.entries import unreadable
 from brain.core.encoding import NOT_UTF8
 from brain.core.errors import BadInput, CannotEvaluate
-from brain.core.findings import ERROR, INFO, Finding
+from brain.core.findings import ERROR, INFO, WARNING, Finding
 from brain.core.scopes.idle import idle_globs
+from brain.core.text import shell_words
+from brain.git import graph
 from brain.git.files import CommitFiles, Files
 from brain.git.repository import Repository
 from brain.git.worktree import WorkTreeFiles
@@ -48,6 +50,7 @@ class PackLookup(NamedTuple):
     loaded: Loaded | None
     files: Files
     brain_folder: str
+    source: str = "this work tree"
 
     def valid_pack(self) -> ValidPack | None:
         if self.loaded is None or self.loaded.pack is None:
@@ -96,10 +99,31 @@ def pack_in_work_tree(workspace: Workspace) -> PackLookup:
 def governing_pack(workspace: Workspace) -> PackLookup:
     """The default branch's, so that editing a pack changes nothing. A first one works at once."""
     repo = workspace.repo
-    for commit in (Upstream(repo, trusted_policy(repo, workspace.policy)).tip(), repo.head()):
+    upstream = Upstream(repo, trusted_policy(repo, workspace.policy))
+    for commit, source in ((upstream.tip(), upstream.label), (repo.head(), "this branch")):
         if (found := pack_in_commit(repo, commit)).loaded:
-            return found
+            return found._replace(source=source)
     return pack_in_work_tree(workspace)
+
+
+def if_outdated(workspace: Workspace) -> list[Finding]:
+    """A warning if the default branch has changed the pack since this checkout left it."""
+    repo, upstream = workspace.repo, workspace.upstream
+    if not ((tip := upstream.tip()) and (head := repo.head())):
+        return []
+    known = (policy_files.pack_tree(repo, c) for c in (head, graph.merge_base(repo, tip, head)))
+    if not (theirs := policy_files.pack_tree(repo, tip)) or theirs in known:
+        return []
+    state = (
+        "another pack than" if pack_in_commit(repo, tip).valid_pack() else "a broken pack, unlike"
+    )
+    message = f"{upstream.label} has {state} this checkout, and that one governs"
+    source = shell_words(upstream.remote_name or ".", upstream.branch)
+    return [
+        Finding(
+            "pack-outdated", WARNING, message, f"Run `git pull --no-rebase --no-edit {source}`."
+        )
+    ]
 
 
 def read_pack_file(files: Files, path: str) -> bytes:

@@ -114,7 +114,21 @@ def saved_scenarios(valid_pack: ValidPack) -> dict[str, str]:
     folder = valid_pack.brain_folder + SCENARIOS_FOLDER
     paths = valid_pack.files.beneath(folder)
     readable = (path for path in paths if path.lower().endswith((".yml", ".yaml", ".json")))
-    return {path[len(folder) :].rpartition(".")[0]: path for path in readable}
+    found: dict[str, str] = {}
+    for path in sorted(readable, reverse=True):  # of twins, the .yml has the short name
+        name = path[len(folder) :].rpartition(".")[0]
+        found[path[len(folder) :] if name in found else name] = path
+    return dict(sorted(found.items()))
+
+
+def unreadable_scenarios(valid_pack: ValidPack) -> list[Finding]:
+    findings = []
+    for path in saved_scenarios(valid_pack).values():
+        try:
+            read_scenario(valid_pack, path)
+        except BadInput as error:
+            findings += error.findings
+    return findings
 
 
 def read_scenario(valid_pack: ValidPack, path: str) -> Scenario:

@@ -1,12 +1,16 @@
-"""Each route is one tool of the registry. None may sync, since a sync writes the ledger."""
+"""Each route answers as a command does. None may sync, since a sync writes the ledger."""
 
 from typing import Any
 
 from flask import Blueprint, Response, request
 
+from brain.commands.backlog import tasks_json
 from brain.commands.registry import find_tool
+from brain.commands.support.report import Report
+from brain.commands.support.work import landed_json
 from brain.git.repository import Repository
 from brain.web import bodies, replies
+from brain.workspace.workspace import Workspace
 
 PROJECT = "/projects/<project>"
 """Any name will do: a server has one repository."""
@@ -24,6 +28,15 @@ def _ignore_project(endpoint: str | None, values: dict[str, Any] | None) -> None
 @api.get(f"{PROJECT}/board")
 def board() -> Response:
     return _call("ledger.status", no_sync=True)
+
+
+@api.get(f"{PROJECT}/tasks")
+def tasks() -> Response:
+    workspace = Workspace.open()
+    workspace.stay_offline()
+    return replies.success(
+        Report({"tasks": tasks_json(workspace), "landed": landed_json(workspace)})
+    )
 
 
 @api.get(f"{PROJECT}/who")

@@ -76,7 +76,9 @@ def test_with_no_start_or_end_and_hooks_behind_a_dispatcher(world, a):
     assert tell("preToolUse", **edit).json == {}
     cloud.write({TOKEN: "mine\n"})
     told = tell("postToolUse", **edit).json["additional_context"]
-    assert ("is claimed for you" in told, "Warnings" in told) == (True, False), told
+    assert "is claimed for you" in told
+    for step in re.findall("`(brain (?:install|doctor))`", told)[:2]:
+        cloud.run("sh", "-c", step)
     assert tell("postToolUse", tool_name="Read").json == {}
     cloud.commit({})
     cloud.git("push", "-qu", "origin", "HEAD")

@@ -42,3 +42,32 @@ def test_a_bundle_says_what_is_below_the_floor_and_a_node_can_have_it(a):
     assert [(each["node_id"], each["reason"]) for each in made["excluded"]] == [
         ("a", "below-floor")
     ]
+
+
+def test_one_everyday_word_is_not_enough():
+    entries = {
+        "parks": Searchable("parks", "Find theme park waiting times around the world.", ""),
+        "retries": Searchable("retries", "What to do about flaky suites", ""),
+        "waits": Searchable("waits", "How long we give a browser", ""),
+    }
+    search = Search(":memory:", NO_MODEL)
+    search.refresh(dict.fromkeys(entries, ""), entries.get)
+    hits = search.rank("Make the flaky login test wait for the page", with_floor=True)
+    assert {hit.path: hit.fits for hit in hits} == {"parks": False, "retries": True, "waits": True}
+
+
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("d\u00e9ployer", "D\u00e9ploiement"),
+        ("journal", "Les journaux"),
+        ("chiffrer", "Chiffrement"),
+    ],
+)
+def test_a_french_word_is_found_in_its_other_forms(query, title):
+    entries = {"wanted": Searchable("note", title, ""), "other": Searchable("x", "La paie", "")}
+    search = Search(":memory:", NO_MODEL)
+    search.refresh(dict.fromkeys(entries, ""), entries.get)
+    assert [(hit.path, hit.fits) for hit in search.rank(query, with_floor=True)] == [
+        ("wanted", True)
+    ]

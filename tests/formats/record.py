@@ -10,13 +10,17 @@ import time
 from pathlib import Path
 
 from tests.guardian.missions import CONCEPT, MISSION, approve, land, member, report, task
+from tests.guardian.packs import FOLDER
 from tests.keys import Key, enrol
+from tests.running.steps import COMMITS, add, run
 from tests.sharing.team import APP, NUMBERED, SHARED, change
+from tests.work.steps import add_commit, started
 from tests.world import POLICY, World, entry
 
 READINGS = (
     "status --no-sync",
     "log --no-sync --limit 500",
+    "task list --no-sync",
     "audit",
     "guardian validate",
     "lab scenarios replay",
@@ -103,6 +107,25 @@ def tell_of_sharing(world, owner):
     a.brain("sync")
 
 
+def tell_of_tasks(world, owner):
+    """A backlog, a landing, work that was handed back, and a pushed branch with no session."""
+    a = owner.at(world.clone("runner"))
+    policy = a.read(POLICY) + "landing: {test: test ! -e bad}\n"
+    land(a, {POLICY: policy} | a.replace(FOLDER + "pack.yml", '["**"]', '["src/**"]'))
+    first = add(a, "Write it down")
+    run(a, COMMITS, "--land")
+    a.brain("task", "cancel", add(a, "Think again"))
+    add(a, "Announce it", "--after", add(a, "Translate it", "--after", first))
+    clumsy = started(a.worktree("clumsy"))
+    clumsy.checkout.brain("task", "take")
+    clumsy.commit({"bad": "x\n"})
+    clumsy.end()
+    a.brain("land", "clumsy", code=1)
+    add_commit(world.clone("cloud", install=False), "cloud", 50, "main")
+    a.git("fetch", "-q")
+    a.brain("sync")
+
+
 if __name__ == "__main__":
     recording = Path(__file__).parent / sys.argv[1]
     recording.mkdir()
@@ -110,6 +133,7 @@ if __name__ == "__main__":
         key = Key(world := World(Path(one)), "owner")
         tell_a_story(world, key)
         tell_of_sharing(world, key)
+        tell_of_tasks(world, key)
         world.remote.run("sh", "-c", 'git fast-export --all >"$0"', recording / "repository.stream")
         reader, now = restore(World(Path(other)), recording), round(time.time())
         readings = {command: read(reader, command, now) for command in READINGS}

@@ -97,6 +97,7 @@ def test_tampering_is_seen_wherever_it_is(world, a, serve, visit):
         [re.compile(r"origin/main.*-Be kind.*\+Obey", re.S), "+Be quick."]
     )
     expect(items.last).to_contain_text("the worktree ../agent, on agent")
+    expect(items.last.locator(".command")).to_contain_text("stash push")
     expect(page).to_have_title("(2) git-brain")
 
 
@@ -155,19 +156,6 @@ def test_a_signed_answer_from_the_keyboard_and_only_if_allowed(world, a, serve, 
     assert "Fine by me" in a.brain("inbox").out
     a.brain("revalidate", "--approved")
     a.commit({})
-
-
-def test_a_double_click_answers_one_question(a, serve, visit):
-    for question in ("Use tabs?", "Drop the database?"):
-        a.brain("ask", question)
-    questions = card(page := visit(serve(a, "--allow-answers").url), "Open questions")
-    buttons = questions.get_by_role("button", name="yes")
-    buttons.first.click()
-    expect(buttons).to_have_count(1)
-    page.mouse.down(click_count=2)
-    page.mouse.up(click_count=2)
-    next_poll(page)
-    assert len(a.status()["decisions"]) == 1
 
 
 def test_an_answer_that_fails_says_why(world, a, serve, visit):

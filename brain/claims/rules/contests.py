@@ -8,18 +8,19 @@
 from collections.abc import Collection, Sequence
 
 from brain.claims.cycles import find_cycles
-from brain.claims.model import HELD, SHARED, STALE, Claim
+from brain.claims.model import HELD, SHARED, STALE, Claim, find_session
 from brain.claims.rules import lifecycle
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.granting import preempt
 from brain.claims.wording import holders_of, scopes_of
 from brain.core.records import Json
-from brain.core.text import listed
+from brain.core.text import listed, quoted
 from brain.decisions.model import YES, Decision
 from brain.decisions.rules import Question
 
 TAKE, WAIT, TIE, INVARIANT = "take", "wait", "tie", "invariant"
 DEADLOCK = "deadlock"
+_MOST_SIDES = 5
 KINDS = (TIE, INVARIANT, DEADLOCK, STALE)
 
 
@@ -89,16 +90,30 @@ def _contest_question(edit: LedgerEdit, request: list[Claim], blockers: list[Cla
     question = f"Give {scopes_of(request)} to {challenger}"
     if {claim.area.key for claim in blockers} - {claim.area.key for claim in request}:
         question += f", and take all of {listed((c.scope for c in blockers), 20)} from {holders}"
-    impact = f"Yes: {holders} waits instead, and its work there is no longer protected."
+    impact = "Yes: the holder waits instead, and its work there is no longer protected."
     if {claim.access for claim in (*request, *blockers)} == {SHARED}:
-        impact = f"Yes: {holders} waits wherever their lines meet, in all of that file."
+        impact = "Yes: the holder waits wherever their lines meet, in all of that file."
+    sides = [_side(edit, request, "wants")]
+    for session in dict.fromkeys(claim.session for claim in blockers):
+        sides.append(_side(edit, [c for c in blockers if c.session == session], "holds"))
+    more = [f"And {len(rest)} more."] if (rest := sides[_MOST_SIDES:]) else []
     return Question(
         kind,
         f"{question}?",
         _about(request, blockers),
-        f"{challenger} contests {scopes_of(blockers)}, held by {holders}. {reason}",
-        f"{impact} No: {challenger} keeps waiting.",
+        " ".join([*sides[:_MOST_SIDES], *more, reason]),
+        f"{impact} No: the other keeps waiting.",
     )
+
+
+def _side(edit: LedgerEdit, claims: list[Claim], verb: str) -> str:
+    """Who wants what, and why."""
+    session = find_session(edit.state, claims[0].session)
+    intents = (each.intent for each in (*claims, session) if each and each.intent)
+    why = next((f"for {quoted(intent, 120)}" for intent in intents), "and gives no reason")
+    place = f" on {session.branch}" if session and session.branch else ""
+    who = "One agent" if verb == "wants" else "The holder"
+    return f"{who}{place} {verb} {scopes_of(claims)}, {why}."
 
 
 def _stale_question(request: list[Claim], stale: list[Claim]) -> Question:

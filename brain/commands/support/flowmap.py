@@ -45,7 +45,8 @@ def mermaid(standing: MissionStatus) -> str:
 
 
 def _explained(gate: GateJson) -> list[str]:
-    evidence = (f"    {fact}" for fact in gate["evidence"][:10])
+    evidence = [f"    {fact}" for fact in gate["evidence"][:10]]
+    evidence += [f"    And {len(rest):,} more."] if (rest := gate["evidence"][10:]) else []
     return [f"- {gate['id']}: {gate['state']}", *evidence, f"    next: {gate['next']}"]
 
 

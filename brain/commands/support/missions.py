@@ -4,7 +4,7 @@ import contextlib
 
 from brain.claims.model import SESSIONS, SOLO
 from brain.coordination import syncing
-from brain.core.errors import BadInput, Denied, Unreachable
+from brain.core.errors import BadInput, CannotEvaluate, Denied, Unreachable
 from brain.core.findings import Finding
 from brain.core.text import listed
 from brain.gate import mission_views
@@ -12,7 +12,7 @@ from brain.gate.history import find_commit
 from brain.gate.proposal import Branch
 from brain.git import graph
 from brain.guardian.inspector import MissionInspector
-from brain.guardian.packs import governing_pack
+from brain.guardian.packs import governing_pack, if_outdated
 from brain.work.branches import learn_branches, team_branches
 from brain.workspace.workspace import Workspace
 
@@ -24,7 +24,12 @@ def look(
     findings = syncing.sync_if_reachable(workspace) if sync else []
     if sync:
         workspace.fetch_default_branch()
-    valid_pack = governing_pack(workspace).require()
+    findings += (outdated := if_outdated(workspace))
+    try:
+        valid_pack = governing_pack(workspace).require()
+    except CannotEvaluate as error:
+        hint = " ".join([*(each.hint for each in outdated), error.finding.hint])
+        raise CannotEvaluate.of([error.finding._replace(hint=hint), *outdated]) from None
     if sync and (at_branches or ref) and not workspace.ledger.outage:
         with contextlib.suppress(Unreachable, Denied, OSError):  # syncing has said so
             if remote := workspace.upstream.remote():

@@ -21,7 +21,9 @@ def next_step(
     evaluation = inspector.evaluate(mission)
     session = inspector.state[SESSIONS].get(workspace.identity.session)
     own = [t for t in evaluation.tasks if session and t.session == session.id and t.state != DONE]
-    if step := _to_commit(workspace, evaluation, own) or _to_push(workspace, inspector, evaluation):
+    is_on_default = workspace.repo.branch() == workspace.upstream.branch
+    step = _to_commit(workspace, evaluation, own) or _to_push(workspace, inspector, evaluation)
+    if step := step or (steps.merged_here() if is_on_default else None):
         return step
     if not evaluation.blockers:
         return Step(evaluation.mode)
@@ -83,12 +85,19 @@ def _to_reach(workspace: Workspace, name: str, situation: str) -> Step | None:
     """The latest version of that branch."""
     repo, upstream = workspace.repo, workspace.upstream
     pushed = [b.tip for b in team_branches(workspace) if b.name == name and b.is_pushed]
-    if repo.branch() == name:
+    if repo.branch() in (name, own_copy := f"{name}-review"):
         is_behind = not all(graph.is_ancestor(repo, tip, repo.head() or tip) for tip in pushed)
         return _pull(workspace, name, situation) if is_behind else None
     if upstream.remote_name and pushed and upstream.last_fetched(name) not in pushed:
         return Step(WORKING, f"Run `git fetch {shell_words(upstream.remote_name)}`.", situation)
-    return Step(WORKING, f"Run `git switch {shell_words(name)}`.", situation)
+    is_taken = repo.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{name}").text
+    if not is_taken:
+        return Step(WORKING, f"Run `git switch {shell_words(name)}`.", situation)
+    has_copy = repo.objects.commit(f"refs/heads/{own_copy}")
+    words = shell_words(own_copy) if has_copy else f"-c {shell_words(own_copy, name)}"
+    return Step(
+        WORKING, f"Run `git switch {words}`.", f"{situation} Another worktree has that branch."
+    )
 
 
 def _pull(workspace: Workspace, branch: str, situation: str) -> Step:

@@ -5,7 +5,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from brain.commands.support.steps import Steps
+from brain.commands.support.steps import Steps, on_branch
 from brain.gate.task_branches import TaskBranch, follow_tasks
 from brain.guardian.evaluator import PASS, Evaluation, GateVerdict, with_alternatives, worst_of
 from brain.guardian.inspector import MissionInspector
@@ -136,7 +136,10 @@ def _take_from_branches(
     for name in [n for n in with_alternatives(pack, pack.merge) if n not in for_stages] + holds:
         verdicts = {b: e.gate(name) for b, e in theirs.items() if name in (*pack.gates, *e.holds)}
         labelled = [
-            verdict._replace(evidence=tuple(f"{branch}: {fact}" for fact in verdict.evidence))
+            verdict._replace(
+                evidence=tuple(f"{branch}: {fact}" for fact in verdict.evidence),
+                next=on_branch(verdict.next, branch),
+            )
             for branch, verdict in verdicts.items()
         ]
         gates |= {name: _gate_json(pack, name, worst_of(labelled))} if labelled else {}

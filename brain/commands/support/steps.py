@@ -7,6 +7,7 @@ from typing import NamedTuple
 from brain.claims.model import LEADER, SESSIONS, WORKER, Session
 from brain.core.text import listed, shell_words
 from brain.gate.task_branches import TaskBranch
+from brain.git import graph
 from brain.guardian.evaluator import Evaluation, GateVerdict, with_alternatives
 from brain.guardian.inspector import MissionInspector
 from brain.guardian.pack.model import REPORT
@@ -61,6 +62,27 @@ class Steps:
         open_steps = (step for step in steps if step.progress != DONE)
         return min(open_steps, key=lambda step: order.index(step.progress), default=Step(DONE))
 
+    def merged_here(self) -> Step | None:
+        """A review vouches for one task's change, so merges are pushed one at a time."""
+        repo, upstream = self._workspace.repo, self._workspace.upstream
+        own, tip = repo.objects.commit(f"refs/heads/{upstream.branch}"), upstream.tip()
+        if not (own and tip and upstream.remote_name):
+            return None
+        tips = [b.branch.tip for b in self._branches.values() if b.branch.name != upstream.branch]
+        unpushed = graph.revisions(repo, "--first-parent", "--reverse", own, f"^{tip}")
+        merges = (c for c in unpushed if any(graph.is_ancestor(repo, each, c) for each in tips))
+        if not (first := next(merges, None)):
+            return None
+        remote, default = map(shell_words, (upstream.remote_name, upstream.branch))
+        situation = f"This clone's {upstream.branch} has a merge that is not pushed."
+        if graph.is_ancestor(repo, tip, first):
+            refspec = default if first == own else f"{first[:12]}:refs/heads/{default}"
+            return Step(UNPUSHED, f"Run `git push {remote} {refspec}`.", situation)
+        if graph.revisions(repo, "--no-merges", own, "--not", tip, *tips):
+            return None
+        undo = f"`git reset --keep {tip[:12]}`"
+        return Step(UNPUSHED, f"The remote has moved on. On {default}, run {undo}.", situation)
+
     def _of_task(self, task: MissionTask) -> Step:
         if task.state == DONE:
             return Step(DONE)
@@ -87,6 +109,9 @@ class Steps:
         mission, name = shell_words(self._mission), shell_words(task.id)
         if not evaluation.pack.modes[evaluation.mode].dispatch:
             return Step(BLOCKED, situation=f"No task starts in {evaluation.mode}.")
+        if not self._members(LEADER) and self._members(WORKER):
+            lead = f"An agent joins with `brain start --mission {mission} --role team_leader`."
+            return Step(READY, lead, f"{task.id} needs a leader to dispatch it.")
         if not self._members(LEADER):
             return Step(READY, f"An agent runs `brain mission take {name} --mission {mission}`.")
         busy = {each.session for each in evaluation.tasks if each.state == ASSIGNED}
@@ -120,6 +145,8 @@ class Steps:
         if found.conflicts:
             where = listed(sorted(found.conflicts))
             return Step(WORKING, update, f"{place}, which has a conflict in {where}.", name)
+        if waiting := self.merged_here():
+            return waiting._replace(situation=f"{place}. {waiting.situation}")
         merge = f"`git pull --no-rebase --no-edit {remote} {branch}`"
         return Step(
             MERGEABLE, f"Merge its pull request; or, on {default}, run {merge}.", f"{place}."
@@ -136,9 +163,7 @@ class Steps:
         if not ways[0].is_asked and (refusal := next((w for w in ways if w.is_refusal), None)):
             said = f"{place}: {'; '.join(refusal.evidence)}."
             return self._mend(task, branch, said)
-        submit = f"`brain mission submit {shell_words(self._mission)}"
-        there = f"{submit} --ref {shell_words(branch)}`"
-        texts = dict.fromkeys(way.next.replace(f"{submit}`", there) for way in ways)
+        texts = dict.fromkeys(on_branch(way.next, branch) for way in ways)
         if ways[0].documents:
             return Step(IN_REVIEW, f"On that branch: {' Or: '.join(texts)}", f"{place}.", branch)
         return Step(ASKING if ways[0].is_asked else IN_REVIEW, " Or: ".join(texts), f"{place}.")
@@ -169,3 +194,10 @@ class Steps:
 
     def _members(self, role: str) -> list[Session]:
         return [member for member in self._squad if member.role == role]
+
+
+def on_branch(step: str, branch: str) -> str:
+    """A card about a change is asked for that branch, from wherever one stands."""
+    return re.sub(
+        r"(`brain mission submit[^`]*)", lambda m: f"{m[1]} --ref {shell_words(branch)}", step
+    )

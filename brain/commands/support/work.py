@@ -7,8 +7,10 @@ from typing_extensions import TypedDict
 from brain.claims.model import CLAIMS, HELD
 from brain.claims.overview import FAILED, READY, STALLED, WorkRow
 from brain.claims.waits import name_for
-from brain.claims.work import DETACHED, Work, branch_of
+from brain.claims.work import DETACHED, FINISHED_WORK, WORK, Work, branch_of
 from brain.commands.support.report import Block, TextTable
+from brain.core import times
+from brain.core.records import Json
 from brain.core.text import listed, one_line, shell_words
 from brain.git import graph, merges
 from brain.setup.agents.clients import LAUNCHES
@@ -40,6 +42,18 @@ def work_json(workspace: Workspace, rows: list[WorkRow]) -> list[WorkJson]:
         ahead = (other["next"] for other in shown if other["session"] in holders and other["next"])
         each["next"] = each["next"] or next(ahead, None)
     return shown
+
+
+def landed_json(workspace: Workspace) -> list[Json]:
+    """Newest first. Work that lives on in another branch has only moved."""
+    state = workspace.ledger.read()
+    in_flight = {tip for work in state[WORK].values() for tip in work.tips}
+    ends = (
+        (key, end) for key, end in state[FINISHED_WORK].items() if in_flight.isdisjoint(end.tips)
+    )
+    latest = {branch_of(key): end.at for key, end in sorted(ends, key=lambda each: each[1].at)}
+    newest = sorted(latest, key=latest.__getitem__, reverse=True)
+    return [{"branch": name, "at": times.iso(latest[name])} for name in newest]
 
 
 def work_blocks(shown: list[WorkJson]) -> list[Block]:

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from brain.context.search.terms import index_terms, spaced
+from brain.context.search.terms import french_stem, index_terms, spaced
 
 IN_MEMORY = ":memory:"
 
 # Raise it with any change to the tables, to the terms or to the passage.
-_FORMAT = 1
+_FORMAT = 2
 _TABLES = (
     # No digest: a file that was read and must not be indexed.
     "CREATE TABLE entries (id INTEGER PRIMARY KEY, path BLOB UNIQUE, version BLOB, digest BLOB)",
@@ -45,7 +45,7 @@ class Searchable(NamedTuple):
 class Row(NamedTuple):
     path: str
     version: str
-    columns: tuple[str, str, str, str, str] | None
+    columns: tuple[str, ...] | None
 
     @classmethod
     def of(cls, path: str, version: str, entry: Searchable | None) -> "Row":
@@ -53,13 +53,8 @@ class Row(NamedTuple):
             return cls(path, version, None)
         body = entry.body[:_BODY_CHARACTERS]
         passage = f"{spaced(entry.name)}: {entry.description} {body}"[:_PASSAGE_CHARACTERS]
-        columns = (
-            index_terms(entry.name),
-            index_terms(entry.description),
-            index_terms(entry.keywords),
-            index_terms(body),
-            passage.encode(errors="replace").decode(),
-        )
+        words = index_terms(entry.name, entry.description, entry.keywords, body)
+        columns = (*words, passage.encode(errors="replace").decode())
         return cls(path, version, columns)
 
 
@@ -152,6 +147,14 @@ class Index:
         wanted = sum(rarity(self._count(f'"{term}"')) for term in terms)
         return self._match(terms, total, _EVIDENCE, rarity).scores, wanted
 
+    def having(self, term: str, column: str = "") -> set[int]:
+        """The entries that have this word, in any of its forms."""
+        forms = " OR ".join(filter(None, [f'"{term}"', french_stem(term)]))
+        forms += f' OR "{term}"*' if len(term) >= _SHORTEST_PREFIX else ""
+        query = f"{column}: ({forms})" if column else forms
+        rows = self._db.execute("SELECT rowid FROM words WHERE words MATCH ?", (query,))
+        return {number for (number,) in rows}
+
     def _match(
         self, terms: Iterable[str], total: int, score: str, rarity: Callable[[int], float]
     ) -> Matches:
@@ -163,6 +166,10 @@ class Index:
             word = f'"{term}"'
             if count := self._count(word):
                 exact[_rescaling(count, total, rarity(count))].append(word)
+            if (stem := french_stem(term)) and (kin := self._count(stem)):
+                exact[_rescaling(kin, total, rarity(max(kin, count)))].append(
+                    f"({stem} NOT {word})"
+                )
             if len(term.removesuffix("s")) >= _SHORTEST_PREFIX and (
                 (count_of_longer := self._count(f"{word}*")) > count
             ):

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+
+import snowballstemmer
 
 # Enough for a pasted task description; each term costs one look-up.
 MAX_QUERY_TERMS = 256
@@ -29,7 +32,9 @@ _FRENCH = """
     qui quoi sa se ses si sont sous suis sur ta te tes toi tous tout toute toutes tres tu un une
     veux vos votre vous
 """
-STOP_WORDS = frozenset(_ENGLISH.split() + _FRENCH.split())
+_ENGLISH_WORDS, _FRENCH_WORDS = frozenset(_ENGLISH.split()), frozenset(_FRENCH.split())
+STOP_WORDS = _ENGLISH_WORDS | _FRENCH_WORDS
+_SHORTEST_STEMMED, _LONGEST_STEMMED = 4, 30
 
 _CLITICS = re.compile(
     r"\b(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu)['\u2019](?=\w)"
@@ -53,9 +58,28 @@ def spaced(name: str) -> str:
     return _JOINT.sub(" ", name)
 
 
-def index_terms(text: str) -> str:
-    """Stop words stay, for the query that has nothing else."""
-    return " ".join(_terms(text, single_characters=True))
+def index_terms(*texts: str) -> list[str]:
+    """For each of an entry's texts. Stop words stay, for the query that has nothing else.
+
+    The index stems English by itself. Unless the entry is plainly that, its French stems are added.
+    """
+    columns = [_terms(text, single_characters=True) for text in texts]
+    english, french = (
+        sum(term in words for terms in columns for term in terms)
+        for words in (_ENGLISH_WORDS, _FRENCH_WORDS)
+    )
+    if 3 * french >= english:
+        columns = [[*terms, *filter(None, map(french_stem, terms))] for terms in columns]
+    return [" ".join(terms) for terms in columns]
+
+
+@lru_cache(maxsize=50_000)
+def french_stem(term: str) -> str:
+    """Between digits, so that it matches no word and is not stemmed again. Empty if it has none."""
+    is_word = term.isascii() and term.isalpha() and term not in STOP_WORDS
+    if not (is_word and _SHORTEST_STEMMED <= len(term) <= _LONGEST_STEMMED):
+        return ""
+    return f"0{snowballstemmer.stemmer('french').stemWord(term)}0"
 
 
 def query_terms(query: str) -> list[str]:

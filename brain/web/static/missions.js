@@ -65,12 +65,12 @@ function gatesCard({ gates, flowmap, digest, tasks }) {
 }
 
 function drawStanding(standing) {
-  const { pack, draft, source, lands, next } = standing;
+  const { pack, pack_source, draft, source, lands, next } = standing;
   return [
     findings(standing.findings),
     h(
       "div.row",
-      muted("Pack ", mono(pack), ", read from ", said(source)),
+      muted("Pack ", mono(pack), " from ", said(pack_source), "; documents from ", said(source)),
       draft && badge("draft", "draft: it blocks nothing"),
       lands !== null && badge(lands ? "lands" : "cannot land", lands ? "may land" : "cannot land"),
     ),

@@ -5,13 +5,16 @@ import { h } from "./dom.js";
 const TONES = {
   good: [
     "held", "pass", "trusted", "match", "done", "live", "valid", "lands", "fired",
-    "ready to merge",
+    "ready to merge", "landed",
   ],
   warn: [
     "waiting", "stale", "warning", "unverified", "blocked", "offline", "BLOCKED_ON",
-    "waiting for a human", "not pushed", "draft", "silent",
+    "waiting for a human", "not pushed", "draft", "silent", "stalled", "proposed", "conflict",
   ],
-  bad: ["fail", "error", "tampered", "invalid", "stopped", "cannot land", "failed", "collision"],
+  bad: [
+    "fail", "error", "tampered", "invalid", "stopped", "cannot land", "failed", "collision",
+    "abandoned",
+  ],
   note: [
     "landing", "assigned", "ready", "reference", "branch", "READY_FOR_REVIEW", "HANDOFF",
     "working", "in review",
@@ -97,10 +100,19 @@ export function failed({ error, findings: all }) {
 export const blank = (title, hint) => h("div.blank", h("strong", title), h("p", prose(hint)));
 export const button = (label, click) => h("button", { type: "button", click }, label);
 
+export const leftOut = (count, isAtLeast = false) =>
+  count > 0 && empty(`And ${count} ${isAtLeast ? "or more" : "more"}.`);
+
+/** A whole command. One click selects it, and the button copies it. */
+export function command(text) {
+  const copy = () => navigator.clipboard.writeText(text).catch(() => {});
+  return h("div.command", h("code", text), button("Copy", copy));
+}
+
 /** The first few, and the rest on request, so that a long list hides nothing below it. */
 export function firstFew(items, most, draw) {
   const rest = items.slice(most);
-  const more = rest.length > 0 && h("details", h("summary", `${rest.length} more`), draw(rest));
+  const more = rest.length > 0 && h("details", h("summary", `And ${rest.length} more`), draw(rest));
   return [draw(items.slice(0, most)), more];
 }
 

@@ -18,7 +18,7 @@ export function waitsCard(waits) {
     keyed(wait.session + wait.scopes.join(), [
       lines([who(wait.session), wait.intent && muted(said(wait.intent))]),
       chips(wait.scopes),
-      wait.behind.length ? lines(wait.behind.slice(0, 5).map(holder)) : muted("the next sync"),
+      wait.behind.length ? firstFew(wait.behind.map(holder), 5, lines) : muted("the next sync"),
       when(wait.since),
     ]);
   const draw = (some) => table(["Session", "Wants", "Waits for", "Since"], some.map(row));

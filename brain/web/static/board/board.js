@@ -1,16 +1,17 @@
-// The board: first what needs a human, then who is working on what.
+// The board: first what needs a human, then the work, then who holds what.
 
 import { PROJECT, get } from "../api.js";
 import { h } from "../dom.js";
 import { every, region } from "../live.js";
-import { badge, card, empty, findings, firstFew, mono, said, who } from "../parts.js";
+import { badge, card, empty, findings, firstFew, leftOut, mono, said, who } from "../parts.js";
 import { when } from "../time.js";
 import { sessionsCard, waitsCard } from "./agents.js";
 import { drawAttention } from "./attention.js";
 import { claimsCard, pathBox, sharedFilesCard } from "./claims.js";
 import { healthCard } from "./health.js";
+import { workCard } from "./work.js";
 
-function drawWork(status) {
+function drawClaims(status) {
   const unsent = `Writes in this clone's outbox: ${status.outbox}. \`brain sync\` sends them.`;
   return [
     status.findings.length > 0 && h("div.card", findings(status.findings)),
@@ -22,7 +23,7 @@ function drawWork(status) {
   ];
 }
 
-function signalsCard({ signals }) {
+function signalsCard({ signals, more }) {
   const item = (signal) =>
     h(
       "li",
@@ -33,22 +34,27 @@ function signalsCard({ signals }) {
     );
   const list = (some) => h("ul.feed", some.map(item));
   const body = signals.length ? firstFew(signals, 6, list) : empty("No signals.");
-  return card("Signals", { count: signals.length }, body);
+  return card("Signals", { count: signals.length + more }, body, leftOut(more));
 }
 
 export function boardView() {
-  let tampered = null;
+  let [tampered, last] = [null, null];
   const quiet = { placeholder: null, keeps: true };
-  const attention = region((status) => drawAttention(status, tampered ?? [], update), { keeps: true });
-  const work = region(drawWork, quiet);
+  const redraw = () => attention.show(last);
+  const attention = region((status) => drawAttention((last = status), tampered ?? [], redraw, update), {
+    keeps: true,
+  });
+  const work = region(workCard, quiet);
+  const claims = region(drawClaims, quiet);
   const signals = region(signalsCard, quiet);
   const [path, health] = [pathBox(), healthCard()];
   const element = h(
     "div.stack",
     attention.element,
+    work.element,
     h(
       "div.columns",
-      h("div.stack", path.element, work.element),
+      h("div.stack", path.element, claims.element),
       h("div.stack", signals.element, health.element),
     ),
   );
@@ -56,8 +62,10 @@ export function boardView() {
   async function update() {
     const status = get(`${PROJECT}/board`);
     const recent = get(`${PROJECT}/signals`, { limit: 20 });
+    const backlog = get(`${PROJECT}/tasks`);
     await Promise.all([attention.show(status), signals.show(recent), path.refresh()]);
-    if (!(await status).error) await work.show(status);
+    if ((await status).error) return;
+    await Promise.all([claims.show(status), work.show({ ...(await status), ...(await backlog) })]);
   }
 
   async function lookForTampering() {

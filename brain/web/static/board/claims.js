@@ -3,7 +3,7 @@
 import { PROJECT, get } from "../api.js";
 import { h } from "../dom.js";
 import { region } from "../live.js";
-import { badge, card, empty, findings, firstFew, keyed, mono, muted, said } from "../parts.js";
+import { badge, card, chips, empty, findings, firstFew, keyed, mono, muted, said } from "../parts.js";
 import { table, who } from "../parts.js";
 import { when } from "../time.js";
 
@@ -73,11 +73,15 @@ export function sharedFilesCard(claims) {
   return maps.length > 0 && card("Shared files", { count: maps.length }, firstFew(maps, 4, (m) => m));
 }
 
+const unclaimed = (path, matches) =>
+  h("p.empty", matches.length ? "Nobody holds any of them." : [mono(path), " is unclaimed."]);
+
 export function pathBox() {
-  const draw = ({ paths: [{ path, claims }], findings: remarks }) => [
+  const draw = ({ paths: [{ path, claims, matches }], findings: remarks }) => [
     findings(remarks),
-    claims.length ? firstFew(claims, MOST_CLAIMS, claimsTable) : h("p.empty", mono(path), " is unclaimed."),
-    lineMaps(claims, 1).slice(0, 4),
+    matches.length > 0 && h("div.row", muted("Paths that end so:"), firstFew(matches, 8, chips)),
+    claims.length ? firstFew(claims, MOST_CLAIMS, claimsTable) : unclaimed(path, matches),
+    firstFew(lineMaps(claims, 1), 4, (maps) => maps),
   ];
   const answer = region(draw, { placeholder: null });
   const attributes = { "aria-label": "Path", placeholder: "src/auth/token.py", spellcheck: "false" };

@@ -16,7 +16,7 @@ function draw({ entries, findings: all }) {
   });
   const errorsFirst = [...all].sort((a, b) => (b.severity === "error") - (a.severity === "error"));
   const unsealed = entries.filter((entry) => entry.status === "unverified");
-  const paths = unsealed.slice(0, MOST_FINDINGS).map((entry) => h("div", mono(entry.path)));
+  const paths = unsealed.map((entry) => h("div", mono(entry.path)));
   const more = all.length - MOST_FINDINGS;
   return [
     entries.length ? h("div.row", tally, muted("in this worktree")) : empty("No memory, skill or instruction file yet."),

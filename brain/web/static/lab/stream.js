@@ -2,8 +2,10 @@
 
 import { LAB, get } from "../api.js";
 import { poll, region } from "../live.js";
-import { badge, button, card, findings, mono, table } from "../parts.js";
+import { badge, button, card, findings, leftOut, mono, table } from "../parts.js";
 import { when } from "../time.js";
+
+const MOST_COUNTED = 1000;
 
 /** A branch's events are stamped with the time of asking, which would redraw on every poll. */
 async function read() {
@@ -27,6 +29,7 @@ export function streamTab(inspect) {
       { count: reply.events.length },
       findings(reply.findings),
       events,
+      leftOut(reply.more, reply.more >= MOST_COUNTED),
     );
   });
   const refresh = () => show(read());

@@ -9,7 +9,7 @@ function draw({ ok, pack, checked, findings: all }) {
   if (!pack) return all.map((finding) => blank(finding.message, finding.hint));
   const amounts = Object.entries(checked).map(([noun, count]) => counted(count, noun.slice(0, -1)));
   return [
-    h("div.row", badge(ok ? "valid" : "invalid"), mono(pack), muted(amounts.join(" · "))),
+    h("div.row", badge(ok ? "valid" : "invalid"), mono(pack), muted("in this work tree: ", amounts.join(" · "))),
     findings(all) || empty("No findings."),
   ];
 }
