@@ -15,7 +15,7 @@ SLOW = {
     "landing": "catch_up combining land pull_requests races setbacks",
     "ledger": "setbacks damage hosts moving races remote soak",
     "review": "next_steps reviewers",
-    "robustness": "awkward_files kinds_of_checkout kinds_of_repository limits",
+    "robustness": "awkward_files kinds_of_checkout kinds_of_repository limits other_systems",
     "running": "run setbacks waits",
     "setup": "distribution formatters installation lockouts origins other_tools upgrade",
     "sharing": "landing with_other_claims",

@@ -41,13 +41,8 @@ def run(checkout, page, before=None):
 
 def test_the_readme(world):
     a = world.project(init=False)
-    a.write({"AGENTS.md": "Rotate a password with care.\n", "docs/plan.md": "## Backend\n"})
-    a.write({"nodes.yml": blocks("docs/context.md", "yaml")[0]})
-    steps = {
-        "brain install": lambda: land(a, {POLICY: a.read(POLICY) + "landing: {test: 'true'}\n"}),
-        "brain ask": lambda: a.stage({"docs/rules.md": "New rules.\n"}),
-    }
-    run(a, "README.md", steps)
+    tested = "landing: {test: 'true'}\n"
+    run(a, "README.md", {"brain task add": lambda: land(a, {POLICY: a.read(POLICY) + tested})})
 
 
 def test_signatures(world, a):

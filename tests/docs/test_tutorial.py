@@ -22,4 +22,4 @@ def test_the_tutorial(world, telegram):
                 assert re.search(".*".join(map(re.escape, line.split("..."))), said), said
     (question,) = telegram.rings
     assert "+Prices exclude tax." in question["text"]
-    assert "exclude tax" in world.at("shop.git").git("show", "retries:rules.md").out
+    assert "exclude tax" in world.at("shop.git").git("show", "tax:rules.md").out

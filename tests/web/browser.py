@@ -14,7 +14,7 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="module")
 def browser():
     if not CHROMIUM:
-        pytest.skip("no Chromium; run scripts/setup-browser")
+        pytest.skip("no Chromium; run scripts/setup-debian")
     with sync_playwright() as playwright:
         flags = ["--disable-gpu", "--disable-quic"]
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)

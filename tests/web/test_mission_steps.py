@@ -55,7 +55,8 @@ class Squad:
         last = None
         while not (last or "").startswith("git push"):
             step = standing(writer, "login")
-            assert last != (last := step["command"] or step["next"]), step["next"]
+            assert last != (step["command"] or step["next"]), step["next"]
+            last = step["command"] or step["next"]
             if "add report" in last:
                 code = {f"{name}/code.py": "pass\n"}
                 code |= {f".github/{name}.yml": "on: push\n"} if self.chance.random() < 0.4 else {}

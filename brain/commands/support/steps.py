@@ -115,11 +115,11 @@ class Steps:
         if not self._members(LEADER):
             return Step(READY, f"An agent runs `brain mission take {name} --mission {mission}`.")
         busy = {each.session for each in evaluation.tasks if each.state == ASSIGNED}
-        if workers := sorted(self._members(WORKER), key=lambda worker: worker.id in busy):
+        if workers := [worker for worker in self._members(WORKER) if worker.id not in busy]:
             worker = shell_words(workers[0].id)
             return Step(READY, f"The leader runs `brain mission dispatch {name} --to {worker}`.")
         join = f"An agent joins with `brain start --mission {mission} --role team_worker`."
-        return Step(READY, join, f"{task.id} needs a worker.")
+        return Step(READY, join, f"{task.id} needs a worker that is free.")
 
     def _on_branch(self, task: MissionTask, found: TaskBranch) -> Step:
         upstream, theirs, name = self._workspace.upstream, found.evaluation, found.branch.name
