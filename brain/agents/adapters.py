@@ -206,7 +206,8 @@ def sender_of(payload: Json, named: Adapter | None = None) -> Adapter:
     """Other clients run the hooks in Claude Code's file too, and VS Code those in Copilot's."""
     name = name_in(payload)
     if named:
-        return _VsCode() if named.name == "copilot" and name[:1].isupper() else named
+        is_vs_code = named.name == "copilot" and name[:1].isupper() and "timestamp" in payload
+        return _VsCode() if is_vs_code else named
     if "workspace_roots" in payload or "cursor_version" in payload:
         return ADAPTERS["cursor"]
     if name in ("BeforeTool", "AfterTool", "AfterAgent"):

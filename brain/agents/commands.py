@@ -33,6 +33,10 @@ This repository uses git-brain. Before a larger change, run `brain claim` with i
 `--intent`; if it is refused, do the step that it names. Read `brain inbox` between steps, and run
 `brain end` when you finish. Never skip git's hooks. `brain answer`, `approve` and `revalidate` are
 for humans: ask with `brain ask`."""
+_ABOUT_THE_CLOUD = (
+    "Cloud agents install git-brain once these files are on the default branch. One that may push "
+    "only its own branch cannot claim or ask: that branch is its claim."
+)
 
 
 @dataclass
@@ -72,6 +76,7 @@ def install(given: Install) -> Report:
     if CLAUDE_LOCAL in changed and repo.is_ignored(CLAUDE_LOCAL):
         body.append(f"{CLAUDE_LOCAL} is for this clone alone, and git ignores it.")
     body += ["", *(f"{client.title}: {client.needs or 'ready.'}" for client in clients)]
+    body += ["", _ABOUT_THE_CLOUD] if script else []
     if script and any(client.name == "codex" for client in clients):
         body += [
             "",

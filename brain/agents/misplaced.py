@@ -37,9 +37,9 @@ def wait_for_commit_hooks(repo: Repository, agent: Agent) -> bool:
 
 
 def refuse_the_wrong_checkout(repo: Repository, agent: Agent, paths: Iterable[str]) -> None:
-    """An agent with a worktree of its own that names the main checkout's file by its full path."""
+    """A subagent with a worktree of its own may still use the main checkout's paths."""
     shell = os.path.realpath(os.curdir)
-    if repo.git_dir != repo.common_dir or len(repo.git_dirs()) == 1 or shell == repo.root:
+    if not agent.subagent or repo.git_dir != repo.common_dir or shell == repo.root:
         return
     own = repository_at(shell, offline=True)
     if not own or own.common_dir != repo.common_dir or own.git_dir == repo.git_dir:

@@ -66,7 +66,7 @@ def own_worktree(repo: Repository, wanted: str) -> str:
     folder = f"{repo.root}.{name}"
     is_known = any(effects.commit_named(repo, f"{at}{wanted}") for at in ("", "origin/"))
     what = shell_words(folder, wanted) if is_known else f"-b {shell_words(wanted, folder)}"
-    return f"Work in a worktree of your own: `git worktree add {what} && cd {shell_word(folder)}`."
+    return f"Work in a worktree of your own: run `git worktree add {what}`, and go there."
 
 
 def own_stash(verb: str, own: Sequence[int]) -> str:

@@ -45,6 +45,7 @@ class WorkRow(NamedTuple):
     pause: Pause | None = None
     is_gone: bool = False
     """No agent is at it."""
+    is_answered: bool = False
 
 
 def work_rows(
@@ -91,7 +92,9 @@ def work_rows(
             standing = STALLED if work.is_dirty or pause or is_answered or is_empty else READY
         else:
             standing = WORKING
-        rows.append(WorkRow(work, standing, behind + ahead, question, pause, bool(is_gone)))
+        rows.append(
+            WorkRow(work, standing, behind + ahead, question, pause, bool(is_gone), is_answered)
+        )
     return rows
 
 

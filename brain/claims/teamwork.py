@@ -11,6 +11,8 @@ SIGNAL_TYPES = ("READY_FOR_REVIEW", "REVIEWED", "BLOCKED_ON", "HANDOFF", "CHECKP
 EVERYONE = "all"
 LATE = "late"
 """Among a signal's details: it tells of a late collision, with the claim of this id."""
+ABOUT_A_WAIT = "about_a_wait"
+"""Among a signal's details: it means nothing once its work has stopped waiting."""
 ASKED_AT = "asked_at"
 """Among a signal's details: it answers a question that its session asked at this time."""
 HANDED_BACK = "handed_back"

@@ -77,7 +77,7 @@ def list_tasks(given: ListTasks) -> Report:
     ended = [each for each in shown if each["state"] in (DONE, CANCELLED)]
     hidden = {each["id"] for each in ended[:-_MOST_ENDED_SHOWN]}
     table = tasks_table([each for each in shown if each["id"] not in hidden])
-    body = [table] if shown else ["There is no task. `brain task add TEXT` adds one."]
+    body = [table] if shown else ["There is no task. `brain task add` adds one."]
     more = [f"And {len(hidden):,} earlier ones that have ended."] if hidden else []
     return Report({"tasks": shown}, [*body, *more], findings)
 

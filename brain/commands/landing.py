@@ -15,7 +15,7 @@ from brain.config.in_force import trusted_policy
 from brain.coordination import syncing
 from brain.core.errors import BadInput, BrainError, Refused, Unreachable
 from brain.core.findings import ERROR, WARNING, Finding
-from brain.core.text import listed, one_line
+from brain.core.text import listed, one_line, shell_words
 from brain.git import adding, graph
 from brain.git.repository import Repository
 from brain.landing import submissions, turns
@@ -94,7 +94,8 @@ def catch_up(given: CatchingUp) -> Report:
         body.append("Its next push needs `git push --force-with-lease`.")
     if catching_up.unstaged:
         message = f"what was staged of {listed(catching_up.unstaged)} does not fit the new commits"
-        hint = f"The files have all your changes. `git show {KEPT}^2` has what was staged."
+        index = shell_words(f"{KEPT}^2")
+        hint = f"The files have all your changes. `git show {index}` has what was staged."
         findings.append(Finding("unstaged", WARNING, message, hint))
     data = {"branch": branch.name, "head": head, "combined": catching_up.places}
     syncing.record_new_work(workspace)

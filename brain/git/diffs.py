@@ -1,5 +1,6 @@
 """Changes between trees, and in the index."""
 
+import re
 from collections.abc import Iterable
 
 from brain.core.changes import Change, Version
@@ -24,6 +25,13 @@ def renames(repo: Repository, old: str, new: str) -> dict[str, str]:
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     return cache.remembered(repo, "renames", (old, new), find)
+
+
+def with_conflict_markers(repo: Repository, old: str, new: str) -> list[str]:
+    """The files to which a conflict's first line is added. Its middle one may underline a title."""
+    check = ("-c", "core.quotePath=false", "diff-tree", "-r", "--check", "-G^<<<<<<< ", old, new)
+    found = re.findall(r"(?m)^(.*):\d+: leftover conflict marker$", repo.git.attempt(*check).text)
+    return list(dict.fromkeys(found))
 
 
 def staged(repo: Repository, base: str | None) -> list[Change]:

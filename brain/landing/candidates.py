@@ -14,7 +14,7 @@ from brain.core.text import listed, shell_words
 from brain.gate.proposal import Branch
 from brain.gate.pull_request import Approval, as_the_check_sees_it, check_pull_request
 from brain.gate.rules.stacks import BUILDS_ON, unlanded_below
-from brain.git import graph
+from brain.git import diffs, graph
 from brain.landing.merging import (
     Merged,
     Merger,
@@ -30,6 +30,10 @@ Reviews = Callable[[Branch, Policy], Approval]
 
 CATCH_UP = "In its worktree, run `brain catch-up`, mend that, commit, and land it again."
 _MOVE = "In its worktree, run `brain catch-up`, and land it again."
+_RESOLVE = (
+    "Resolve that, commit, and land it again. A file that is meant to have such lines needs the "
+    "attribute `conflict-marker-size=32` in the checkout that lands it."
+)
 
 
 class Step(NamedTuple):
@@ -99,6 +103,9 @@ class Builder:
             return Rejection(branch, "stack-rewritten", reason, _MOVE)
         if not (merged := self.merger.merge(history, branch.tip)).tree:
             return self._conflict(onto, branch, merged)
+        if marked := diffs.with_conflict_markers(self._repo, history, merged.tree):
+            reason = f"it has the markers of an unresolved conflict in {listed(marked)}"
+            return Rejection(branch, "conflict-markers", reason, _RESOLVE)
         return self._refusal(history, branch) or merged
 
     def _add(self, onto: str, branch: Submission) -> Step | Rejection:

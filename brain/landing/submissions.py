@@ -51,7 +51,7 @@ def tip_of_target(workspace: Workspace, target: str) -> str:
 
 def current_branch(workspace: Workspace) -> str:
     if not (branch := workspace.repo.branch()):
-        hint = "Name a branch, or make one here with `git switch -c NAME`."
+        hint = "Name a branch, or make one here with `git switch -c work`."
         raise BadInput("no-branch", "no branch is checked out here", hint)
     return branch
 

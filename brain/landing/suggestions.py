@@ -8,6 +8,7 @@ from typing import NamedTuple
 from brain.config import policy_files
 from brain.config.policy import POLICY_FILE
 from brain.core.encoding import decode_leniently
+from brain.core.text import shell_words
 from brain.git.files import CommitFiles, Files
 from brain.workspace.workspace import Workspace
 
@@ -66,7 +67,7 @@ def how_to_set_a_test(workspace: Workspace, target: str) -> str:
     test = suggest_commands(CommitFiles(repo, target)).test or "./run-tests"
     return (
         f"Add `landing: {{test: {as_yaml(test)}}}` to {path}. A human stages it, runs "
-        f"`brain approve {path}`, commits and pushes."
+        f"`brain approve {shell_words(path)}`, commits and pushes."
     )
 
 

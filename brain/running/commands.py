@@ -144,7 +144,8 @@ def _agent(repo: Repository, target: str, given: Run) -> Conversation:
     installed = (name for name in guarded if shutil.which(LAUNCHES[name].program))
     if (client := given.client or next(installed, next(iter(guarded), ""))) not in guarded:
         message = f"the default branch has no git-brain hooks for {client or 'any client'}"
-        step = f"Run `brain agent install {client or 'claude'}`, then commit and push its files"
+        name = shell_words(client or "claude")
+        step = f"Run `brain agent install {name}`, then commit and push its files"
         raise BadInput("client-unguarded", message, f"{step}. Or use --command.")
     sitting.require_program(Conversation(client))
     return Conversation(client)

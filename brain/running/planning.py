@@ -52,7 +52,7 @@ def _reason_to_start(job: Job, row: WorkRow, may_build_on: list[Work]) -> str:
         return "its wait is over"
     if work.is_dirty:
         return "it left changes uncommitted"
-    return "its question is answered" if work.has_committed else "it had committed nothing"
+    return "its question is answered" if row.is_answered else "it had committed nothing"
 
 
 def landable(ready: list[WorkRow], rows: Sequence[WorkRow]) -> list[WorkRow]:

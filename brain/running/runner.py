@@ -22,7 +22,7 @@ from brain.coordination import background, syncing
 from brain.core import clock
 from brain.core.errors import Refused, Unreachable
 from brain.core.records import Json, field
-from brain.core.text import listed, unaccented
+from brain.core.text import listed, shell_words, unaccented
 from brain.decisions.approvals import counts
 from brain.decisions.model import CLOSED_DECISIONS, OPEN_DECISIONS, YES
 from brain.landing.clearing import clear_ended_jobs
@@ -157,7 +157,7 @@ class Runner:
         answer = state[CLOSED_DECISIONS].get(job.question)
         is_refused = answer and answer.answer and answer.answer != YES
         if is_refused:
-            step = f"`brain task cancel {job.task}` ends it"
+            step = f"`brain task cancel {shell_words(job.task)}` ends it"
             self.problems[job.task] = f"{job.question} said not to go on; {step}"
         if state[OPEN_DECISIONS].get(job.question) or is_refused:
             return None

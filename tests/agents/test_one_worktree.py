@@ -145,6 +145,7 @@ def test_uncommitted_lines_outlast_their_run_and_are_taken_up_again(sharer, riva
     assert (live(sharer), sharer.claims()) == ([], [(APP, "held")])
     assert session in denied(rival, 20)
     resumed = Agent(sharer).start("resume")
+    rival.brain("end")
     assert (resumed.edit("mine\n", "mine still\n"), live(sharer)) == ("", [session])
     resumed.end()
 

@@ -10,7 +10,7 @@ from tests.world import POLICY
 
 COMMANDS = """init install uninstall doctor demo sync log status who import start end claim release
 renew handoff show signal inbox ask answer approve revalidate audit supervise notify scan distribute
-call check guardian mission lab agent mcp ui completion""".split()  # noqa: SIM905
+land catch-up task run resume call check guardian mission lab agent mcp ui completion""".split()  # noqa: SIM905
 FINDING_KEYS = {"code", "severity", "path", "line", "message", "hint"}
 
 
@@ -25,6 +25,7 @@ def test_every_subcommand_has_help_and_json(capsys):
     groups = {
         "guardian": "init validate diff",
         "mission": "new add status submit packet dispatch take",
+        "task": "add list take cancel",
         "agent": "install uninstall hook",
         "lab": "registry stream inspect validate scenarios",
     }
@@ -38,7 +39,7 @@ def test_every_subcommand_has_help_and_json(capsys):
 
 def test_help_lists_every_command_once_and_five_first():
     parser = build_parser()
-    listed = re.findall(r"(?m)^  ([a-z]+) ", parser.format_help())
+    listed = re.findall(r"(?m)^  ([a-z-]+) ", parser.format_help())
     assert listed[:5] == ["demo", "init", "claim", "status", "release"]
     assert sorted(listed) == sorted(COMMANDS) == sorted(parser._actions[-1].choices)
 

@@ -349,3 +349,10 @@ def test_a_commit_that_was_red_itself_is_not_what_a_branch_breaks_with(home):
     home.push_to_main({"bad": None})
     home.land(home.branch("rename", RENAME))
     assert failures(home.land("caller", code=1)) == {"caller": ["rename"]}
+
+
+def test_an_unresolved_conflict_is_handed_back(home):
+    markers = "<<<<<<< Updated upstream\na\n=======\nb\n>>>>>>> Stashed changes\n"
+    careless, title = home.branch("careless", {"n.txt": markers}), {"t.rst": "Changes\n=======\n"}
+    outcome = home.land(careless, home.branch("title", title), code=1)
+    assert (outcome["landed"], "in n.txt" in outcome["failed"][0]["reason"]) == (["title"], True)

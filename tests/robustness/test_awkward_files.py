@@ -88,6 +88,6 @@ def test_a_file_of_two_gigabytes_is_never_read(world, a, is_tracked):
 def test_a_pipe_in_a_file_s_place_is_not_opened(a):
     near = land(a, {DATA: NUMBERED})
     change(a, 10, DATA)
-    Agent(a).shell(f"rm {DATA} && mkfifo {DATA}")
+    Agent(a, "abc").shell(f"rm {DATA} && mkfifo {DATA}")
     change(a, 10)
     denied(near, 10)

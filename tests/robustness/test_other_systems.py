@@ -44,7 +44,7 @@ def test_python_starts_once_for_a_commit_under_that_shell(a, under_busybox):
 
 def test_a_name_in_another_case_reaches_the_file_that_the_disk_keeps(tmp_path):
     script = (
-        "truncate -s 8M image; mkfs.exfat image; mkdir disk; device=$(losetup --find --show image)\n"
+        "truncate -s 8M image; mkfs.exfat image; mkdir disk; device=$(losetup -f --show image)\n"
         'mount.exfat-fuse "$device" disk; losetup --detach "$device"'
     )
     if subprocess.run(["sh", "-ec", script], cwd=tmp_path, capture_output=True).returncode:

@@ -6,6 +6,7 @@ from brain.claims import waits
 from brain.claims.model import WAITING, Claim
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.rule import rule
+from brain.claims.teamwork import ABOUT_A_WAIT
 from brain.claims.work import DETACHED, Wait, Work, work_key
 from brain.core.records import Json
 
@@ -86,7 +87,7 @@ def _after_telling(edit: LedgerEdit, work: Work, awaited: waits.Awaited) -> Wait
 
 def _tell(edit: LedgerEdit, work: Work, message: str) -> None:
     if edit.sessions.get(work.session):  # one that comes back is told how things stand by then
-        edit.signal("INFO", work.session, message)
+        edit.signal("INFO", work.session, message, details={ABOUT_A_WAIT: True})
 
 
 def _own_work(edit: LedgerEdit) -> Work:

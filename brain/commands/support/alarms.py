@@ -18,7 +18,7 @@ from brain.workspace.workspace import Workspace
 
 class AlarmJson(TypedDict):
     kind: str
-    """`abandoned`, `collision`, `conflict` or `silent`."""
+    """`gone`, `collision`, `conflict` or `silent`."""
     message: str
     advice: str
     next: str
@@ -32,11 +32,11 @@ class Alarms:
         self._rows = list(zip(rows, shown, strict=True))
 
     def all(self, collisions: Sequence[LateCollision], silent: Sequence[str]) -> list[AlarmJson]:
-        abandoned = dict(self._abandoned(silent))
-        quiet = (self._silent(session) for session in silent if session not in abandoned)
-        return [*abandoned.values(), *map(self._collision, collisions), *self._conflicts(), *quiet]
+        gone = dict(self._gone(silent))
+        quiet = (self._silent(session) for session in silent if session not in gone)
+        return [*gone.values(), *map(self._collision, collisions), *self._conflicts(), *quiet]
 
-    def _abandoned(self, silent: Sequence[str]) -> Iterator[tuple[str, AlarmJson]]:
+    def _gone(self, silent: Sequence[str]) -> Iterator[tuple[str, AlarmJson]]:
         """A holder that waits itself is no cause: the one ahead of it is."""
         waiters: dict[str, list[str]] = {}
         for row, _ in self._rows:
@@ -54,7 +54,7 @@ class Alarms:
             message = (
                 f"{listed(dict.fromkeys(names))} waits for {self._name(session)}, which is gone"
             )
-            yield session, _alarm("abandoned", message, advice, step)
+            yield session, _alarm("gone", message, advice, step)
 
     def _silent(self, session: str) -> AlarmJson:
         message = f"{self._name(session)} holds work, and has not been heard of for too long"

@@ -16,6 +16,7 @@ from brain.workspace.workspace import Workspace
 
 WORKING, UNPUSHED, IN_REVIEW, FAILED = "working", "not pushed", "in review", "failed"
 ASKING, MERGEABLE = "waiting for a human", "ready to merge"
+_SUBMIT = r"(?<=`)brain mission submit[^`]*"
 
 
 class Step(NamedTuple):
@@ -76,11 +77,12 @@ class Steps:
         remote, default = map(shell_words, (upstream.remote_name, upstream.branch))
         situation = f"This clone's {upstream.branch} has a merge that is not pushed."
         if graph.is_ancestor(repo, tip, first):
-            refspec = default if first == own else f"{first[:12]}:refs/heads/{default}"
+            source = "" if first == own else f"{first[:12]}:refs/heads/"
+            refspec = shell_words(source + upstream.branch)
             return Step(UNPUSHED, f"Run `git push {remote} {refspec}`.", situation)
         if graph.revisions(repo, "--no-merges", own, "--not", tip, *tips):
             return None
-        undo = f"`git reset --keep {tip[:12]}`"
+        undo = f"`git reset --keep {shell_words(tip[:12])}`"
         return Step(UNPUSHED, f"The remote has moved on. On {default}, run {undo}.", situation)
 
     def _of_task(self, task: MissionTask) -> Step:
@@ -198,6 +200,4 @@ class Steps:
 
 def on_branch(step: str, branch: str) -> str:
     """A card about a change is asked for that branch, from wherever one stands."""
-    return re.sub(
-        r"(`brain mission submit[^`]*)", lambda m: f"{m[1]} --ref {shell_words(branch)}", step
-    )
+    return re.sub(_SUBMIT, lambda found: f"{found[0]} --ref {shell_words(branch)}", step)

@@ -131,11 +131,13 @@ def _can_be_resumed(workspace: Workspace, work: Work) -> bool:
 
 
 def _past_uncommitted(workspace: Workspace, work: Work, folder: str) -> str | None:
+    claims = workspace.ledger.read()[CLAIMS].values()
+    own = [claim for claim in claims if (claim.session, claim.state) == (work.session, HELD)]
     if not (theirs := worktrees.by_id(workspace.repo, work.worktree)):
-        claims = (c for c in workspace.ledger.read()[CLAIMS].values() if c.state == HELD)
-        is_holding = any(claim.session == work.session for claim in claims)
-        return f"brain release --session {shell_words(work.session)}" if is_holding else None
-    git, contested = f"git -C {shell_words(folder)}", notes.load(theirs).contested
+        return f"brain release --session {shell_words(work.session)}" if own else None
+    git, note = f"git -C {shell_words(folder)}", notes.load(theirs)
+    taken = {c.scope for c in claims if c.session != work.session} - {c.scope for c in own}
+    contested = sorted({*note.contested, *taken.intersection(note.stamps)})
     if contested:  # their commit would be refused
         return f"{git} stash push --include-untracked -- {shell_words(*contested)}"
     return f"{git} add --all && {git} commit --message 'Keep unfinished work'"

@@ -13,7 +13,7 @@ const TONES = {
   ],
   bad: [
     "fail", "error", "tampered", "invalid", "stopped", "cannot land", "failed", "collision",
-    "abandoned",
+    "gone",
   ],
   note: [
     "landing", "assigned", "ready", "reference", "branch", "READY_FOR_REVIEW", "HANDOFF",

@@ -25,9 +25,11 @@ export function waitsCard(waits) {
   return waits.length > 0 && card("Waits", { count: waits.length }, firstFew(waits, MOST_ROWS, draw));
 }
 
-export function sessionsCard({ sessions, claims, waits, silent, supervisor }) {
-  const awaitedBy = (id) =>
-    waits.filter((wait) => wait.session === id).flatMap((wait) => wait.behind.map((c) => c.session));
+export function sessionsCard({ sessions, claims, work, waits, silent, supervisor }) {
+  const awaitedBy = (id) => [
+    ...waits.filter((wait) => wait.session === id).flatMap((wait) => wait.behind.map((c) => c.session)),
+    ...work.filter((each) => each.session === id).flatMap((each) => each.waits_for),
+  ];
 
   function row(session) {
     const own = claims.filter((claim) => claim.session === session.id && claim.state !== "waiting");
@@ -45,7 +47,7 @@ export function sessionsCard({ sessions, claims, waits, silent, supervisor }) {
     ]);
   }
 
-  const isWaiting = (session) => waits.some((wait) => wait.session === session.id);
+  const isWaiting = (session) => awaitedBy(session.id).length > 0;
   const waitersFirst = [...sessions].sort((a, b) => isWaiting(b) - isWaiting(a));
   const columns = ["Session", "Work", "Waits for", "Branch", "Active"];
   const draw = (some) => table(columns, some.map(row), "No sessions. The first claim starts one.");

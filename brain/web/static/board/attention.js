@@ -5,7 +5,7 @@ import { badge, card, command, difference, firstFew, mono, muted, said } from ".
 import { questionsCard } from "./questions.js";
 
 const KINDS = {
-  "Left waiting": ["abandoned"],
+  "Left waiting": ["gone"],
   Collisions: ["collision", "conflict"],
   "Silent agents": ["silent"],
 };
@@ -15,7 +15,7 @@ const alarm = ({ kind, message, advice, next, run_in }) =>
     "li",
     { "data-key": message },
     h("div.meta", badge(kind), h("div.plainly", said(`${message}.`))),
-    muted(advice, run_in && [". Run this in ", said(run_in)], ":"),
+    muted(advice, ". Run this in ", said(run_in ?? "this clone"), ":"),
     command(next),
   );
 
