@@ -22,6 +22,9 @@ class Owners:
     def may_have(self, path: str) -> bool:
         return self._are_all_theirs or path in self._theirs.wrote
 
+    def is_own(self, path: str) -> bool:
+        return path in self._own.wrote
+
     def lines_in(self, change: Stroke) -> tuple[set[int], set[int]]:
         """Of those that it adds and removes, the others'."""
         path = change.path
@@ -35,7 +38,8 @@ class Owners:
     def have_a_part_in(self, change: Stroke, present: Iterable[int] | None = None) -> bool:
         """With the lines `present` in the file, also where a formatter has rewritten theirs."""
         path, own = change.path, self._own
-        if any(self.lines_in(change)) or (self._are_all_theirs and path not in own.wrote):
+        is_theirs_whole = self._are_all_theirs or self._theirs.has_no_lines_in(path)
+        if any(self.lines_in(change)) or (is_theirs_whole and not self.is_own(path)):
             return True
         if present is None or not self.may_have(path):
             return False

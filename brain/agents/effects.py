@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from brain.agents.shell.file_commands import replaced_by_copying
 from brain.agents.shell.git_calls import Options, git_call, options_of
 from brain.agents.shell.programs import UNKNOWN, ShellCommand
 from brain.agents.shell.scripts import paths_named
@@ -12,6 +13,7 @@ from brain.git.repository import Repository
 
 TRACKED, STAGED, NEW, IGNORED = "tracked", "staged", "new", "ignored"
 TAKE, DISCARD, STASH, MOVE, DELETE = "take", "discard", "stash", "move", "delete or overwrite"
+UNSTAGE = "unstage"
 _EVERYTHING = (":/",)
 
 
@@ -23,6 +25,8 @@ class Changes(NamedTuple):
     pathspecs: Sequence[str] = _EVERYTHING
     source: str = ""
     """The commit whose files it writes, over untracked ones too."""
+    narrowly: Sequence[str] = ()
+    """The git command that does the same to the paths that follow it, if there is one."""
 
 
 class Deletion(NamedTuple):
@@ -70,22 +74,12 @@ Effect = Changes | Deletion | Removal | Switch | Rewrite | Revert | Stashing | U
 _Effects = Iterator[Effect]
 
 
-def on_files(command: ShellCommand) -> list[Deletion]:
-    """Those that need no repository to be worked out."""
-    words = [word for word in command.arguments if not word.startswith("-")]
-    if command.program in ("mv", "cp") and words:
-        targets = paths_named(command.folder, words[-1])
-        words = words[:-1] * (command.program == "mv") + [t for t in targets if os.path.isfile(t)]
-    elif command.program not in ("rm", "unlink", "truncate"):
-        words = []
-    names = [*words, *command.overwrites]
-    return [Deletion(path) for name in names for path in paths_named(command.folder, name)]
-
-
 def matters(command: ShellCommand) -> bool:
+    words = list(command.arguments)
     if command.program == "gh":
-        return list(command.arguments[:2]) == ["pr", "checkout"]
-    return command.program == "git" and git_call(command.arguments).command in _OF_COMMAND
+        leaves_its_branch = words[:2] == ["pr", "merge"] and {"-d", "--delete-branch"} & set(words)
+        return bool(words[:2] == ["pr", "checkout"] or leaves_its_branch)
+    return command.program == "git" and git_call(words).command in _OF_COMMAND
 
 
 def in_repository(command: ShellCommand, repo: Repository) -> list[Effect]:
@@ -94,8 +88,17 @@ def in_repository(command: ShellCommand, repo: Repository) -> list[Effect]:
     call = git_call(command.arguments)
     if (options := options_of(call)).has("help", "dry-run"):
         return []
-    folder = command.folder if os.path.isdir(command.folder) else repo.root
-    return list(_OF_COMMAND[call.command](_Git(repo, folder, call.settings), options))
+    git = _Git(repo, command.folder if os.path.isdir(command.folder) else repo.root, call.settings)
+    found = list(_OF_COMMAND[call.command](git, options))
+    if command.folder in ("", git.folder):
+        return found
+    return [_from(command.folder, each) if isinstance(each, Changes) else each for each in found]
+
+
+def _from(folder: str, effect: Changes) -> Changes:
+    """For a folder that the script has yet to make, so that git cannot be asked there."""
+    paths = [each if each[:1] == ":" else os.path.join(folder, each) for each in effect.pathspecs]
+    return effect._replace(pathspecs=paths)
 
 
 class _Git(NamedTuple):
@@ -129,13 +132,15 @@ def _paths(options: Options, named: Sequence[str]) -> Sequence[str]:
 
 def _add(git: _Git, options: Options) -> _Effects:
     paths = _paths(options, options.named) or _EVERYTHING * options.has("all", "update", "p", "i")
-    if not options.has("intent-to-add"):
-        yield Changes(TAKE, [TRACKED] if options.has("update") else [TRACKED, NEW], paths)
+    if options.has("update", "p", "i"):
+        yield Changes(TAKE, [TRACKED], paths, narrowly=("add", "-u"))
+    elif not options.has("intent-to-add"):
+        yield Changes(TAKE, [TRACKED, NEW], paths, narrowly=("add",))
 
 
 def _commit(git: _Git, options: Options) -> _Effects:
     paths = _EVERYTHING if options.has("all") else _paths(options, options.named)
-    yield Changes(TAKE, [TRACKED], paths)
+    yield Changes(TAKE, [TRACKED], paths, narrowly=("add", "-u"))
     if options.has("include") or not (paths or options.has("only")):
         yield Changes(TAKE, [STAGED])
     if options.has("amend"):
@@ -143,35 +148,53 @@ def _commit(git: _Git, options: Options) -> _Effects:
 
 
 def _reset(git: _Git, options: Options) -> _Effects:
-    if options.has("hard", "merge"):
-        kinds = [TRACKED] if options.has("hard") else [STAGED]
-        yield Changes(DISCARD, kinds, source="".join(options.operands[:1]))
-    if len(options.operands) == 1 and not options.paths and git.is_revision(options.operands[0]):
-        yield Rewrite(kept=options.operands[0])
+    named = options.operands
+    has_source = bool(named) and (options.paths is not None or git.is_revision(named[0]))
+    source, paths = "".join(named[:has_source]), [*named[has_source:], *(options.paths or ())]
+    if options.has("hard"):
+        yield Changes(DISCARD, [TRACKED], source=source, narrowly=_restoring("HEAD"))
+    elif options.has("merge"):
+        yield Changes(DISCARD, [STAGED], source=source)
+    elif not options.has("soft", "p", "pathspec-from-file"):
+        yield Changes(UNSTAGE, [STAGED], paths or _EVERYTHING)
+    if source and not paths:
+        yield Rewrite(kept=source)
+
+
+def _restoring(source: str, *, in_the_index: bool = True) -> Sequence[str]:
+    where = ["--staged", "--worktree"] * (in_the_index and bool(source))
+    return ["restore", *([f"--source={source}"] if source not in ("", "HEAD") else []), *where]
 
 
 def _clean(git: _Git, options: Options) -> _Effects:
     kinds = [IGNORED] if options.has("X") else [NEW, IGNORED] if options.has("x") else [NEW]
-    yield Changes(DISCARD, kinds, paths := _paths(options, options.named) or ["."])
-    if (
-        sum(name == "force" for name, _ in options.pairs) > 1
-    ):  # then it takes the worktrees inside this one too
+    paths = _paths(options, options.named) or ["."]
+    patterns = (value.strip("/") for name, value in options.pairs if name == "exclude")
+    spared = [f":(exclude,glob)**/{each}{below}" for each in patterns for below in ("", "/**")]
+    yield Changes(DISCARD, kinds, [*paths, *spared * (NEW in kinds)], narrowly=("clean", "-fx"))
+    takes_worktrees_too = sum(name == "force" for name, _ in options.pairs) > 1
+    if takes_worktrees_too:
         named = (name.replace(":/", f"{git.repo.root}/") for name in paths)
         folders = (path for name in named for path in paths_named(git.folder, name))
         yield from (Removal(folder, spared=git.repo.root) for folder in folders)
 
 
 def _restore(git: _Git, options: Options) -> _Effects:
-    if options.has("worktree") or not options.has("staged"):
-        source = options.given.get("source", "")
-        yield Changes(DISCARD, [TRACKED], _paths(options, options.named), source)
+    is_staged, source = options.has("staged"), options.given.get("source", "")
+    if options.has("worktree") or not is_staged:
+        paths = _paths(options, options.named) or _EVERYTHING * options.has("patch")
+        narrowly = _restoring(source or "HEAD" * is_staged, in_the_index=is_staged)
+        yield Changes(DISCARD, [TRACKED], paths, source, narrowly)
+    elif not options.has("patch"):
+        yield Changes(UNSTAGE, [STAGED], options.named)
 
 
 def _checkout(git: _Git, options: Options) -> _Effects:
     named = options.operands
     has_source = bool(named) and (options.paths is not None or git.is_revision(named[0]))
-    if paths := _paths(options, [*named[has_source:], *(options.paths or ())]):
-        yield Changes(DISCARD, [TRACKED], paths, "".join(named[:has_source]))
+    source, paths = "".join(named[:has_source]), [*named[has_source:], *(options.paths or ())]
+    if paths := list(_paths(options, paths) or _EVERYTHING * options.has("patch")):
+        yield Changes(DISCARD, [TRACKED], paths, source, _restoring(source))
         return
     yield from [Changes(DISCARD, [TRACKED])] if UNKNOWN in "".join(named) else []
     yield from _switch(git, options)
@@ -194,7 +217,11 @@ def _stash(git: _Git, options: Options) -> _Effects:
         named = [*rest, *(options.paths or ())] if action == "push" else []
         kinds = [STAGED if options.has("staged") else TRACKED]
         kinds += [NEW] * options.has("include-untracked", "all") + [IGNORED] * options.has("all")
-        yield Changes(STASH, kinds, _paths(options, named) or _EVERYTHING)
+        flags = [
+            f"--{each}" for each in ("staged", "include-untracked", "all") if options.has(each)
+        ]
+        paths = _paths(options, named) or _EVERYTHING
+        yield Changes(STASH, kinds, paths, narrowly=("stash", "push", *flags))
         yield Stashing()
     elif action in ("pop", "apply", "drop", "branch"):
         yield from [Switch(rest.pop(0))] if action == "branch" and rest else []
@@ -207,8 +234,8 @@ def _branch(git: _Git, options: Options) -> _Effects:
     names, is_forced = options.named, options.has("force", "M", "C")
     if options.has("remotes") or not names:
         return
-    if options.has("delete", "D"):
-        yield from map(Rewrite, names)
+    if options.has("delete", "D"):  # unless forced, git keeps one that is in use or not merged
+        yield from map(Rewrite, names) if options.has("force", "D") else ()
     elif options.has("move", "M", "copy", "C"):
         source = names[0] if names[1:] else git.repo.branch()
         yield from [Rewrite(source)] if options.has("move", "M") else []
@@ -273,7 +300,15 @@ def _given_up(git: _Git, options: Options) -> _Effects:
 
 def _revert(git: _Git, options: Options) -> _Effects:
     yield from _given_up(git, options)
-    yield from [Revert(options.named)] if options.named else []
+    ranges = [each if ".." in each else f"{each}^!" for each in options.named]
+    if ranges:
+        yield Revert(["HEAD"] if UNKNOWN in "".join(ranges) else ranges)
+
+
+def _move(git: _Git, options: Options) -> _Effects:
+    yield Changes(MOVE, [TRACKED, NEW], _paths(options, options.named[:-1]))
+    if options.has("force"):
+        yield from map(Deletion, replaced_by_copying(git.folder, options.named))
 
 
 def _reflog(git: _Git, options: Options) -> _Effects:
@@ -321,7 +356,7 @@ _OF_COMMAND: dict[str, Callable[[_Git, Options], _Effects]] = {
     "filter-branch": _when(lambda _: Rewrite(UNKNOWN)),
     "filter-repo": _when(lambda _: Rewrite(UNKNOWN)),
     "merge": _merge,
-    "mv": _when(lambda options: Changes(MOVE, [TRACKED, NEW], _paths(options, options.named[:-1]))),
+    "mv": _move,
     "pull": _pull,
     "push": _push,
     "read-tree": _when(lambda _: Changes(DISCARD, [TRACKED]), "u", "reset"),

@@ -21,7 +21,7 @@ from brain.git import graph
 from brain.git.repository import Repository
 from brain.workspace.attendance import MARKS, Agent, agents_in
 
-_MOST_FILES = 200
+_MOST_FILES = _MOST_WORDS = 200
 
 
 class Stroke(NamedTuple):
@@ -72,8 +72,8 @@ def bequeath(git_dir: str, subagent: Agent) -> None:
         append(git_dir, Agent(subagent.id), (m._replace(at=0.0) for m in of(git_dir, subagent)))
 
 
-def note_command(repo: Repository, agent: Agent, began: float, head: str, dirty: list[str]) -> None:
-    """What was written or committed since the command began, unless it is someone's already."""
+def made_since(repo: Repository, began: float, head: str, dirty: Iterable[str]) -> list[Stroke]:
+    """What was written or committed in a worktree since a command began at that `head`."""
     written = [path for path in dirty if files.changed_at(os.path.join(repo.root, path)) >= began]
     found = [uncommitted(repo, path) for path in written[:_MOST_FILES]]
     if head and head != repo.head() and repo.objects.commit(head):
@@ -81,21 +81,44 @@ def note_command(repo: Repository, agent: Agent, began: float, head: str, dirty:
         commits = graph.describe(repo, graph.revisions(repo, *selection))
         changes = [change for commit in commits for change in commit.changes.values()]
         found += (of_change(repo, change) for change in changes[:_MOST_FILES])
-    if not found:
+    return found
+
+
+def note_command(git_dir: str, agent: Agent, named: Sequence[int], made: Sequence[Stroke]) -> None:
+    """It is the agent's, unless it is someone's already.
+
+    Where others' commands are running too, a file goes to those that name it, or else to them all.
+    """
+    if not made:
         return
-    known = Authorship.of(
-        mark for each in agents_in(repo.git_dir) for mark in of(repo.git_dir, each)
-    )
-    moved = {line for mark in found for line in mark.removed}
-    fresh = (
-        mark._replace(
-            at=0.0,
-            wrote=tuple(set(mark.wrote) - moved - known.wrote.get(mark.path, set())),
-            removed=tuple(set(mark.removed) - known.removed.get(mark.path, set())),
-        )
-        for mark in found
-    )
-    append(repo.git_dir, agent, (mark for mark in fresh if mark.wrote or mark.removed))
+    everyone = agents_in(git_dir)
+    known = Authorship.of(mark for each in everyone for mark in of(git_dir, each))
+    running = {each: each.running for each in everyone if each.running and each.key != agent.key}
+    running[agent] = tuple(named)
+    moved = {line for mark in made for line in mark.removed}
+    for mark in made:
+        wrote = tuple(set(mark.wrote) - moved - known.wrote.get(mark.path, set()))
+        removed = tuple(set(mark.removed) - known.removed.get(mark.path, set()))
+        if wrote or removed or mark.path not in known.wrote:
+            name = set(words_in(os.path.basename(mark.path)))
+            for author in [each for each in running if name <= set(running[each])] or running:
+                append(git_dir, author, [mark._replace(at=0.0, wrote=wrote, removed=removed)])
+
+
+def words_in(text: str) -> tuple[int, ...]:
+    """As checksums, since a command may have a secret."""
+    words = list(dict.fromkeys(re.findall(r"[\w.-]+", text)))[:_MOST_WORDS]
+    return tuple(zlib.crc32(word.encode(errors="replace")) for word in words)
+
+
+def present(repo: Repository, path: str) -> list[int]:
+    return checksums((files.read_bounded(os.path.join(repo.root, path)) or b"").split(b"\n"))
+
+
+def is_on_disk(repo: Repository, change: Stroke) -> bool:
+    lines = set(present(repo, change.path))
+    is_shown = lines.issuperset(change.wrote) and lines.isdisjoint(change.removed)
+    return is_shown and bool(change.wrote or change.removed)
 
 
 def uncommitted(repo: Repository, path: str) -> Stroke:
@@ -125,3 +148,7 @@ class Authorship(NamedTuple):
             wrote.setdefault(each.path, set()).update(each.wrote)
             removed.setdefault(each.path, set()).update(each.removed)
         return cls(wrote, removed)
+
+    def has_no_lines_in(self, path: str) -> bool:
+        """It was only moved there, made empty or given another mode."""
+        return path in self.wrote and not (self.wrote[path] or self.removed[path])

@@ -9,6 +9,8 @@ from brain.agents import marks
 from brain.agents.events import START, ClientEvent
 from brain.core import files
 from brain.core.records import to_json
+from brain.git import adding
+from brain.git.repository import Repository
 from brain.work import notes
 from brain.workspace.attendance import UNSAID, Agent, agents_in, read_agent
 from brain.workspace.workspace import Workspace
@@ -27,14 +29,29 @@ class Presence:
         self.is_repeat = bool(last_event) and last_event == agent.last_event
         self.agent = known or agent
         now = agent._replace(last_event=last_event, head=workspace.repo.head() or "")
-        is_still_stashing = self.is_repeat and agent.is_using_stash
-        self._save(now._replace(is_using_stash=is_still_stashing), is_new=not known)
+        self._save(now if self.is_repeat else _idle(now), is_new=not known)
 
-    def note_command(self) -> None:
+    def note_command_begun(self, script: str) -> None:
+        if self.others():
+            self._save(self.agent._replace(running=marks.words_in(script)))
+
+    def note_command(self, script: str) -> None:
         """After a shell command: what it wrote is this agent's."""
         repo, (began, head) = self.workspace.repo, self._before
         if began:
-            marks.note_command(repo, self.agent, began, head, notes.load(repo).uncommitted)
+            made = marks.made_since(repo, began, head, notes.load(repo).uncommitted)
+            marks.note_command(self._git_dir, self.agent, marks.words_in(script), made)
+
+    def note_visit(self, script: str, worktree: Repository) -> None:
+        """The same, for another worktree that its command went into and left again."""
+        began, head = self._before
+        if began and (
+            made := marks.made_since(worktree, began, head, adding.changed_paths(worktree))
+        ):
+            known = read_agent(file := self.agent.file(worktree.git_dir))
+            visitor = known or self.agent._replace(arrived_at=time.time(), is_guest=True)
+            files.write_atomically(file, json.dumps(to_json(visitor)).encode())
+            marks.note_command(worktree.git_dir, visitor, marks.words_in(script), made)
 
     def note_using_stash(self) -> None:
         self._save(self.agent._replace(is_using_stash=True))
@@ -42,7 +59,7 @@ class Presence:
     def note_denied(self) -> None:
         """The edit that it has marked is not under way."""
         self._seen_at = time.time()
-        self._save(self.agent._replace(is_using_stash=False))
+        self._save(_idle(self.agent))
 
     def note_own_process(self) -> None:
         """For a process that lasts as long as the agent, unlike a hook."""
@@ -93,6 +110,10 @@ class Presence:
             if is_changed:
                 files.write_atomically(file, json.dumps(to_json(agent)).encode())
             os.utime(file, (self._seen_at, self._seen_at))
+
+
+def _idle(agent: Agent) -> Agent:
+    return agent._replace(is_using_stash=False, running=())
 
 
 def _with_process(agent: Agent) -> Agent:

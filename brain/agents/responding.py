@@ -24,6 +24,7 @@ from brain.agents.locating import UNKNOWN, by_repository, repositories_of, repos
 from brain.agents.presence import Presence
 from brain.config.agent_hooks import GUARDED
 from brain.config.policy import LOCAL_FILE
+from brain.coordination import background
 from brain.core.encoding import decode_leniently
 from brain.core.errors import BrainError
 from brain.core.findings import ERROR, WARNING, Finding, has_error
@@ -46,9 +47,13 @@ _UP_TO_A_HUMAN = (
 # No trouble with claims may keep an agent from the command that would mend it.
 _WHATEVER_THE_TROUBLE = contextlib.suppress(BrainError, OSError)
 # A script that has neither is not parsed.
-_MAY_RUN_GIT = r"(?i)git(?!hub|lab|ignore)|brain|pre.commit|prek|husky|lefthook|\bpr checkout"
-_MAY_DELETE = r"\b(rm|mv|cp|unlink|truncate)\b|(?<!>)>(?![>&]| ?/dev/)"
+_MAY_RUN_GIT = (
+    r"(?i)git(?!hub|lab|ignore)|brain|pre.commit|prek|husky|lefthook|\bpr (checkout|merge)"
+)
+_MAY_DELETE = r"\b(rm|mv|cp|unlink|truncate|tee)\b|(?<!>)>(?![>&]| ?/dev/)"
+_MAY_GO_ELSEWHERE = r"\b(cd|pushd) | -C"
 _MAY_SET_A_MODE = r"(?s)BRAIN_SESSION|brain.*(--m|call|mode)|mode.*brain"
+_SAY_IT_YOURSELF = "Leave that, go on with the rest, and say in your own answer what is left to do."
 _ASK_YOUR_USER = "This is for a human to allow. Ask your user"
 
 
@@ -127,7 +132,12 @@ class _Call:
             for here in self._arrive():
                 self._findings += note_event(here.workspace)
                 if self._use == tools.RUNS:
-                    here.note_command()
+                    here.note_command(script := tools.script_of(self._event.arguments) or "")
+                    if re.search(_MAY_GO_ELSEWHERE, script) and here.workspace.repo.git_dirs()[1:]:
+                        from brain.agents.shared_state import worktrees_visited
+
+                        for worktree in worktrees_visited(script, here):
+                            here.note_visit(script, worktree)
         return self._answer()
 
     def _judge_edits(self, contents: tools.Contents) -> None:
@@ -156,6 +166,7 @@ class _Call:
         may_run_git = re.search(_MAY_RUN_GIT, spelt)
         with _WHATEVER_THE_TROUBLE:
             for here in self._places[:1]:
+                here.note_command_begun(script)
                 if may_run_git or (re.search(_MAY_DELETE, spelt) and here.has_company()):
                     from brain.agents import shared_state
 
@@ -214,6 +225,8 @@ class _Call:
         for place in self._places:
             with _WHATEVER_THE_TROUBLE:
                 heard = paragraphs(heard, place.take_unsaid(), news.for_a_call(place))
+        if here and self._findings and background.recent_denial(here.workspace.repo):
+            self._findings = list(map(_without_the_ledger, self._findings))
         errors = [finding for finding in self._findings if finding.severity == ERROR]
         if denials := [finding for finding in errors if finding.code not in _UP_TO_A_HUMAN]:
             late = [f for f in self._findings if f.code == "lines-conflict" and f not in denials]
@@ -241,6 +254,12 @@ def _unless_misquoted(finding: Finding, contents: tools.Contents) -> Finding:
         return finding
     first = "If the text to replace is not in the file, read the file again and quote it exactly."
     return finding._replace(hint=f"{first} {finding.hint}")
+
+
+def _without_the_ledger(finding: Finding) -> Finding:
+    """For a clone that cannot write it."""
+    needs_it = re.search("`brain (ask|claim|signal|release)", finding.hint)
+    return finding._replace(hint=_SAY_IT_YOURSELF) if needs_it else finding
 
 
 def _without_a_prompt(errors: list[Finding]) -> str:

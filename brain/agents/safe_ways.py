@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
+from itertools import count
 
 from brain.agents import effects, marks
 from brain.agents.company import Owners
@@ -29,44 +30,44 @@ _MOST_NAMED = 30
 
 def only_own(
     repo: Repository,
+    folder: str,
     owners: Owners,
     effect: effects.Changes,
     paths: Sequence[str],
     theirs: Sequence[str],
 ) -> str:
-    git = "git" if os.path.realpath(os.curdir) == repo.root else f"git -C {shell_word(repo.root)}"
-    own = [path for path in paths if path not in theirs]
-    is_staged = list(effect.kinds) == [effects.STAGED]
-    if effect.verb == effects.TAKE or is_staged:
-        steps = [f"{git} reset -q -- {shell_words(*theirs)}"]
-        steps += (
-            [f"{git} add -- {shell_words(*own[:_MOST_NAMED])}"] if own and not is_staged else []
-        )
+    """`paths` are all that the command would reach. Its pathspecs start from `folder`."""
+    git, rest = _git_in(repo.root), [path for path in paths if path not in theirs]
+    left_out = (f":(top,literal,exclude){path}" for path in theirs)
+    command = " ".join(map(shell_word, effect.narrowly))
+    narrowed = f"{_git_in(folder)} {command} -- {shell_words(*effect.pathspecs, *left_out)}"
+    without_theirs = [narrowed] if rest and command else []
+    if effect.verb == effects.TAKE or list(effect.kinds) == [effects.STAGED]:
+        steps = [f"{git} reset -q -- {shell_words(*theirs)}", *without_theirs]
         for path in theirs if effect.verb == effects.TAKE else ():
             if staged := _own_version(repo, owners, path):
                 steps.append(f"{git} update-index --add --cacheinfo {shell_word(staged)}")
         then = "commit with no paths and no -a" if effect.verb == effects.TAKE else "try again"
         return f"Stage only your own lines with `{' && '.join(steps)}`, then {then}."
-    if effect.verb == effects.DISCARD and effects.TRACKED in effect.kinds:
+    if effect.verb == effects.STASH and without_theirs:
+        return f"Leave their files out: `{without_theirs[0]}`."
+    # What nobody is known to have written may be a human's.
+    own = list(filter(owners.is_own, rest))
+    if effects.TRACKED in effect.kinds:
         own = [path for path in own if adding.is_tracked(repo, path)]
-        command = "restore --staged --worktree"
-    else:
-        command = {effects.STASH: "stash push -u", effects.DISCARD: "clean -fx"}.get(
-            effect.verb, ""
-        )
     if not (command and 0 < len(own) <= _MOST_NAMED):
         return f"Name only files of your own. {_WITH_AN_EDIT}"
     return f"Name only your own files: `{git} {command} -- {shell_words(*own)}`."
 
 
-def own_worktree(repo: Repository, wanted: str) -> str:
-    if not wanted or UNKNOWN in wanted or wanted == "-":
-        wanted = "mine"
-    name = re.sub(r"[^\w.-]+", "-", wanted)
-    folder = f"{repo.root}.{name}"
-    is_known = any(effects.commit_named(repo, f"{at}{wanted}") for at in ("", "origin/"))
-    what = shell_words(folder, wanted) if is_known else f"-b {shell_words(wanted, folder)}"
-    return f"Work in a worktree of your own: run `git worktree add {what}`, and go there."
+def own_worktree(repo: Repository, branch: str) -> str:
+    name = re.sub(r"[^\w.]+", "-", branch.replace(UNKNOWN, "")).strip("-") or "mine"
+    folders = (f"{repo.root}.{name}{number or ''}" for number in count())
+    folder = shell_word(next(each for each in folders if not os.path.lexists(each)))
+    return (
+        f"Make a worktree of your own with `git worktree add --detach {folder}`, and run your "
+        "command there."
+    )
 
 
 def own_stash(verb: str, own: Sequence[int]) -> str:
@@ -74,6 +75,11 @@ def own_stash(verb: str, own: Sequence[int]) -> str:
         return "None of its entries is yours. Leave them to their agents."
     command = f"git stash {verb if verb in ('drop', 'apply') else 'pop'} {own[0]}"
     return f"Name your own entry: `{command}`."
+
+
+def _git_in(folder: str) -> str:
+    is_here = os.path.realpath(os.curdir) == os.path.realpath(folder)
+    return "git" if is_here else f"git -C {shell_word(folder)}"
 
 
 def _own_version(repo: Repository, owners: Owners, path: str) -> str:

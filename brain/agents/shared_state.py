@@ -11,11 +11,11 @@ from typing import NamedTuple
 from brain.agents import effects, marks, safe_ways
 from brain.agents.company import Company, Owners
 from brain.agents.effects import Changes, Effect, Rewrite, Unstashing, commit_named
-from brain.agents.locating import repository_at, resolved
+from brain.agents.locating import repository_at, resolved, roots_around
 from brain.agents.presence import Presence
+from brain.agents.shell.file_commands import destroyed_by
 from brain.agents.shell.programs import UNKNOWN, ShellCommand, makes_a_checkout
 from brain.agents.shell.scripts import commands_in
-from brain.core import files
 from brain.core.findings import ERROR, WARNING, Finding
 from brain.core.text import listed
 from brain.gate.commit import workspace_at_head
@@ -59,15 +59,22 @@ def check_script(script: str, here: Presence) -> list[Finding]:
     return list(dict.fromkeys(findings))
 
 
+def worktrees_visited(script: str, here: Presence) -> list[Repository]:
+    """The clone's other worktrees in which it runs a command, if no other agent is in them."""
+    repo = here.workspace.repo
+    folders = {command.folder for command in commands_in(script) if command.folder}
+    roots = {next(roots_around(folder), repo.root) for folder in folders} - {repo.root}
+    found = filter(None, (repository_at(root, offline=True) for root in roots))
+    company = Company(here.workspace, here.agent)
+    ours = (each for each in found if each.common_dir == repo.common_dir)
+    return [each for each in ours if not company.others_in(each.git_dir)]
+
+
 def _effects_of(
     command: ShellCommand, project: Repository, is_after_init: bool
 ) -> Iterator[tuple[Repository, str, Effect]]:
     """Each with the folder that it is in, which is empty if it may be any of the clone's."""
-    for deletion in effects.on_files(command):
-        # Deleting a link leaves its target alone.
-        is_link = os.path.islink(deletion.path) and not command.overwrites
-        if os.path.exists(deletion.path) and not is_link:
-            yield project, project.root, effects.Deletion(resolved(deletion.path))
+    yield from ((project, project.root, effects.Deletion(path)) for path in destroyed_by(command))
     if not effects.matters(command) or (is_after_init and not os.path.isdir(command.folder)):
         return
     is_here = command.folder in ("", project.root)
@@ -84,16 +91,20 @@ class _Judge:
         self.takes_back_its_stash = False
         self._stashed = 0
         self._has_something_to_stash = False
+        self._unstaged: set[str] = set()
 
     def objections(self, effect: Effect, repo: Repository, folder: str) -> Iterator[_Objection]:
         match effect:
+            case Changes(effects.UNSTAGE):
+                found = _listed(repo, folder, effect) if self.company.places else []
+                self._unstaged.update(os.path.join(repo.root, path) for path in found)
             case Changes():
                 yield from self._changes(effect, repo, folder)
-            case effects.Deletion(path):
-                yield from self._removal(path, "")
+            case effects.Deletion(typed):
+                yield from self._removal(path := resolved(typed), "")
                 for place in self.company.places:
                     if _is_within(path, place.root):
-                        kinds = [effects.TRACKED, effects.NEW]
+                        kinds = [effects.TRACKED, effects.NEW, effects.IGNORED]
                         gone = Changes(effects.DELETE, kinds, [f":(literal){path}"])
                         yield from self._changes(gone, place, place.root)
             case effects.Removal(inside, name, spared):
@@ -105,9 +116,7 @@ class _Judge:
             case Rewrite():
                 yield from self._rewrite(effect, repo)
             case effects.Revert(revisions):
-                yield from self._commits(
-                    repo, [f"{each}^!" if ".." not in each else each for each in revisions], "undo"
-                )
+                yield from self._commits(repo, list(revisions), "undo")
             case effects.Stashing():
                 yield from self._stashing()
             case Unstashing():
@@ -116,15 +125,17 @@ class _Judge:
     def _changes(self, effect: Changes, repo: Repository, folder: str) -> Iterator[_Objection]:
         if not (effect.pathspecs and self.company.places):
             return
-        paths = _listed(repo, folder, effect)
+        paths, is_staged = _listed(repo, folder, effect), list(effect.kinds) == [effects.STAGED]
+        if is_staged:
+            paths = [path for path in paths if os.path.join(repo.root, path) not in self._unstaged]
         self._has_something_to_stash = bool(paths)
         owners = self.company.owners_in(repo.git_dir)
-        if theirs := _theirs(repo, owners, paths, is_staged=list(effect.kinds) == [effects.STAGED]):
+        if theirs := _theirs(repo, owners, paths, is_staged=is_staged):
             message = f"this would {effect.verb} what another agent has not committed in "
             if self.company.is_visiting(repo.git_dir):
                 yield _Objection(f"{message}its worktree, {repo.root}", safe_ways.STAY_IN_YOURS)
             else:
-                way = safe_ways.only_own(repo, owners, effect, paths, theirs)
+                way = safe_ways.only_own(repo, folder, owners, effect, paths, theirs)
                 yield _Objection(message + listed(theirs), way)
 
     def _removal(self, inside: str, name: str, spared: str = "") -> Iterator[_Objection]:
@@ -147,7 +158,8 @@ class _Judge:
         kept = [f"^{oid}" for oid in [effect.kept and commit_named(repo, effect.kept)] if oid]
         names = [effect.branch or repo.branch()]
         if UNKNOWN in effect.branch:
-            names = list(repo.branches_under("refs/heads/"))
+            pattern = re.escape(effect.branch).replace(UNKNOWN, ".*")
+            names = [each for each in repo.branches_under("refs/heads/") if re.match(pattern, each)]
         for name in names:
             elsewhere = (p for p in self.company.places if p.git_dir != repo.git_dir)
             if name and (place := next((p for p in elsewhere if p.branch() == name), None)):
@@ -199,16 +211,22 @@ class _Judge:
         company, branch = self.company, re.match(r"(?:WIP on|On) ([^:]+):", subject)
         places = [place for place in company.places if branch and place.branch() == branch[1]]
         is_elsewhere = any(company.is_visiting(place.git_dir) for place in places)
+        is_from_here = not is_elsewhere and bool(branch and branch[1] == repo.branch())
         if is_elsewhere:
             owners = company.owners_in(places[0].git_dir)
-        elif branch and branch[1] == repo.branch():
+        elif is_from_here:
             owners = company.owners_in(repo.git_dir)
         else:
             owners = company.owners_anywhere()
         changes = diffs.between(repo, commit_named(repo, f"{commit}^"), commit)
         untracked = commit_named(repo, f"{commit}^3")
         changes += diffs.between(repo, None, untracked) if untracked else []
-        return any(owners.have_a_part_in(marks.of_change(repo, each)) for each in changes)
+        # An entry also has a copy of whatever else was staged, which stayed where it was.
+        taken = (marks.of_change(repo, each) for each in changes)
+        return any(
+            owners.have_a_part_in(each) and not (is_from_here and marks.is_on_disk(repo, each))
+            for each in taken
+        )
 
 
 def _listed(repo: Repository, folder: str, effect: Changes) -> list[str]:
@@ -232,8 +250,7 @@ def _theirs(
         return [each.path for each in staged if owners.have_a_part_in(marks.of_change(repo, each))]
 
     def is_theirs(path: str) -> bool:
-        present = (files.read_bounded(os.path.join(repo.root, path)) or b"").split(b"\n")
-        return owners.have_a_part_in(marks.uncommitted(repo, path), marks.checksums(present))
+        return owners.have_a_part_in(marks.uncommitted(repo, path), marks.present(repo, path))
 
     return list(filter(is_theirs, paths))
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from brain.commands.arguments import Argument, Option
 from brain.commands.registry import Input, command
-from brain.commands.support import output
+from brain.commands.support import cut_off, output
 from brain.commands.support.report import Block, Report, failure_report
 from brain.config.in_force import trusted_policy
 from brain.coordination import syncing
@@ -72,7 +72,8 @@ class CatchingUp(Input):
 def catch_up(given: CatchingUp) -> Report:
     """Bring the target into this branch, and keep uncommitted changes."""
     workspace = _open()
-    repo, findings = workspace.repo, syncing.sync_if_reachable(workspace)
+    repo = workspace.repo
+    findings = cut_off.reworded(repo, syncing.sync_if_reachable(workspace))
     findings = [each for each in findings if each.code != "lines-conflict"]  # it is about to mend
     if not workspace.ledger.outage:
         submissions.fetch_branches(workspace)

@@ -36,6 +36,8 @@ class Agent(NamedTuple):
     """The commit that was checked out at its last event."""
     is_using_stash: bool = False
     """Its present command puts something in the stash, and takes it out again."""
+    running: tuple[int, ...] = ()
+    """Checksums of the words of its present command."""
 
     def is_apart_from(self, other: "Agent") -> bool:
         """A subagent works for its parent, so on its parent's lines too."""

@@ -55,7 +55,12 @@ def test_where_only_its_branch_may_be_pushed(world, a, branch):
     assert "your own answer" in agent.told
     assert ("reaches a human" in agent.told) == (branch == "task")
     assert "held by" in agent.write("x\n", "src/billing/invoice.py", code=2)
-    told = do_a_task(agent, "git commit -qam Work", "git push -qu origin HEAD", "brain inbox")
+    steps = ("git commit -qam Work", "git push -qu origin HEAD", "brain inbox", "brain catch-up")
+    told = do_a_task(agent, *steps)
+    told += (again := Agent(cloud, "next").start()).write("x\n", "src/billing/invoice.py", code=2)
+    told += again.denial("brain approve")
+    assert not re.search("next: .*`brain (claim|signal|ask)", told), told
+    again.end()
     assert not re.search("exempt|may push|doctor", told), told
     assert world.remote.rev(branch) == cloud.rev()
     (world.remote.path / "hooks/pre-receive").unlink()

@@ -67,14 +67,30 @@ cd "$SOMEWHERE" && git reset --hard
 git -c alias.undo='reset --hard' undo
 rm -r fresh
 echo new > {APP}
+echo new | tee {APP}
+cp ../copy/new.py fresh
+cp -r ../copy/. fresh
+git mv -f lib.py {APP}
+git checkout -p
+D=fresh; rm -rf "${{D:?}}"
+cd ../missing; git reset --hard
+gh pr merge --squash --delete-branch
 """
 
 
 def test_in_one_checkout(one, two):
     one.edit("line 20\n", "mine\n")
     two.edit("line 1\n", "other\n", "lib.py")
-    one.shell("mkdir fresh && echo new >fresh/new.py")
+    one.shell("mkdir fresh ../copy && echo new | tee fresh/new.py ../copy/new.py")
     harmless = """
+mkdir docs && cd docs && git add .
+git clean -fd -e fresh
+files=(lib.py README.md); git add "${files[@]}"
+git checkout "$(git branch --show-current)"
+git branch -f backup-$(date +%s)
+git branch --merged | xargs git branch -d
+cp lib.py fresh
+echo more | tee -a fresh/new.py
 git restore lib.py
 git restore --staged .
 git reset
@@ -128,6 +144,61 @@ def test_the_safe_way_works_and_loses_nothing(sharer, one, two, command):
     assert ("second" in sharer.read("lib.py")) == ("switch" in command)
 
 
+def test_the_safe_way_discards_no_more_than_was_asked_and_nothing_of_a_human_s(sharer, one, two):
+    one.edit("line 20\n", "first\n")
+    two.edit("line 1\n", "staged\n", "lib.py")
+    two.shell("git add lib.py")
+    two.edit("line 2\n", "unwanted\n", "lib.py")
+    sharer.write({"README.md": "A human's.\n"})
+    two.shell(step_in(two.denial("git checkout .")))
+    assert sharer.read("lib.py").startswith("staged\nline 2\n")
+    assert sharer.read("README.md") == "A human's.\n"
+
+
+def test_the_safe_ways_take_a_move_and_any_number_of_files(sharer, one, two):
+    one.edit("line 20\n", "first\n")
+    one.shell(f"git add {APP}")
+    two.shell("git mv lib.py moved.py && for n in $(seq 40); do echo $n >new$n; done")
+    two.shell(step_in(two.denial("git stash -u")))
+    assert sharer.git("status", "--porcelain").out == f"M  {APP}\n"
+    two.shell("git stash pop")
+    two.shell(step_in(two.denial("git add -A")) + " && git commit -qm x")
+    assert sharer.git("status", "--porcelain").out == f" M {APP}\n"
+
+
+@pytest.mark.parametrize("command", ["git mv lib.py own.py", "touch own.py", "chmod +x lib.py"])
+def test_a_change_with_no_new_line_is_work_too(one, two, command):
+    one.shell(command)
+    assert two.denial("git rm -f own.py" if "mv" in command else "git stash -u")
+
+
+def test_an_ignored_file_is_work_too(sharer, one, two):
+    sharer.write({".git/info/exclude": ".env\n"})
+    one.write("PORT=1\n", ".env")
+    assert two.denial("rm .env")
+
+
+def test_a_file_goes_to_the_running_command_that_names_it(sharer, one, two):
+    slow = {"tool_name": "Bash", "tool_input": {"command": "echo new >new.py && make test"}}
+    quick = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+    one.event("PreToolUse", **slow)
+    two.event("PreToolUse", **quick)
+    sharer.write({"new.py": "new\n", "made.py": "by either\n"})
+    two.event("PostToolUse", **quick)
+    one.event("PostToolUse", **slow)
+    assert [bool(each.denial("rm new.py")) for each in (one, two)] == [False, True]
+    assert [each.denial("rm made.py") for each in (one, two)] == ["", ""]
+
+
+def test_a_worktree_that_an_agent_only_reaches_with_cd(one, two):
+    one.shell("git worktree add -q ../own && git worktree add -q ../seen")
+    one.shell("cd ../own && echo new >new.py && cd ../seen && ls")
+    removals = "git worktree remove --force ../own\ngit worktree remove --force ../seen"
+    assert (denied(two, removals), denied(one, removals)) == (removals.split("\n")[:1], [])
+    one.end()
+    assert denied(two, removals) == []
+
+
 def test_another_s_unpushed_commit(sharer, one, two):
     one.shell(f"sed -i 's/^line 20$/first/' {APP} && git commit -qam first")
     rewriting = """
@@ -138,6 +209,7 @@ git pull --rebase
 git checkout -B sharer main
 git update-ref HEAD main
 git revert HEAD
+git revert $(git log -1 --format=%H)
 git switch main
 """
     assert let_through(two, rewriting) == []

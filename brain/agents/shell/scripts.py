@@ -47,6 +47,7 @@ class _Shell:
         self._folders: Sequence[str] = ()
         self._piped = self._printed = UNKNOWN
         self._depth = self._calls = 0
+        self._is_in_a_list = False
         given = (each for each in os.environ.items() if re.fullmatch(_FROM_THE_CLIENT, each[0]))
         self._set(**dict(given), PWD=os.path.realpath(os.curdir))
 
@@ -64,6 +65,7 @@ class _Shell:
         children = node.named_children
         match node.type:
             case "command":
+                self._is_in_a_list = bool(node.parent and node.parent.type == "list")
                 self._run([*children, *redirections])
                 return
             case "redirected_statement" if body := node.child_by_field_name("body"):
@@ -194,7 +196,10 @@ class _Shell:
         elif target == "-":
             target = known.get("OLDPWD", UNKNOWN)
         folder = reached_from(self._folder, target)
-        self._set(OLDPWD=before, PWD=os.path.normpath(folder) if folder else UNKNOWN)
+        # After `cd missing;` the rest runs where it was. With `&&` or `|| exit` it does not run.
+        may_be_there = os.path.isdir(folder or ".") or any(map(_may_make_a_folder, self.commands))
+        if may_be_there or self._is_in_a_list:
+            self._set(OLDPWD=before, PWD=os.path.normpath(folder) if folder else UNKNOWN)
 
     def _output_of(self, node: Node) -> str:
         with self._subshell():
@@ -217,6 +222,10 @@ class _Shell:
         self._expander.variables = {**self._expander.variables, **variables}
 
 
+def _may_make_a_folder(command: ShellCommand) -> bool:
+    return command.program not in ("cd", "pushd", "popd", "echo", "export", "set", "")
+
+
 def _printed_by(command: ShellCommand, given: str) -> str:
     """For the few commands whose output commonly becomes part of another."""
     arguments = [word for word in command.arguments if not re.fullmatch(r"-[neP]", word)]
@@ -225,6 +234,16 @@ def _printed_by(command: ShellCommand, given: str) -> str:
             return name
         case [*_, "git", "rev-parse", "--show-toplevel"] if command.folder:
             return next(roots_around(command.folder), UNKNOWN)
+        case [*_, "git", "branch", "--show-current"] | [
+            *_,
+            "git",
+            "rev-parse",
+            "--abbrev-ref",
+            "HEAD",
+        ] if command.folder:
+            with contextlib.suppress(BrainError):
+                repo = repository_at(command.folder, offline=True)
+                return (repo and repo.branch()) or UNKNOWN
     if command.program in ("echo", "printf"):
         return " ".join(word for word in arguments if "%s" not in word).replace("\\n", "\n")
     known = {"pwd": command.folder, "cat": given}

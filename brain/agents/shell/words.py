@@ -8,6 +8,9 @@ from tree_sitter import Node
 from brain.agents.shell.programs import UNKNOWN
 
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "process_substitution")
+_BETWEEN_ITEMS = "\ufffe"
+_KEEPS_A_VALUE = r"\[[@*]\]$|:?[-?=].*"
+"""After a variable's name, as in `${DIR:?}`: it changes nothing if the variable is set."""
 
 
 def source_of(node: Node) -> str:
@@ -27,6 +30,8 @@ class Expander:
         if re.fullmatch(r'"?\$\{?[@*]\}?"?', source_of(node)):
             return list(self.arguments)
         text = self.text(node)
+        if _BETWEEN_ITEMS in text:
+            return text.split(_BETWEEN_ITEMS)
         if node.type in _EXPANSIONS:
             return text.split()
         if node.type == "concatenation" and (braces := re.search(r"\{([^{}]*,[^{}]*)\}", text)):
@@ -45,6 +50,10 @@ class Expander:
                 return self._spliced(node)[1:-1]
             case "heredoc_body":
                 return self._spliced(node)
+            case "array":
+                return _BETWEEN_ITEMS.join(
+                    w for each in node.named_children for w in self.words(each)
+                )
             case "concatenation":
                 return "".join(map(self.text, node.children))
             case "command_substitution" | "process_substitution":
@@ -52,7 +61,7 @@ class Expander:
             case "simple_expansion" | "expansion" | "arithmetic_expansion":
                 for child in node.named_children:
                     self.text(child)
-                return self._variable(source.strip().strip("${}"))
+                return self._variable(re.sub(_KEEPS_A_VALUE, "", source.strip().strip("${}")))
         home = self._variable("HOME")
         return re.sub(r"^~(?=/|$)|\\(.)", lambda match: match[1] or home, source)
 
