@@ -65,7 +65,7 @@ HEADINGS = {
     },
 }
 GROUPS = {
-    "task": "add, list, take and cancel tasks",
+    "task": "add, list, take and end tasks",
     "guardian": "write, validate and compare the guardian pack",
     "mission": "take a mission through its pack's gates",
     "lab": "try the work tree's pack on events and scenarios",

@@ -107,12 +107,12 @@ def take(given: TakeTask) -> Report:
 
 
 @dataclass
-class CancelTask(Input):
+class EndTask(Input):
     id: Annotated[str, Argument()]
 
 
 @command("task cancel", writes=True)
-def cancel(given: CancelTask) -> Report:
+def cancel(given: EndTask) -> Report:
     """Cancel a task. Any work that was begun on it is kept."""
     said = Workspace.open().write(tasks.cancel.call(given.id)).data
     message = f"{listed(said['stranded'])} came after it, and can no longer be taken"
@@ -120,6 +120,14 @@ def cancel(given: CancelTask) -> Report:
     findings = [Finding("task-stranded", WARNING, message, hint)] if said["stranded"] else []
     kept = f" Its work stays on {said['branch']}." if said["branch"] else ""
     return Report({"id": said["task"]}, [f"Cancelled {said['task']}.{kept}"], findings)
+
+
+@command("task close", writes=True)
+def close(given: EndTask) -> Report:
+    """Count a task that needs no change as done, so that those after it can start."""
+    said = Workspace.open().write(tasks.cancel.call(given.id, DONE)).data
+    kept = f" What was begun has not landed, and stays on {said['branch']}." * bool(said["branch"])
+    return Report({"id": said["task"]}, [f"{said['task']} is done.{kept}"])
 
 
 def tasks_json(workspace: Workspace) -> list[Json]:

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from brain.claims import overview
 from brain.claims.model import HELD, SESSIONS, WAITING, Claim, live_claims
+from brain.claims.tasks import OPEN_TASKS
 from brain.claims.teamwork import MARKS, SIGNALS, SUPERVISOR_RUN
 from brain.claims.work import LANDING_TURNS
 from brain.commands.arguments import Argument
@@ -119,10 +120,10 @@ def status(workspace: Workspace, given: Look) -> Report:
         for c in late
     ]
     rows = overview.work_rows(state, claims, waits, now, policy.claim_ttl)
-    alarms = Alarms(workspace, rows, work := work_json(workspace, rows)).all(late, silent)
     landing = [
         b for turn in state[LANDING_TURNS].values() if turn.until > now for b in turn.branches
     ]
+    alarms = Alarms(workspace, rows, work := work_json(workspace, rows)).all(late, silent, landing)
     unread = sum(signal.is_pending_for(caller) for signal in state[SIGNALS].values())
     outbox, last_run = workspace.ledger.outbox_size(), state[MARKS].get(SUPERVISOR_RUN)
 
@@ -134,6 +135,8 @@ def status(workspace: Workspace, given: Look) -> Report:
     body[:0] = [*work_blocks(work), ""] if work else []
     if landing:
         body.append(f"Landing:    {listed(landing)}")
+    if unfinished := len(state[OPEN_TASKS].values()):
+        body.append(f"Backlog:    {counted(unfinished, 'unfinished task')}; see `brain task list`")
     if unread:
         body.append(f"Inbox:      {counted(unread, 'signal')}; see `brain inbox`")
     body += (

@@ -183,5 +183,5 @@ def choose(decision: Decision, word: str) -> str:
         return own[plain == NO]
     if has_own_options(decision) and typed in map(str, range(1, len(own) + 1)):
         return own[int(typed) - 1]
-    hint = f"Answer with one of: {', '.join(decision.options)}."
+    hint = f"Answer with one of: {', '.join(decision.options)}. Your own words go in --note."
     raise BadInput("unknown-answer", f"{word!r} does not answer {decision.id}", hint)

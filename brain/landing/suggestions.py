@@ -9,6 +9,7 @@ from brain.config import policy_files
 from brain.config.policy import POLICY_FILE
 from brain.core.encoding import decode_leniently
 from brain.core.text import shell_words
+from brain.git import adding
 from brain.git.files import CommitFiles, Files
 from brain.workspace.workspace import Workspace
 
@@ -63,7 +64,11 @@ def how_to_set_a_test(workspace: Workspace, target: str) -> str:
     repo = workspace.repo
     path = policy_files.folder_or_default(repo, target) + POLICY_FILE
     if workspace.brain_folder is not None and policy_files.policy_in_work_tree(repo).landing_test:
-        return f"This checkout's {path} has one. Get that onto the target with a plain `git push`."
+        approve = f"stages it, runs `brain approve {shell_words(path)}`, commits, and "
+        steps = (
+            approve if adding.changed_paths(repo, path) and repo.objects.file(target, path) else ""
+        )
+        return f"This checkout's {path} has one. A human {steps}runs `git push`."
     test = suggest_commands(CommitFiles(repo, target)).test or "./run-tests"
     return (
         f"Add `landing: {{test: {as_yaml(test)}}}` to {path}. A human stages it, runs "

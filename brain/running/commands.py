@@ -1,8 +1,11 @@
 """Running the backlog, and resuming one work's agent."""
 
 import contextlib
+import os
+import re
 import shutil
 import signal
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -16,7 +19,7 @@ from brain.claims.tasks import CANCELLED, DONE
 from brain.commands.arguments import Argument, Option
 from brain.commands.backlog import tasks_json, tasks_table
 from brain.commands.registry import Input, command
-from brain.commands.support import output
+from brain.commands.support import output, shapes
 from brain.commands.support.report import Block, Report
 from brain.commands.support.work import WorkJson, work_blocks, work_json
 from brain.config import policy_files
@@ -26,6 +29,7 @@ from brain.core import clock, files, times
 from brain.core.errors import BadInput, Refused
 from brain.core.findings import ERROR, Finding
 from brain.core.text import did_you_mean, one_line, shell_words
+from brain.decisions.model import open_decisions
 from brain.gate.waiting import own_work
 from brain.git.repository import Repository
 from brain.landing import submissions
@@ -138,6 +142,7 @@ def _agent(repo: Repository, target: str, given: Run) -> Conversation:
     if given.command is not None:
         if not given.command.strip():
             raise BadInput("usage", "--command cannot be empty", "Give a shell command.")
+        _require_command(repo, target, given.command)
         return Conversation(command=given.command)
     settings = {name: repo.objects.file(target, path) for name, path in HOOKS_IN.items()}
     guarded = [n for n, file in settings.items() if file and count_in(repo.objects.read(file.oid))]
@@ -149,6 +154,25 @@ def _agent(repo: Repository, target: str, given: Run) -> Conversation:
         raise BadInput("client-unguarded", message, f"{step}. Or use --command.")
     sitting.require_program(Conversation(client))
     return Conversation(client)
+
+
+def _require_command(repo: Repository, target: str, command: str) -> None:
+    """One that can never start would use up every task's resumes."""
+    found = re.match(r"\s*(?:([\w.-]+)(?:\s+|$))?([\w./-]*)", command)
+    program, script = found.groups("") if found else ("", "")
+    if policy_files.policy_in_commit(repo, target).worktree_setup:
+        return  # that may provide it
+    asking = ["sh", "-c", 'command -v "$0"', program]
+    if program and "()" not in command and subprocess.run(asking, capture_output=True).returncode:
+        raise BadInput("client-missing", f"`{program}` is not on the PATH", "Check --command.")
+    is_run = re.fullmatch(r"|(ba|z)?sh|python[\d.]*|node", program) and os.path.isfile(script)
+    is_missing = not re.match(r"/|\.\./", script) and not repo.objects.version(
+        target, os.path.normpath(script)
+    )
+    if is_run and is_missing:
+        message = f"{script} is not on the default branch, so a task's worktree will not have it"
+        hint = f"Commit and push it, or name it as {shell_words(os.path.abspath(script))}."
+        raise BadInput("client-missing", message, hint)
 
 
 def _checkout_of(typed: str) -> Repository:
@@ -181,6 +205,10 @@ def _what_is_left(workspace: Workspace, runner: Runner) -> Report:
     body: list[Block] = [f"The backlog's tasks: {summary or 'none'}."]
     body += [tasks_table(unfinished)] if unfinished else []
     body += work_blocks(work) if work else []
+    awaited = {name for each in work for name in each["waits_for"]}
+    asked = [each for each in open_decisions(workspace.ledger.read()) if each.id in awaited]
+    if lines := [line for each in asked for line in shapes.decision_lines(each)]:
+        body += ["", "Answer these, and then `brain run` carries on.", *lines]
     return Report(
         {"tasks": shown, "work": work}, body, (), int(any(e["state"] != READY for e in unfinished))
     )

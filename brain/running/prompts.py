@@ -19,7 +19,8 @@ from brain.workspace.workspace import Workspace
 _HOW_TO_WORK = """\
 Work only in this folder, on the branch that is checked out, and commit all that you change. To have
 it landed, just finish. If an edit is denied, do the rest, commit it, and finish; you are resumed
-when you can go on. To ask a human, run `brain ask` with your question, and finish."""
+when you can go on. To ask a human, run `brain ask` with your question and an `--option` for each
+answer, and finish. Do that too if the task needs no change."""
 _MOST_BYTES = 96 * 1024
 """Linux refuses an argument of over 128 KiB."""
 

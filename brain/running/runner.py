@@ -157,7 +157,8 @@ class Runner:
         answer = state[CLOSED_DECISIONS].get(job.question)
         is_refused = answer and answer.answer and answer.answer != YES
         if is_refused:
-            step = f"`brain task cancel {shell_words(job.task)}` ends it"
+            name = shell_words(job.task)
+            step = f"`brain task cancel {name}` ends it, or `brain task close {name}` as done"
             self.problems[job.task] = f"{job.question} said not to go on; {step}"
         if state[OPEN_DECISIONS].get(job.question) or is_refused:
             return None

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.landing.project import LANDING
-from tests.running.steps import COMMITS, add, noted, run, states
+from tests.running.steps import COMMITS, add, noted, questions, run, states
 from tests.work.steps import paste, work
 from tests.world import eventually, finish
 
@@ -89,7 +89,7 @@ def test_a_setup_that_failed_is_run_again_in_place(home):
 
 def test_after_a_no_the_runner_says_how_to_end_the_task(home):
     task = add(home)
-    assert "was not found" in run(home, "no-such-agent", code=1).err
+    assert "was not found" in run(home, "true && no-such-agent", code=1).err
     home.brain("answer", home.status()["decisions"][0]["id"], "no")
     assert f"brain task cancel {task}" in run(home, code=1).json["tasks"][0]["reason"]
 
@@ -101,3 +101,46 @@ def test_the_work_of_a_killed_runner_is_stalled(home):
     runner.kill()
     finish(runner)
     eventually(lambda: states(home) == {task: "stalled"})
+
+
+def test_a_catch_up_that_is_undone_finishes_no_task(home):
+    first = add(home)
+    run(home, GREETS)
+    second, before = add(home), home.main
+    undoes = (
+        "sed -i s/hello/hi/ lib.py; git commit -qam Greet; "
+        f"brain catch-up {work_of(home, first)}; git reset -q --hard {before}; exit 1"
+    )
+    run(home, undoes, "--land", code=1)
+    assert (states(home)[first], states(home)[second] == "done") == ("done", False)
+
+
+def test_a_task_that_needs_no_change_is_closed_by_a_human(home):
+    first = add(home, "Nothing")
+    second = add(home, "Write it down", "--after", first)
+    asks = "brain ask 'It is so already. Close it?'"
+    assert "It is so already" in home.brain("run", "--command", asks, code=1).out
+    home.brain("task", "close", first)
+    run(home, COMMITS, "--land")
+    assert (states(home), questions(home)) == ({first: "done", second: "done"}, [])
+    assert home.git("branch", "--list", "task/*").out == ""
+
+
+def test_a_question_about_a_task_ends_with_it(home):
+    task = add(home)
+    run(home, f"{COMMITS}; exit 1", code=1)
+    home.land(work_of(home, task))
+    assert (states(home), questions(home)) == ({task: "done"}, [])
+
+
+@pytest.mark.parametrize("command", ["myagnet --go", "sh agent.sh", "./agent.sh"])
+def test_a_command_that_can_never_start_takes_no_task(home, command):
+    task = add(home)
+    home.script("agent.sh", COMMITS)
+    assert run(home, command, code=2).json["error"]["code"] == "client-missing"
+    assert states(home) == {task: "open"}
+
+
+def work_of(home, task):
+    tasks = home.brain("task", "list", "--json").json["tasks"]
+    return next(each["branch"] for each in tasks if each["id"] == task)

@@ -94,13 +94,11 @@ def arrive(edit: LedgerEdit) -> Json:
 
 
 @rule("task-cancel")
-def cancel(edit: LedgerEdit, name: str) -> Json:
+def cancel(edit: LedgerEdit, name: str, ending: str = CANCELLED) -> Json:
+    """A human may also end it as done, which lets those after it start."""
     backlog = Backlog(edit.state)
     if (task := backlog.find(name)).ending:
         raise Refused("task-ended", f"the task {task.task} is {task.ending}", "Nothing is needed.")
-    for decision in edit.state[OPEN_DECISIONS].values():
-        if decision.kind == TASK and decision.about["task"] == task.task:
-            decision_rules.close(edit.transaction, decision, WITHDRAWN)
     if work := backlog.standing(task).work:
         left = {each: start for each, start in work.tasks.items() if each != task.task}
         work = work._replace(tasks=left, waits=work.waits if left else ())
@@ -108,10 +106,14 @@ def cancel(edit: LedgerEdit, name: str) -> Json:
         for claim in edit.claims_of(work.session) if work.is_run and not left else ():
             if claim.access != SHARED:  # lines would only be read from its worktree again
                 edit.remove(claim)
-        edit.signal("INFO", work.session, f"Your task {task.task} was cancelled. Stop work on it.")
-    end_task(edit, task.task, CANCELLED, work)
-    stranded = [each.task for each in backlog.open_tasks() if task.task in each.after]
-    return {"task": task.task, "branch": work.branch if work else "", "stranded": stranded}
+        for decision in edit.state[OPEN_DECISIONS].values() if work.is_run and not left else ():
+            if set(decision.askers) == {work.session}:
+                decision_rules.close(edit.transaction, decision, WITHDRAWN)
+        edit.signal("INFO", work.session, f"Your task {task.task} is {ending}. Stop work on it.")
+    end_task(edit, task.task, ending, work)
+    later = [each.task for each in backlog.open_tasks() if task.task in each.after]
+    branch = work.branch if work and (work.tip or work.is_dirty) else ""
+    return {"task": task.task, "branch": branch, "stranded": later * (ending == CANCELLED)}
 
 
 @rule("task-ask")
@@ -122,6 +124,8 @@ def ask_for_more(edit: LedgerEdit, name: str, session: str, starts: int, why: st
         f"Go on with the task {name}, which is unfinished after {starts} starts?",
         {"task": name, "starts": starts},
         f"The task is {quoted(Backlog(edit.state).find(name).text)}. Last time, {why}.",
-        "Yes: its agent is resumed again, and told your note. No: it is left as it is.",
+        "Yes: its agent is resumed again, and told your note. No: it is left as it is. If you "
+        "finish it yourself, `brain land` its branch. If it needs no change, run "
+        f"`brain task close {name}`.",
     )
     return {"id": decision_rules.ask(edit.transaction, question, session).id}

@@ -30,6 +30,8 @@ from brain.claims.work import (
     work_key,
 )
 from brain.core.times import DAY
+from brain.decisions import rules as decision_rules
+from brain.decisions.model import OPEN_DECISIONS, TASK, WITHDRAWN
 
 _MOST_TIPS = 8
 _REMEMBERED_FOR = 30 * DAY
@@ -39,7 +41,9 @@ def move(edit: LedgerEdit, tip: Tip, session: str) -> Work:
     """Its own clone says where the branch is, and takes over one that had no session."""
     work = edit.works.get(tip.key) or _adopted(edit, tip)
     if tip.tip != work.tip:
-        earlier = (each for each in (work.tip, *work.earlier) if each and each != tip.tip)
+        not_its_own = ("", tip.tip, *work.builds_on.values())
+        earlier = (each for each in (work.tip, *work.earlier) if each not in not_its_own)
+        work = work._replace(builds_on={**work.builds_on, **_lenders(edit, work, tip)})
         work = work._replace(tip=tip.tip, earlier=tuple(earlier)[:_MOST_TIPS], squashed_in="")
         work = work._replace(active_at=edit.now, handed_back=Failure())
         work = _with_unstarted_tasks(edit, work, tip.worktree)
@@ -187,6 +191,17 @@ def end_task(edit: LedgerEdit, name: str, how: str, work: Work | None) -> None:
         task = task._replace(ending=how, branch=work.branch if work else "")
         edit.state[PAST_TASKS].put(task.key, task._replace(session=work.session if work else ""))
         edit.log("task.ended", f"The task {name} is {how}", task=name, how=how)
+        for decision in edit.state[OPEN_DECISIONS].values():
+            if decision.kind == TASK and decision.about["task"] == name:
+                decision_rules.close(edit.transaction, decision, WITHDRAWN)
+
+
+def _lenders(edit: LedgerEdit, work: Work, tip: Tip) -> dict[str, str]:
+    """A branch that is fast-forwarded to another's tip has made no commit."""
+    others = (w for w in edit.works.values() if w.clone and w.worktree != tip.worktree)
+    lenders = (w for w in others if w.tip == tip.tip and w.tip not in w.builds_on.values())
+    is_new = tip.tip and tip.tip not in work.own_tips
+    return {each.key: tip.tip for each in lenders if each.key != work.key} if is_new else {}
 
 
 def _with_unstarted_tasks(edit: LedgerEdit, work: Work, worktree: str) -> Work:

@@ -31,8 +31,11 @@ class Alarms:
         self._workspace, self._state = workspace, workspace.ledger.read()
         self._rows = list(zip(rows, shown, strict=True))
 
-    def all(self, collisions: Sequence[LateCollision], silent: Sequence[str]) -> list[AlarmJson]:
-        gone = dict(self._gone(silent))
+    def all(
+        self, collisions: Sequence[LateCollision], silent: Sequence[str], landing: Sequence[str]
+    ) -> list[AlarmJson]:
+        on_their_way = {row.work.session for row, _ in self._rows if row.work.branch in landing}
+        gone = {name: alarm for name, alarm in self._gone(silent) if name not in on_their_way}
         quiet = (self._silent(session) for session in silent if session not in gone)
         return [*gone.values(), *map(self._collision, collisions), *self._conflicts(), *quiet]
 
