@@ -20,7 +20,7 @@ SLOW = {
     "setup": "distribution formatters installation lockouts origins other_tools upgrade",
     "sharing": "landing with_other_claims",
     "supervisor": "failures passes rechecks round_trip secrets what_is_shown workflow",
-    "web": "alarms board lead mission_steps page",
+    "web": "alarms alarm_steps board lead mission_steps page",
     "work": "cases_endings cases_holding cases_landing cases_needless cases_news cases_paths "
     "cases_sessionless cases_stacks cases_status walk",
 }

@@ -51,6 +51,7 @@ def walk_one_world(args: argparse.Namespace, world: int, counts: Counter[tuple[s
         except Violation as violation:
             counts[team.doing, "violation"] += 1
             again = f"python -m {__package__} --seed {args.seed} --world {world} --steps {steps}"
+            args.keep.mkdir(parents=True, exist_ok=True)
             kept = Path(tempfile.mkdtemp(prefix=f"walk-{args.seed}-{world}-", dir=args.keep))
             shutil.copytree(box.root, kept, symlinks=True, dirs_exist_ok=True)
             _point_at_itself(kept, box.root)
@@ -80,7 +81,8 @@ def main() -> int:
     parser.add_argument("--steps", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--world", type=int, default=0, help="the first world to walk")
-    parser.add_argument("--keep", type=Path, help="the folder for worlds that had a violation")
+    kept = "the folder for worlds that had a violation"
+    parser.add_argument("--keep", type=Path, default=Path(tempfile.gettempdir()), help=kept)
     parser.add_argument("--most-violations", type=int, default=1, help="stop after so many")
     args = parser.parse_args()
     warm_up()

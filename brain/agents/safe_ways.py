@@ -11,7 +11,7 @@ from brain.agents.company import Owners
 from brain.agents.shell.programs import UNKNOWN
 from brain.core import files
 from brain.core.changes import REGULAR
-from brain.core.text import shell_word, shell_words
+from brain.core.text import pathspecs, shell_word, shell_words
 from brain.git import adding
 from brain.git.repository import Repository
 
@@ -43,7 +43,7 @@ def only_own(
     narrowed = f"{_git_in(folder)} {command} -- {shell_words(*effect.pathspecs, *left_out)}"
     without_theirs = [narrowed] if rest and command else []
     if effect.verb == effects.TAKE or list(effect.kinds) == [effects.STAGED]:
-        steps = [f"{git} reset -q -- {shell_words(*theirs)}", *without_theirs]
+        steps = [f"{git} reset -q -- {pathspecs(*theirs)}", *without_theirs]
         for path in theirs if effect.verb == effects.TAKE else ():
             if staged := _own_version(repo, owners, path):
                 steps.append(f"{git} update-index --add --cacheinfo {shell_word(staged)}")
@@ -57,7 +57,7 @@ def only_own(
         own = [path for path in own if adding.is_tracked(repo, path)]
     if not (command and 0 < len(own) <= _MOST_NAMED):
         return f"Name only files of your own. {_WITH_AN_EDIT}"
-    return f"Name only your own files: `{git} {command} -- {shell_words(*own)}`."
+    return f"Name only your own files: `{git} {command} -- {pathspecs(*own)}`."
 
 
 def own_worktree(repo: Repository, branch: str) -> str:

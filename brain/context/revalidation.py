@@ -48,6 +48,9 @@ def prepare(
     verifier: EntryVerifier, path: str, tier: int | None = None, date: str = ""
 ) -> list[Revalidation]:
     """Writes nothing, so that one bad file among several leaves them all as they were."""
+    if not verifier.files.exists(path) and verifier.is_sealed(path):
+        hint = f"Put it back, or delete its seal, {seal_path(verifier.folder, path)}."
+        raise BadInput("not-found", "this is sealed, and has been deleted", hint, path=path)
     if verifier.is_native(path):
         return [_prepare_native(verifier, path, tier, date or _today())]
     cover = verifier.cover(path)

@@ -59,6 +59,11 @@ def shell_words(*words: str) -> str:
     return " ".join(shell_word(f"./{word}" if word.startswith("-") else word) for word in words)
 
 
+def pathspecs(*paths: str) -> str:
+    """The same for git, which would take `app/[id]` for a pattern."""
+    return shell_words(*(f":(literal){p}" if re.search(r"^:|[*?[\\]", p) else p for p in paths))
+
+
 def shell_word(word: str) -> str:
     """Printing drops control characters, and a backtick ends the command: both are spelt out."""
     if word.isprintable() and "`" not in word:

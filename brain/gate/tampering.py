@@ -7,6 +7,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 from typing_extensions import TypedDict
@@ -19,9 +20,12 @@ from brain.context.newcomers import in_work_tree
 from brain.context.review import difference
 from brain.context.sealed import entries_importing, importers, sealed_paths
 from brain.context.verifier import EntryVerifier
+from brain.core.changes import Change
 from brain.core.errors import BadInput, BrainError
-from brain.core.text import shell_words
+from brain.core.text import pathspecs, shell_words
+from brain.decisions.approvals import history_of, valid_answers
 from brain.decisions.excerpts import excerpt_from
+from brain.decisions.model import YES, changes_in
 from brain.gate import restoring
 from brain.git import cache, graph
 from brain.git.files import CommitFiles
@@ -30,6 +34,10 @@ from brain.git.worktree import WorkTreeFiles
 from brain.workspace.workspace import Workspace
 
 _MOST_SHOWN = _MOST_SEARCHED = 20
+_MOST_UNDONE = 500
+_SEAL_IS_GONE = "its seal is gone"
+_Problems = list[tuple[str, str]]
+"""Paths, each with what is wrong."""
 
 
 class TamperedJson(TypedDict):
@@ -44,52 +52,60 @@ class TamperedJson(TypedDict):
 
 
 def find_tampering(workspace: Workspace) -> list[TamperedJson]:
-    repo, tip, signers = workspace.repo, workspace.upstream.tip(), workspace.signers
+    repo, upstream, signers = workspace.repo, workspace.upstream, workspace.signers
+    tip = upstream.tip()
     folder = policy_files.folder_or_default(repo, tip or repo.head())
 
     def at(commit: str | None) -> EntryVerifier:
         return EntryVerifier(CommitFiles(repo, commit), folder, lambda: signers)
 
-    def on_the_default_branch() -> list[TamperedJson]:
-        place = _Place(repo, at(tip), tip, workspace.upstream.label, at)
-        paths = {*place.verifier.files.beneath(""), *_recently_sealed(repo, tip, folder)}
-        return list(place.among(paths, partial(restoring.on_default_branch, workspace)))
+    def on_the_default_branch() -> list[tuple[str, str]]:
+        return default.problems(
+            {*default.verifier.files.beneath(""), *_recently_sealed(repo, tip, folder)}
+        )
 
+    default = _Place(repo, at(tip), tip, upstream.label, at, workspace)
     key = (tip, signers.text if signers else "", repo.common_dir)
-    found = cache.remembered(repo, "tampered", key, on_the_default_branch)
+    inherited = cache.remembered(repo, "tampered-paths", key, on_the_default_branch)
+    found, is_checked_out = list[TamperedJson](), False
     for root in repo.worktree_roots():
         with contextlib.suppress(BrainError, OSError):  # it has been moved, or is being removed
             theirs = Repository(root, offline=True)
             files = WorkTreeFiles(theirs)
-            newcomers = in_work_tree(theirs, workspace.upstream, folder, files)
+            newcomers = in_work_tree(theirs, upstream, folder, files)
             verifier = EntryVerifier(files, folder, lambda: signers, newcomers)
             place = os.path.relpath(root, repo.root)
             where = "this worktree" if place == "." else f"the worktree {place}"
             where += f", on {theirs.branch() or 'a detached HEAD'}"
             touched = _touched(theirs, verifier, tip)
-            worktree = _Place(theirs, verifier, theirs.head(), where, at)
-            found += worktree.among(touched, partial(restoring.in_worktree, theirs))
-    return found
+            if not upstream.remote_name and theirs.branch() == upstream.branch:
+                touched, is_checked_out = touched.union(dict(inherited)), True
+            worktree = _Place(theirs, verifier, theirs.head(), where, at, workspace)
+            restore = partial(restoring.in_worktree, theirs, tip)
+            found += worktree.shown(worktree.problems(touched), restore)
+    on_default = [] if is_checked_out else inherited
+    return [*default.shown(on_default, partial(restoring.on_default_branch, workspace)), *found]
 
 
 def _touched(repo: Repository, verifier: EntryVerifier, default_tip: str | None) -> set[str]:
-    """The entries that may differ from the default branch's."""
-    head = repo.head()
+    """The entries that may differ from the default branch's, also by being older."""
+    head, folder = repo.head(), verifier.folder
+    options = ("--no-optional-locks", "diff", "--name-only", "--no-renames", "-z")
     base = (head and graph.merge_base(repo, default_tip, head)) or repo.empty_tree
-    options = ("--no-optional-locks", "diff", "--name-only", "--no-renames", "-z", base)
     try:
-        paths = {*repo.git(*options).text.split("\0")}
+        paths = {*repo.git(*options, base).text.split("\0")}
+        paths |= {*repo.git(*options, base, default_tip or base).text.split("\0")}
     except BrainError:  # one file, as with a failing filter, stops git from comparing any
         paths = {*verifier.files.beneath("")}
     paths |= {*repo.git("ls-files", "-z", "--others", "--exclude-standard").text.split("\0")}
-    importing, touched = importers(repo, head, verifier.folder), set(paths)
+    importing, touched = importers(repo, head, folder), set(paths)
     for path in filter(None, paths):
         touched |= {*entries_importing(importing, path), *skills_over(path, verifier.files.exists)}
         with contextlib.suppress(BadInput, OSError):
-            touched |= {verifier.read_seal(path).path} if is_seal(path, verifier.folder) else set()
-    if any(is_seal(path, verifier.folder) for path in paths):  # it may not say what it is for
-        sealed = (entry for entry, *_ in sealed_paths(repo, head, verifier.folder))
-        touched |= {entry for entry in sealed if seal_path(verifier.folder, entry) in paths}
+            touched |= {verifier.read_seal(path).path} if is_seal(path, folder) else set()
+    if any(is_seal(path, folder) for path in paths):  # it may not say what it is for
+        sealed = (e for at in (head, default_tip) for e, *_ in sealed_paths(repo, at, folder))
+        touched |= {entry for entry in sealed if seal_path(folder, entry) in paths}
     return touched - {""}
 
 
@@ -107,24 +123,30 @@ class _Place(NamedTuple):
     head: str | None
     where: str
     at: Callable[[str | None], EntryVerifier]
+    workspace: Workspace
 
-    def among(
-        self, paths: Iterable[str], restore: Callable[[str, Sequence[str]], str]
+    def problems(self, paths: Iterable[str]) -> _Problems:
+        return list(filter(None, map(self._problem, sorted(paths))))
+
+    def shown(
+        self, problems: _Problems, restore: Callable[[str, Sequence[str]], str]
     ) -> Iterator[TamperedJson]:
-        problems = filter(None, map(self._problem, sorted(paths)))
-        for number, (path, problem) in enumerate(problems):
+        for number, (path, problem) in enumerate(filterfalse(self._is_retired, problems)):
             is_shown = number < _MOST_SHOWN and self.verifier.files.exists(path)
             lines = difference(self.repo, self.verifier, path, self.head) if is_shown else ()
             good = self._last_good(path) if number < _MOST_SHOWN else None
             is_checkout = isinstance(self.verifier.files, WorkTreeFiles)
             git = f"git -C {shell_words(self.repo.root)} " if is_checkout else ""
+            vouch = f"{git}brain revalidate {shell_words(path)}"
+            if not self.verifier.files.exists(path):
+                vouch = f"{git or 'git '}rm -- {pathspecs(seal_path(self.verifier.folder, path))}"
             yield TamperedJson(
                 path=path,
                 where=self.where,
                 problem=problem,
                 difference=excerpt_from(list(lines)),
                 next=restore(good, self._parts(path, good)) if good else None,
-                vouch=f"{git}brain revalidate {shell_words(path)}",
+                vouch=vouch,
             )
 
     def _problem(self, path: str) -> tuple[str, str] | None:
@@ -142,14 +164,25 @@ class _Place(NamedTuple):
             return None
         return (
             path,
-            f"it was verified, and now {entry.problem}" if is_enforced else "its seal is gone",
+            f"it was verified, and now {entry.problem}" if is_enforced else _SEAL_IS_GONE,
         )
+
+    def _is_retired(self, found: tuple[str, str]) -> bool:
+        """A human has approved the deletion of that very seal."""
+        path, problem = found
+        if problem != _SEAL_IS_GONE:
+            return False
+        seal, state = seal_path(self.verifier.folder, path), self.workspace.ledger.read()
+        deletion = Change(seal, self.repo.objects.file(self._last_good(path), seal), None)
+        answers = valid_answers(history_of(state, seal), self.workspace.signers)
+        return any(each.answer == YES and deletion in changes_in(each) for each in answers)
 
     def _last_good(self, path: str, *, was_verified: bool = False) -> str | None:
         """The latest commit at which it was verified, or else not there yet."""
         if not self.head:
             return None
-        recent = ("--first-parent", f"--max-count={_MOST_SEARCHED}", self.head)
+        most = _MOST_SEARCHED if was_verified else _MOST_UNDONE
+        recent = ("--first-parent", f"--max-count={most}", self.head)
         changes = graph.revisions(self.repo, *recent, paths=self._covered(self.verifier, path))
         for commit in (self.head, *(self.repo.objects.commit(f"{each}^") for each in changes)):
             then = self.at(commit)

@@ -63,6 +63,8 @@ class Surroundings:
                 is_twin = each.footprint.path != name and objects.file(fork, each.footprint.path)
                 found += [each] if is_new or not is_twin else []
             found += self._pushed(name)
+        for new_name in {each.footprint.renamed_to for each in found} - {"", path}:
+            found += [each._replace(needs_proof=True) for each in self._pushed(new_name)]
         if is_new:
             names = {n for old in self._old_names(path) for n in (old, *self._other_names(old))}
             renamed = (each for name in names for each in (*self._on(name), *self._pushed(name)))

@@ -104,6 +104,17 @@ def test_a_reviewer_s_line_in_a_file_that_the_work_leaves_alone(a, b, forge):
     b.is_stopped(20, LIB)
 
 
+def test_a_reviewer_s_line_in_a_file_that_the_work_has_renamed(a, b, forge):
+    a.shell(f"git mv {APP} main.py")
+    a.publish()
+    add_commit(forge, "alpha", 20, path="main.py")
+    pass_on(a, b)
+    b.git("fetch", "-q")
+    b.change(30)
+    b.commit()
+    is_stopped_by_its_commit(b, changed(b.checkout, 20))
+
+
 def test_the_same_rename_on_two_machines(a, far):
     for agent in (a, far):
         agent.shell(f"git mv {APP} main.py")

@@ -10,7 +10,7 @@ from brain.claims.waits import name_for
 from brain.claims.work import Work
 from brain.commands.support.report import Block
 from brain.commands.support.work import WorkJson
-from brain.core.text import listed, one_line, shell_words
+from brain.core.text import listed, one_line, pathspecs, shell_words
 from brain.supervisor.model import CONFLICTS
 from brain.work import worktrees
 from brain.workspace.workspace import Workspace
@@ -68,7 +68,7 @@ class Alarms:
         late, upstream = collision.late, self._workspace.upstream
         work = next((row.work for row, _ in self._rows if row.work.session == late.session), None)
         git, run_in = self._git_for(work or Work(late.clone, "", late.worktree, late.session))
-        path = shell_words(late.footprints[0].path if late.footprints else late.scope)
+        path = pathspecs(late.footprints[0].path if late.footprints else late.scope)
         if any(not lines.commit for each in late.footprints for lines in each.lines):
             step = f"{git} stash push --include-untracked -- {path}"
         else:
@@ -76,6 +76,8 @@ class Alarms:
             base = shell_words(f"{upstream.remote_name}/{target}...HEAD".lstrip("/"))
             step = f"{git} restore --source={base} --staged --worktree -- {path}"
             step += f" && {git} commit --message 'Give way to earlier work' -- {path}"
+            if work and (work.seen or work.sent) and (remote := upstream.remote_name):
+                step += f" && {git} push {shell_words(remote, f'HEAD:{work.remote_branch}')}"
         message = (
             f"{late.scope}, {collision.lines}: {self._name(late.session)} changed what "
             f"{self._name(collision.first.session)} had changed first, and lands second"

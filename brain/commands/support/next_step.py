@@ -1,5 +1,8 @@
 """A mission's next step for whoever asks, from where their checkout stands."""
 
+import re
+from itertools import count
+
 from brain.claims.model import LEADER, SESSIONS
 from brain.commands.support.steps import UNPUSHED, WORKING, Step, Steps
 from brain.core.scopes.scope import Scope
@@ -85,14 +88,18 @@ def _to_reach(workspace: Workspace, name: str, situation: str) -> Step | None:
     """The latest version of that branch."""
     repo, upstream = workspace.repo, workspace.upstream
     pushed = [b.tip for b in team_branches(workspace) if b.name == name and b.is_pushed]
-    if repo.branch() in (name, own_copy := f"{name}-review"):
+    if re.fullmatch(rf"{re.escape(name)}(-review\d*)?", repo.branch()):
         is_behind = not all(graph.is_ancestor(repo, tip, repo.head() or tip) for tip in pushed)
         return _pull(workspace, name, situation) if is_behind else None
     if upstream.remote_name and pushed and upstream.last_fetched(name) not in pushed:
         return Step(WORKING, f"Run `git fetch {shell_words(upstream.remote_name)}`.", situation)
-    is_taken = repo.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{name}").text
-    if not is_taken:
+
+    def is_free(branch: str) -> bool:
+        return not repo.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}").text
+
+    if is_free(name):
         return Step(WORKING, f"Run `git switch {shell_words(name)}`.", situation)
+    own_copy = next(filter(is_free, (f"{name}-review{number or ''}" for number in count())))
     has_copy = repo.objects.commit(f"refs/heads/{own_copy}")
     words = shell_words(own_copy) if has_copy else f"-c {shell_words(own_copy, name)}"
     return Step(

@@ -115,7 +115,7 @@ def followed(
         names = [*pack.merge, *theirs.holds] if theirs else []
         task["merge"] = [_gate_json(pack, name, theirs.gate(name)) for name in names if theirs]
     if not evaluation.facts.work.paths:
-        _take_from_branches(standing, pack, branches)
+        _take_from_branches(standing, pack, branches, workspace.upstream.branch)
     for gate in standing["gates"]:
         if gate["kind"] == "tasks" and gate["state"] != PASS and evaluation.tasks:
             gate["next"] = steps.most_urgent().text
@@ -126,7 +126,7 @@ def followed(
 
 
 def _take_from_branches(
-    standing: MissionStatus, pack: Pack, branches: Mapping[str, TaskBranch]
+    standing: MissionStatus, pack: Pack, branches: Mapping[str, TaskBranch], default: str
 ) -> None:
     """With no change here, the gates that are only about a change speak of the tasks' changes."""
     theirs = {b.branch.name: b.evaluation for b in branches.values() if b.evaluation}
@@ -138,7 +138,7 @@ def _take_from_branches(
         labelled = [
             verdict._replace(
                 evidence=tuple(f"{branch}: {fact}" for fact in verdict.evidence),
-                next=on_branch(verdict.next, branch),
+                next=on_branch(verdict.next, branch, default),
             )
             for branch, verdict in verdicts.items()
         ]

@@ -165,7 +165,9 @@ class Steps:
         if not ways[0].is_asked and (refusal := next((w for w in ways if w.is_refusal), None)):
             said = f"{place}: {'; '.join(refusal.evidence)}."
             return self._mend(task, branch, said)
-        texts = dict.fromkeys(on_branch(way.next, branch) for way in ways)
+        texts = dict.fromkeys(
+            on_branch(way.next, branch, self._workspace.upstream.branch) for way in ways
+        )
         if ways[0].documents:
             return Step(IN_REVIEW, f"On that branch: {' Or: '.join(texts)}", f"{place}.", branch)
         return Step(ASKING if ways[0].is_asked else IN_REVIEW, " Or: ".join(texts), f"{place}.")
@@ -198,6 +200,8 @@ class Steps:
         return [member for member in self._squad if member.role == role]
 
 
-def on_branch(step: str, branch: str) -> str:
+def on_branch(step: str, branch: str, default: str) -> str:
     """A card about a change is asked for that branch, from wherever one stands."""
+    if branch == default:  # as a ref, that names the remote's
+        return step
     return re.sub(_SUBMIT, lambda found: f"{found[0]} --ref {shell_words(branch)}", step)

@@ -11,7 +11,7 @@ from brain.claims.work import DETACHED, FINISHED_WORK, WORK, Work, branch_of
 from brain.commands.support.report import Block, TextTable
 from brain.core import times
 from brain.core.records import Json
-from brain.core.text import listed, one_line, shell_words
+from brain.core.text import listed, one_line, pathspecs, shell_words
 from brain.git import graph, merges
 from brain.setup.agents.clients import LAUNCHES
 from brain.work import notes, worktrees
@@ -37,6 +37,10 @@ class WorkJson(TypedDict):
 
 def work_json(workspace: Workspace, rows: list[WorkRow]) -> list[WorkJson]:
     shown = [_json(workspace, row) for row in rows]
+    unfinished = {row.work.key for row in rows if row.work.tip and row.state != READY}
+    for each, row in zip(shown, rows, strict=True):  # a stack lands in order
+        if (each["next"] or "").startswith("brain land") and unfinished & set(row.work.builds_on):
+            each["next"] = None
     for each, row in zip(shown, rows, strict=True):  # a wait ends when the work ahead moves on
         holders = {claim.session for claim in row.waits_for}
         ahead = (other["next"] for other in shown if other["session"] in holders and other["next"])
@@ -136,10 +140,13 @@ def _past_uncommitted(workspace: Workspace, work: Work, folder: str) -> str | No
     if not (theirs := worktrees.by_id(workspace.repo, work.worktree)):
         return f"brain release --session {shell_words(work.session)}" if own else None
     git, note = f"git -C {shell_words(folder)}", notes.load(theirs)
-    taken = {c.scope for c in claims if c.session != work.session} - {c.scope for c in own}
+    waits = (wait for each in workspace.ledger.read()[WORK].values() for wait in each.waits)
+    taken = {wait.scope for wait in waits if wait.holder == work.key}  # released for a waiter
+    taken |= {c.scope for c in claims if c.session != work.session}
+    taken -= {c.scope for c in own}
     contested = sorted({*note.contested, *taken.intersection(note.stamps)})
     if contested:  # their commit would be refused
-        return f"{git} stash push --include-untracked -- {shell_words(*contested)}"
+        return f"{git} stash push --include-untracked -- {pathspecs(*contested)}"
     return f"{git} add --all && {git} commit --message 'Keep unfinished work'"
 
 

@@ -12,7 +12,8 @@ const isWhole = (claim) => claim.footprints.some((each) => each.whole_file);
 
 function lineRanges(claim) {
   const ranges = claim.lines.map(([first, last]) => (first === last ? first : `${first}-${last}`));
-  return isWhole(claim) ? "the whole file" : ranges.length ? `lines ${ranges.join(", ")}` : "";
+  const noun = /^\d+$/.test(ranges.join()) ? "line" : "lines";
+  return isWhole(claim) ? "the whole file" : ranges.length ? `${noun} ${ranges.join(", ")}` : "";
 }
 
 function claimsTable(claims) {
