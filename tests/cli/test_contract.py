@@ -39,7 +39,7 @@ def test_every_subcommand_has_help_and_json(capsys):
 
 def test_help_lists_every_command_once_and_five_first():
     parser = build_parser()
-    listed = re.findall(r"(?m)^  ([a-z-]+) ", parser.format_help())
+    listed = re.findall(r"(?m)^  ([a-z][a-z-]+) ", parser.format_help())
     assert listed[:5] == ["demo", "init", "claim", "status", "release"]
     assert sorted(listed) == sorted(COMMANDS) == sorted(parser._actions[-1].choices)
 

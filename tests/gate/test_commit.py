@@ -111,7 +111,8 @@ def test_the_commit_path_imports_no_library(intruder):
         "import sys; from brain.cli.hooks import main; sys.argv[1:] = ['pre-commit'];"
         "assert main() == 0; print(*sys.modules)"
     )
-    loaded = set(intruder.run(sys.executable, "-P", "-c", code).out.split())
+    unmeasured = intruder.with_env(COVERAGE_PROCESS_START="")
+    loaded = set(unmeasured.run(sys.executable, "-P", "-c", code).out.split())
     assert "brain.gate.rules.claims" in loaded
     assert not loaded & {
         "git",
