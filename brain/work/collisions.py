@@ -135,9 +135,9 @@ class Judge:
                 return self._by_ranges(met, path)
             if theirs and (ours := self._after()):
                 return self._rule_on_merge(ours, theirs, frozenset((change.path, path)))
-            if (
-                met := renames.in_our_rename(change, facing.footprint, lines, self._after)
-            ) is not None:
+            tips = work.tips if work else ()
+            met = renames.in_our_rename(change, facing.footprint, lines, tips, self._after)
+            if met is not None:
                 return self._by_ranges(met, path)
         return by_ranges
 

@@ -4,10 +4,10 @@ A rename takes its whole file, and yet merges with any change to other lines of 
 returns where the two sides' lines meet, or None if no rename is involved.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from brain.claims.footprints import Collision, Footprint, Lines, collide
-from brain.git import diffs
+from brain.git import diffs, graph
 from brain.work.changes import FileChange
 
 LazyCommit = Callable[[], str | None]
@@ -34,8 +34,9 @@ def in_their_rename(
 
 
 def in_our_rename(
-    change: FileChange, theirs: Footprint, lines: Lines, after: LazyCommit
+    change: FileChange, theirs: Footprint, lines: Lines, tips: Sequence[str], after: LazyCommit
 ) -> list[Collision] | None:
+    """What it has brought in from those `tips` of their work is not its change."""
     if (change.base and change.result) or not (ours := _as_renamed(change, after)):
         return None
     change, new_name = ours
@@ -44,7 +45,10 @@ def in_our_rename(
     if theirs.is_whole or not theirs.base:
         return None
     own = [each for each in change.on_own_base(theirs) if each.turn == lines.turn]
-    return collide(change.hunks, [], own)
+    repo, heads = change.baseline.repo, change.baseline.heads
+    at_hand = filter(repo.objects.commit, tips)
+    carried = (tip for tip in at_hand if any(graph.is_ancestor(repo, tip, head) for head in heads))
+    return collide(change.beyond(*filter(None, map(change.version_in, carried))), [], own)
 
 
 def _as_renamed(change: FileChange, after: LazyCommit) -> tuple[FileChange, str] | None:

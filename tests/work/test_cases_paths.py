@@ -78,6 +78,18 @@ def test_a_rename_beside_lines_that_only_another_machine_has(a, far):
     far.is_stopped(10, "main.py")
 
 
+def test_a_rename_on_top_of_lines_that_another_machine_changes_again(a, far):
+    a.change(10)
+    a.publish()
+    pass_on(a, far)
+    far.shell("git pull -q --no-rebase origin alpha")
+    a.change(10)
+    a.read()
+    pass_on(a, far)
+    far.shell(f"git mv {APP} main.py")
+    assert "error" not in far.commit()
+
+
 def test_lines_under_a_new_name_that_only_another_machine_has(a, far):
     a.shell(f"git mv {APP} main.py")
     a.commit()
