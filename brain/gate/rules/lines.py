@@ -185,10 +185,10 @@ class LinesRule:
         is_recorded = all(each.my_turn != UNRECORDED for each in lost)
         if isinstance(proposal, Branch) and proposal.lands:
             return "" if goes_first(clash.collisions) else ERROR
-        is_older = all(
-            commit.oid != STAGED and commit.committed_at < int(clash.facing.claim.since)
-            for commit in proposal.commits_changing(path)
-        )
+        commits, since = proposal.commits_changing(path), int(clash.facing.claim.since)
+        if clash.facing.needs_proof and any(commit.oid == STAGED for commit in commits):
+            return ERROR  # the turn of a rename says nothing of when these lines were written
+        is_older = all(commit.oid != STAGED and commit.committed_at < since for commit in commits)
         return WARNING if is_recorded or is_older else ERROR
 
     def _building_on(self, clash: Clash, lost: list[Collision]) -> str:
