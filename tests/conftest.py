@@ -2,6 +2,7 @@ import functools
 import itertools
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -12,6 +13,11 @@ from tests.slow import is_slow
 from tests.world import EXCLUSIVE, PROJECT, World
 
 SHIPPED = ("actions", "brain", "hooks", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
+
+
+def pytest_configure():
+    # A run in the background ignores it, and so would each process that a test interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):

@@ -19,6 +19,9 @@ Git gives some changes no such verdict. These are counted, and not made:
 - Lines of a new file that both have, while one machine has not pushed. It is then held whole.
 - A conflict made by a reviewer, the target, a merge or a rebase, none of which a hook can stop.
 
+Nor is a change that puts a file back as the target has it. That passes every rule, by design, even
+if it conflicts with the work that it came from.
+
 A change of paths is committed and pushed at once, since only then is git's merge promised to judge
 it. Uncommitted lines are committed before a claim expires, since expiry frees them.
 """

@@ -101,6 +101,10 @@ class Walk:
         commit = self._oracle.commit(change.files, work.head)
         conflicts = conflicts_of(team, work, commit)
         team.journal.append(f"  {change.summary}; conflicts: {[w.branch for w in conflicts]}")
+        landed, after = self._oracle.files(team.target), change.files
+        touched = (path for path in {*before, *after} if before.get(path) != after.get(path))
+        if conflicts and all(landed.get(path) == after.get(path) for path in touched):
+            raise NotJudged("it puts a file back as the target has it")
         for other in team.others(work):
             if other.clone != work.clone and other.removed & change.removed and not conflicts:
                 raise NotJudged("the same removal on two machines")

@@ -118,7 +118,7 @@ def _check_brain(arguments: Sequence[str]) -> Iterator[Finding]:
     elif words[0] in _HUMAN_STEPS:
         yield Finding("human-step", ERROR, f"`brain {words[0]}` is a human's step", _A_HUMAN_S)
     elif words[:2] in (["task", "cancel"], ["task", "close"]):
-        yield Finding("human-step", ERROR, f"`brain task {words[1]}` is a human's step", _A_HUMAN_S)
+        yield Finding("human-step", ERROR, "ending a task is a human's step", _A_HUMAN_S)
     elif words[0] == "ui" and any(word.startswith("--a") for word in arguments):
         yield Finding("human-step", ERROR, "answering on the page is a human's step", _A_HUMAN_S)
 

@@ -45,7 +45,7 @@ class Recorder:
         shares = survey.shares(due | changed, changed, {e.change.path: e.change for e in editing})
         note = self._note = self._note._replace(contested=tuple(sorted(survey.contested)))
         is_dirty = bool(note.uncommitted or note.reserved)
-        if shares or note.contested or note.is_sharing:
+        if shares or note.contested or note.denials or note.is_sharing:
             self._defer(survey, shares, survey.standing(is_dirty, note.is_deserted))
         if note.denials and note.head != old.head:
             self._end_needless_waits(survey)

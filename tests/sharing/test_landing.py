@@ -138,7 +138,7 @@ def test_lines_go_as_their_work_lands(world, a, b, way):
         )
         forge.git("commit", "-qm", "Land")
     forge.git("push", "-q", "origin", "main", ":a")
-    assert "are free" in b.inbox()[0]["message"]
+    assert any("are free" in signal["message"] for signal in b.inbox())
     assert lines(b)["a", APP] == lines(a)["a", APP] == [[30, 30]]
     b.git("pull", "-q", "origin", "main")
     change(b, 10)

@@ -25,7 +25,7 @@ def test_a_tie_rings_once_and_the_answer_moves_the_claim(b, tie, telegram, super
     supervise()
     (question,) = telegram.rings
     assert question["text"].startswith(
-        f"🔴 BRAIN ESCALATION — {tie}\nContext: {b.session} contests"
+        f"🔴 BRAIN ESCALATION — {tie}\nContext: One agent on main wants src/auth/"
     )
     b.commit_refused({TOKEN: "not yet\n"})
 

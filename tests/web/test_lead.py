@@ -50,7 +50,7 @@ def test_waits_times_and_lines_and_what_a_redraw_keeps(world, serve, visit):
     expect(card(page, "Sessions").get_by_role("row", name="waiter")).to_contain_text(a.session[-6:])
     tracks = card(page, "Shared files").locator("rect")
     expect(tracks).to_have_count(2)
-    ten, thirty = (page.get_by_role("img", name=f"lines {n}").locator("rect") for n in (10, 30))
+    ten, thirty = (page.get_by_role("img", name=f"line {n}").locator("rect") for n in (10, 30))
     assert ten.bounding_box()["x"] < thirty.bounding_box()["x"]
 
     page.set_viewport_size({"width": 800, "height": 400})
@@ -141,8 +141,6 @@ def test_a_signed_answer_from_the_keyboard_and_only_if_allowed(world, a, serve, 
     asked = a.brain("ask", "--change", "AGENTS.md", "--json").json["decision"]["id"]
     refused = serve(a).post(f"{PROJECT}/decisions/{asked}/answer", {"answer": "yes"})
     assert refused.failure == (403, "page-read-only")
-    call = {"tool_name": "Bash", "tool_input": {"command": "brain ui --allow-answers &"}}
-    a.agent_hook("PreToolUse", **call).expecting(2)
 
     questions = card(page := visit(serve(key.at(a), "--allow-answers").url), "Open questions")
     expect(questions).to_contain_text("+Be brief.")
@@ -156,6 +154,8 @@ def test_a_signed_answer_from_the_keyboard_and_only_if_allowed(world, a, serve, 
     assert "Fine by me" in a.brain("inbox").out
     a.brain("revalidate", "--approved")
     a.commit({})
+    call = {"tool_name": "Bash", "tool_input": {"command": "brain ui --allow-answers &"}}
+    a.agent_hook("PreToolUse", **call).expecting(2)
 
 
 def test_an_answer_that_fails_says_why(world, a, serve, visit):
@@ -170,7 +170,7 @@ def test_mission_control_follows_a_task_and_the_packet_follows_the_squad(world, 
     page = visit(serve(world.clone("lead")).url + "#missions/login")
     packet, auth = card(page, "Packet preview"), card(page, "Tasks").locator("[data-key=auth]")
     packet.get_by_label("Role").select_option("team_leader")
-    expect(auth).to_contain_text("brain mission take auth")
+    expect(auth).to_contain_text("--role team_leader")
     team.git("switch", "-qc", "work")
     work = {"src/auth/a.py": "", ".github/x.yml": "", MISSION + "reports/auth.md": report("auth")}
     team.with_env(BRAIN_SESSION="worker").commit(work, "--no-verify")

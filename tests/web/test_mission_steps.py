@@ -9,6 +9,7 @@ import pytest
 from tests.guardian.missions import CONCEPT, MISSION, approve, land, standing, task
 from tests.guardian.packs import FOLDER
 from tests.web.served import CONTROL
+from tests.world import eventually
 
 SEEDS = range(int(os.environ.get("SEEDS", "2")))
 
@@ -79,18 +80,19 @@ def test_every_mission_s_code_lands(world, a, serve, seed):
     for each, role in zip(early, roles, strict=True):
         each.brain("start", "--mission", "login", "--role", role)
     served, pasted = serve(a), []
+
+    def shown():
+        return served.get(f"{CONTROL}/flowmap?mission=login").json
+
     while True:
         a.git("fetch", "-q")
         a.brain("sync")
-        status = served.get(f"{CONTROL}/flowmap?mission=login").json
-        if status["mode"] == "done":
+        eventually(lambda: pasted[-1:] != [shown()["command"]])  # the page fetches by itself
+        if (status := shown())["mode"] == "done":
             break
         command = status["command"]
         assert command, (status["next"], pasted)
-        assert (pasted[-1:] != [command], len(pasted) < 40) == (True, True), (
-            status["next"],
-            pasted,
-        )
+        assert len(pasted) < 40, (status["next"], pasted)
         pasted.append(command)
         squad.paste(command, status)
     landed = world.remote.git("ls-tree", "-r", "--name-only", "main").out.split()

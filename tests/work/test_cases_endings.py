@@ -142,15 +142,12 @@ def test_the_next_step_sends_a_commit_that_a_reviewer_has_overtaken(world, home,
     assert "line 40 by A" in world.remote.git("show", f"alpha:{APP}").out
 
 
-def test_the_next_step_of_stalled_work_in_another_s_lines(home, a, near):
+def test_work_in_another_s_lines_waits_until_it_is_given_up(home, a, near):
     a.change(10)
     pass_on(a, near)
     near.shell(f"sed -i 's/^line 10$/mine/' {APP}")
     near.end()
     assert work(home)["beta"]["state"] == "waiting"
     near.checkout.brain("end")
-    row = work(home)["beta"]
-    assert row["state"] == "stalled"
-    paste(home, row["next"])
-    assert "mine" in home.git("stash", "show", "-p").out
+    assert "mine" in near.checkout.read(APP)
     assert "beta" not in work(home)

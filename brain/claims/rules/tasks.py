@@ -13,7 +13,7 @@ from brain.claims.work import Tip
 from brain.core import limits
 from brain.core.errors import BadInput, Refused
 from brain.core.records import Json
-from brain.core.text import quoted
+from brain.core.text import quoted, shell_words
 from brain.decisions import rules as decision_rules
 from brain.decisions.model import OPEN_DECISIONS, TASK, WITHDRAWN
 from brain.decisions.rules import Question
@@ -126,6 +126,6 @@ def ask_for_more(edit: LedgerEdit, name: str, session: str, starts: int, why: st
         f"The task is {quoted(Backlog(edit.state).find(name).text)}. Last time, {why}.",
         "Yes: its agent is resumed again, and told your note. No: it is left as it is. If you "
         "finish it yourself, `brain land` its branch. If it needs no change, run "
-        f"`brain task close {name}`.",
+        f"`brain task close {shell_words(name)}`.",
     )
     return {"id": decision_rules.ask(edit.transaction, question, session).id}

@@ -113,7 +113,7 @@ class Steps:
             return Step(BLOCKED, situation=f"No task starts in {evaluation.mode}.")
         if not self._members(LEADER) and self._members(WORKER):
             lead = f"An agent joins with `brain start --mission {mission} --role team_leader`."
-            return Step(READY, lead, f"{task.id} needs a leader to dispatch it.")
+            return Step(READY, lead, f"{task.id} needs a leader.")
         if not self._members(LEADER):
             return Step(READY, f"An agent runs `brain mission take {name} --mission {mission}`.")
         busy = {each.session for each in evaluation.tasks if each.state == ASSIGNED}
