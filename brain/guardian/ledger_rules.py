@@ -7,9 +7,10 @@ from brain.claims.model import LEADER, SOLO, WORKER, Claim, Session
 from brain.claims.rules.acquire import acquire
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.lifecycle import release_claims
+from brain.claims.rules.opening import open_session
 from brain.claims.rules.placing import ScopeTaken, Terms, Wanted, tips_of
 from brain.claims.rules.rule import rule
-from brain.claims.rules.sessions import assign, live_session, open_session
+from brain.claims.rules.sessions import assign, live_session
 from brain.claims.rules.settling import settle
 from brain.claims.tasks import PAST_TASKS, Task, task_key
 from brain.claims.teamwork import EVERYONE, FIRED, Mark

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from brain.claims.model import HELD, READ, SHARED, WAITING, WRITE, Claim, Session
 from brain.claims.rules.edit import LedgerEdit
+from brain.claims.rules.opening import open_session
 from brain.claims.rules.placing import CONTEST, QUEUE, REFUSE, Terms, Wanted, draft, place
 from brain.claims.rules.rule import rule
-from brain.claims.rules.sessions import open_session
 from brain.claims.rules.settling import settle
 from brain.claims.rules.sharing import Share, Standing, share
 from brain.claims.wording import holders_of, scopes_of

@@ -1,7 +1,7 @@
 """Who is still there. No session writes only to say so, unless it has been quiet for a day."""
 
 from brain.claims.model import CLAIMS, ENDED_SESSIONS, last_activity
-from brain.claims.rules import sessions
+from brain.claims.rules import opening, sessions
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.work import LANDING_LIMIT
 from brain.core.times import DAY, MINUTE
@@ -14,7 +14,7 @@ def note_activity(edit: LedgerEdit, *, has_acted: bool) -> None:
     session = edit.sessions.get(name)
     if name and not session and (ended := edit.state[ENDED_SESSIONS].get(name)):
         if ended.fell_silent:
-            sessions.open_session(edit)
+            opening.open_session(edit)
     elif session:
         quiet_for = at - last_activity(session, edit.state[CLAIMS].values())
         if quiet_for > (MINUTE if has_acted else DAY):

@@ -5,8 +5,8 @@ from typing import Any
 
 from brain.claims.rules import contests, lifecycle
 from brain.claims.rules.edit import LedgerEdit
+from brain.claims.rules.opening import open_session
 from brain.claims.rules.rule import rule
-from brain.claims.rules.sessions import open_session
 from brain.claims.rules.settling import settle
 from brain.claims.teamwork import ASKED_AT, EVERYONE
 from brain.claims.wording import describe_obstacle

@@ -12,9 +12,9 @@ from brain.claims.model import HELD, LANDING, SHARED, WAITING, Claim, Session, f
 from brain.claims.rules import placing
 from brain.claims.rules.edit import LedgerEdit
 from brain.claims.rules.granting import grant
+from brain.claims.rules.opening import open_session
 from brain.claims.rules.placing import QUEUE, Foundations, Terms, Wanted
 from brain.claims.rules.rule import rule
-from brain.claims.rules.sessions import open_session
 from brain.claims.rules.work import move
 from brain.claims.teamwork import BACKGROUND_PUSH, LATE, MARKS, Mark
 from brain.claims.wording import describe_lateness, holders_of

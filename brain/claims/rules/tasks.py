@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from brain.claims.backlog import OPEN, Backlog
 from brain.claims.model import SHARED
 from brain.claims.rules.edit import SYSTEM, LedgerEdit
+from brain.claims.rules.opening import open_session
 from brain.claims.rules.rule import rule
-from brain.claims.rules.sessions import open_session
 from brain.claims.rules.work import end_task, move
 from brain.claims.tasks import CANCELLED, OPEN_TASKS, Task
 from brain.claims.work import Tip

@@ -30,8 +30,6 @@ from brain.claims.work import (
     work_key,
 )
 from brain.core.times import DAY
-from brain.decisions import rules as decision_rules
-from brain.decisions.model import OPEN_DECISIONS, TASK, WITHDRAWN
 
 _MOST_TIPS = 8
 _REMEMBERED_FOR = 30 * DAY
@@ -186,6 +184,9 @@ def _end(edit: LedgerEdit, work: Work, how: str) -> None:
 
 
 def end_task(edit: LedgerEdit, name: str, how: str, work: Work | None) -> None:
+    from brain.decisions import rules as decision_rules  # each commit of an agent loads this file
+    from brain.decisions.model import OPEN_DECISIONS, TASK, WITHDRAWN
+
     if task := edit.state[OPEN_TASKS].get(name):
         edit.state[OPEN_TASKS].delete(name)
         task = task._replace(ending=how, branch=work.branch if work else "")
