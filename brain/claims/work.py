@@ -14,8 +14,9 @@ from brain.ledger.state import Table
 DETACHED = "HEAD"
 """Stands for the branch of work that is on none."""
 LANDING_LIMIT = 72 * HOUR
-LANDED, ABANDONED, MOVED = "landed", "abandoned", "moved"
-"""How work ends. It has moved if its commits go on under another name."""
+LANDED, ABANDONED, MOVED, UNDONE = "landed", "abandoned", "moved", "undone"
+"""How work ends. It has moved if its commits go on under another name. A task's work is undone if
+its branch has dropped its changes, and so has nothing left to land."""
 
 
 def work_key(clone: str, branch: str, worktree: str = "") -> str:

@@ -18,6 +18,7 @@ from brain.claims.work import (
     LANDED,
     LANDING_LIMIT,
     MOVED,
+    UNDONE,
     WORK,
     Progress,
     Sighting,
@@ -210,6 +211,8 @@ class Follower:
             now_at = now_at._replace(tip=tip, squashed_in="")
         left = self._landing.left_of(now_at, claims)
         end = LANDED if left == frozenset() else self._other_end(now_at, is_live)
+        if end == LANDED and work.tasks and local not in (None, "", work.tip):
+            end = LANDED if self._landing.has(work, claims=claims) else UNDONE
         for claim in claims:
             paths = {each.path for each in claim.footprints} if claim.access == SHARED else ()
             is_left = left is None or (left & paths if paths else any(map(claim.area.covers, left)))

@@ -144,3 +144,25 @@ def test_a_command_that_can_never_start_takes_no_task(home, command):
 def work_of(home, task):
     tasks = home.brain("task", "list", "--json").json["tasks"]
     return next(each["branch"] for each in tasks if each["id"] == task)
+
+
+def test_a_conflict_that_is_settled_by_dropping_one_s_own_side_finishes_no_task(home):
+    task = add(home)
+    run(home, "sed -i s/hello/hi/ lib.py && git commit -qam Greet")
+    home.push_to_main({"lib.py": home.on_main("lib.py").replace("hello", "hey")})
+    home.land("--ready", code=1)
+    again = (
+        "brain catch-up; git checkout --theirs . && git commit -qa --no-edit && brain sync; "
+        "sed -i 's/hey/hey hi/' lib.py && git commit -qam Again"
+    )
+    run(home, again, "--land")
+    assert (states(home), "hey hi" in home.on_main("lib.py")) == ({task: "done"}, True)
+
+
+@pytest.mark.parametrize("way", ["brain land", "git push -q origin HEAD:main"])
+def test_a_task_whose_commit_a_human_rewrites_and_lands_is_done(home, way):
+    task = add(home)
+    run(home)
+    folder_of(home, task).write({f"{task}.txt": "Better.\n"})
+    folder_of(home, task).run("sh", "-c", f"git commit -qa --amend --no-edit && {way}")
+    assert states(home) == {task: "done"}

@@ -21,6 +21,7 @@ from brain.claims.work import (
     LANDED,
     LANDING_LIMIT,
     MOVED,
+    UNDONE,
     Failure,
     Finish,
     Progress,
@@ -168,8 +169,8 @@ def _end(edit: LedgerEdit, work: Work, how: str) -> None:
             edit.state[FINISHED_WORK].put(key, finish)
     rest = Work(work.clone, work.branch, work.worktree, work.session, work.target)
     rest = rest._replace(is_dirty=work.is_dirty, active_at=work.active_at)
-    if how == LANDED:
-        begun = work.tasks.items() if work.has_committed else ()
+    if how in (LANDED, UNDONE):
+        begun = work.tasks.items() if work.has_committed and how == LANDED else ()
         done = [name for name, start in begun if start not in work.own_tips[:1]]
         for name in done:
             end_task(edit, name, DONE, work)
