@@ -2,7 +2,6 @@
 
 from brain.cli.standing_down import if_removed
 from brain.core.findings import Finding
-from brain.gate import watch_list
 from brain.gate.commit import check_commit, workspace_at_head
 from brain.git.repository import Repository
 
@@ -12,5 +11,8 @@ def run(repo: Repository) -> list[Finding]:
         return notice
     workspace = workspace_at_head(repo)
     findings, context = check_commit(workspace)
-    watch_list.refresh(repo, workspace, context)
+    if not workspace.ledger.outbox_size():  # else the sync that sends it will write the list
+        from brain.gate import watch_list
+
+        watch_list.refresh(repo, workspace, context)
     return findings

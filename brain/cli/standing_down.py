@@ -6,7 +6,6 @@ from brain.config import adoption
 from brain.core import files
 from brain.core.findings import Finding
 from brain.git.repository import Repository
-from brain.setup.exclusions import exclude_private_files
 
 _MARK = "removed"
 """It says that the user has been told, and has the launcher label no more commits."""
@@ -17,6 +16,8 @@ def if_removed(repo: Repository) -> list[Finding] | None:
     mark, is_removed = repo.clone_file(_MARK), adoption.was_removed(repo)
     is_known = files.read_bytes(mark) is not None
     if is_removed != is_known:
+        from brain.setup.exclusions import exclude_private_files  # every commit comes by here
+
         with contextlib.suppress(OSError):
             files.write_atomically(mark, b"") if is_removed else files.remove(mark)
             exclude_private_files(repo)  # an earlier release did not, when it was installed

@@ -24,15 +24,12 @@ from brain.gate.rules.claims import ClaimRule
 from brain.gate.rules.entries import EntryRule
 from brain.gate.rules.permissions import check_permissions
 from brain.gate.rules.policy import POLICY_PATHS, check_policy
-from brain.gate.rules.roles import check_roles
 from brain.ledger.state import State
 from brain.work.lookup import ClaimLookup
 from brain.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from brain.context.verifier import EntryVerifier
-
-if TYPE_CHECKING:
     from brain.guardian.evaluator import Evaluation
 
 
@@ -96,6 +93,8 @@ def check(context: CheckContext) -> Verdict:
             findings += check_new_signers(entries.verifier, change.path)
     has_pack = policy_files.pack_tree(proposal.repo, proposal.judge)
     if has_pack:
+        from brain.gate.rules.roles import check_roles  # few repositories have a pack
+
         findings += check_roles(context, classifier.brain_folders[0], changes)
     is_landing = has_pack and proposal.lands and isinstance(proposal, Branch)
     if not (is_landing or context.is_pull_request or any(PACK_FOLDER in c.path for c in changes)):
