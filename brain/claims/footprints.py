@@ -53,7 +53,7 @@ class Footprint(NamedTuple):
     moved: tuple[Lines, ...] = ()
     """The lines that it then changes, under the new name."""
     renamed_from: str = ""
-    """In the footprint of that new name."""
+    """In the footprint of that new name, which has those lines too."""
 
     @property
     def work(self) -> str:
@@ -66,6 +66,11 @@ class Footprint(NamedTuple):
     @property
     def is_whole(self) -> bool:
         return any(each.end == WHOLE for each in self.lines)
+
+    def without_its_rename(self, base: str) -> "Footprint":
+        turn = min((each.turn for each in self.lines), default=0)
+        lines = tuple(each._replace(turn=turn) for each in self.moved)
+        return self._replace(base=base, lines=lines, moved=(), renamed_from="")
 
     def keeping(self, is_kept: Callable[[Lines], object]) -> "Footprint":
         return self._replace(lines=tuple(filter(is_kept, self.lines)))

@@ -121,6 +121,9 @@ def _check_claims(
 
         rule = lines.LinesRule(context)
         found += [each for change in changes for each in rule.check(change)]
+        found += [
+            each for c in proposal.changes if not c.new for each in rule.check_former_names(c)
+        ]
         for change in changes if context.policy.require_claims else ():
             found += () if rule.is_free(change.path) else claims.check_required(change)
     crossings = [each for each in found if isinstance(each, Crossing)]

@@ -66,8 +66,8 @@ class Surroundings:
         for new_name in {each.footprint.renamed_to for each in found} - {"", path}:
             found += [each._replace(needs_proof=True) for each in self._pushed(new_name)]
         if is_new:
-            names = {n for old in self._old_names(path) for n in (old, *self._other_names(old))}
-            renamed = (each for name in names for each in (*self._on(name), *self._pushed(name)))
+            former = {n for old in self.old_names(path) for n in (old, *self._other_names(old))}
+            renamed = (each for name in former for each in (*self._on(name), *self._pushed(name)))
             found += [each._replace(needs_proof=True) for each in renamed]
             above = (each for folder in _folders_of(path) for each in self._on(folder))
             home = next((each for each in _folders_of(path) if objects.version(fork, each)), "")
@@ -86,7 +86,12 @@ class Surroundings:
         return [self._facing(c, f) for c in claims for f in footprints_on(path, c, self._now)]
 
     def _facing(self, claim: Claim, footprint: Footprint) -> Facing:
-        work = self._state[WORK].get(footprint.work)
+        work, objects = self._state[WORK].get(footprint.work), self._repo.objects
+        # If the target has made the same rename, only what they changed in the file is theirs.
+        is_made = footprint.renamed_from and objects.file(self._baseline.fork, footprint.path)
+        fork = objects.commit(work.fork) if work and is_made else None
+        if old := objects.file(fork, footprint.renamed_from):
+            footprint = footprint.without_its_rename(old.oid)
         return Facing(claim, footprint, stops=not (work and work.is_cancelled))
 
     def _pushed(self, path: str) -> list[Facing]:
@@ -100,7 +105,7 @@ class Surroundings:
                 if fork and repo.objects.commit(other) and not repo.objects.file(other, path):
                     yield diffs.renames(repo, fork, other).get(path, path)
 
-    def _old_names(self, path: str) -> Iterator[str]:
+    def old_names(self, path: str) -> Iterator[str]:
         """The branch itself may have renamed it, also since other work came to build on it."""
         repo, fork = self._repo, self._baseline.fork
         lent = {commit for work in self._works for commit in work.builds_on.values()}
@@ -119,12 +124,17 @@ class Surroundings:
         if not (work.seen in work.turns and at_hand(work.seen)):
             return self._as_claimed(work, _as_recorded(work, path)) if path in work.ranges else None
         with contextlib.suppress(CannotEvaluate):
-            recorded = (at_hand(work.tip) if work.clone else None) or at_hand(work.fork)
-            if file(work.seen, path) != file(recorded, path):
-                return self._as_claimed(work, self._pushed_lines(work, path, file(recorded, path)))
+            known = (*work.own_tips, work.fork) if work.clone else (work.fork,)
+            recorded = next(filter(None, map(at_hand, known)), None)
+            if file(work.seen, path) == file(recorded, path):
+                return None
+            shared = graph.merge_base(self._repo, work.seen, recorded) if recorded else None
+            if file(work.seen, path) != file(shared, path):  # else the holder has changed it since
+                own = [file(commit, path) for commit in (recorded, shared)]
+                return self._as_claimed(work, self._pushed_lines(work, path, own))
         return None
 
-    def _pushed_lines(self, work: Work, path: str, recorded: Version | None) -> Footprint:
+    def _pushed_lines(self, work: Work, path: str, own: list[Version | None]) -> Footprint:
         """Each has the turn at which it was first seen."""
         baseline = Baseline(self._repo, self._baseline.default_tip, [work.seen])
         change = FileChange(baseline, path, self._repo.objects.file(work.seen, path))
@@ -134,7 +144,7 @@ class Surroundings:
             if self._repo.objects.commit(tip)
             for hunk in change.hunks_of(change.version_in(tip))
         }
-        hunks = change.beyond(recorded)
+        hunks = change.beyond(*own)
         lines = tuple(
             Lines(each.start, each.end, turns[each.identity], work.seen) for each in hunks
         )

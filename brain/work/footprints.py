@@ -252,7 +252,8 @@ class Survey:
             footprint = footprint._replace(renamed_to=name, moved=self._moved_lines(path, name))
         elif not change.base and change.result:
             old = next((old for old, new in self._renames.items() if new == path), "")
-            footprint = footprint._replace(renamed_from=old)
+            moved = self._moved_lines(old, path) if old else ()
+            footprint = footprint._replace(renamed_from=old, moved=moved)
         return footprint, change
 
     def _moved_lines(self, old: str, new: str) -> tuple[Lines, ...]:

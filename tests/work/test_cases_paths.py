@@ -137,3 +137,57 @@ def test_the_same_rename_on_two_machines(a, far):
     pass_on(a, far)
     far.change(30, "main.py")
     far.is_stopped(10, "main.py")
+
+
+def test_removing_a_file_that_the_branch_has_renamed(a, b):
+    b.shell(f"git mv {APP} main.py")
+    b.publish()
+    pass_on(b, a)
+    a.change(10)
+    a.publish()
+    pass_on(a, b)
+    b.shell("git mv main.py third.py")
+    assert "error" not in b.commit()
+    b.shell("git rm -q third.py")
+    b.cannot_commit()
+
+
+def test_a_second_rename_after_the_same_first_one(a, b):
+    for agent in (b, a):
+        agent.shell(f"git mv {APP} main.py")
+        agent.publish()
+        pass_on(a, b)
+    b.shell("git mv main.py other.py")
+    b.cannot_commit()
+
+
+@pytest.mark.parametrize("is_all_of_the_work", [False, True])
+def test_another_machine_s_rename_that_the_target_has_too(a, far, forge, is_all_of_the_work):
+    if not is_all_of_the_work:
+        a.change(50, LIB)
+    a.shell(f"git mv {APP} main.py")
+    a.publish()
+    a.change(10, "main.py")
+    a.read()
+    forge.git("mv", APP, "main.py")
+    forge.commit({})
+    forge.git("push", "-q")
+    far.git("pull", "-q", "origin", "main")
+    pass_on(a, far)
+    far.change(30, "main.py")
+    far.is_stopped(10, "main.py")
+
+
+def test_a_line_that_its_holder_took_back_after_a_reviewer_s_commit(a, b, forge):
+    a.change(10)
+    a.change(50, LIB)
+    a.publish()
+    add_commit(forge, "alpha", 20, path=LIB)
+    a.git("fetch", "-q")
+    pass_on(a, b)
+    a.git("checkout", "origin/main", "--", APP)
+    a.commit()
+    pass_on(a, b)
+    b.git("fetch", "-q")
+    b.change(10)
+    b.is_stopped(20, LIB)

@@ -42,7 +42,16 @@ class LinesRule:
         self._repo = context.proposal.repo
 
     def check(self, proposed: Change) -> Iterator[Finding | Crossing]:
-        context, path = self._context, proposed.path
+        return self._check_as(proposed.path, proposed)
+
+    def check_former_names(self, removal: Change) -> Iterator[Finding | Crossing]:
+        """To remove a file that the branch has renamed is to remove the one that others know."""
+        if not self._repo.objects.file(self._baseline.fork, removal.path):
+            for name in set(self._surroundings.old_names(removal.path)):
+                yield from self._check_as(name, removal)
+
+    def _check_as(self, path: str, proposed: Change) -> Iterator[Finding | Crossing]:
+        context, was_renamed = self._context, path != proposed.path
         facing = self._surroundings.of(path, proposed.new)
         claims = [
             *context.claims.covering(path),
@@ -65,7 +74,7 @@ class LinesRule:
         fresh = change.beyond(stored.old)
         shown = stored.old if self._proposal.is_edit else stored.new
         for rival in (each for each in rivals if not self._is_stacked_on_it(each, mine)):
-            own = [claim for claim in mine if claim.access == SHARED and claim != rival.claim]
+            own = [c for c in mine if c.access == SHARED and c != rival.claim and not was_renamed]
             hunks = without(fresh, self._brought_in(change, rival))
             for clash in self._judge.clashes(change, hunks, own, [rival]):
                 if clash.is_combined:
@@ -143,7 +152,7 @@ class LinesRule:
         lost: list[Collision],
         shown: Version | None,
     ) -> Iterator[Crossing]:
-        if not (severity := self._severity(change.path, clash, lost)):
+        if not (severity := self._severity(proposed.path, clash, lost)):
             return
         rival, footprint, stops, _ = clash.facing
         building_on = self._building_on(clash, lost)
@@ -167,8 +176,8 @@ class LinesRule:
         first = next((n for n, _ in line_numbers((each.start, each.end) for each in places)), None)
         finding = Finding("lines-conflict", severity, message, hint, change.path, first)
         steps = [
-            commit.changes[change.path]
-            for commit in self._proposal.commits_changing(change.path)
+            commit.changes[proposed.path]
+            for commit in self._proposal.commits_changing(proposed.path)
             if not self._provenance.is_as_the_holder_made_it(rival, commit)
         ]
         yield Crossing(
