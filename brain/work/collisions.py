@@ -183,5 +183,6 @@ class Judge:
     def _snapshot_of(self, worktree: str) -> str | None:
         if not (theirs := worktrees.by_id(self._repo, worktree)):
             return None
-        own = (note for folder, note in notes.in_clone(theirs) if folder == theirs.git_dir)
-        return snapshot(theirs, {path for note in own for path in note.uncommitted})
+        own = [note for folder, note in notes.in_clone(theirs) if folder == theirs.git_dir]
+        # Without a note, as just after an upgrade, nothing says which files on disk are their work.
+        return snapshot(theirs, {path for n in own for path in n.uncommitted}) if own else None

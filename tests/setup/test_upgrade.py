@@ -116,10 +116,11 @@ def test_agents_that_share_files_go_on_with_no_further_step(world, source, insta
         agent.edit("line 10\n", "committed\n")
         a.commit({})
         agent.edit("line 40\n", "not committed\n")
+        agent.edit("line 50\n", "only reserved\n")
         session, launcher = a.session, a.read(".git/brain/hooks/launch")
         installation.install(source.path)
 
-    for number in (10, 40):
+    for number in (10, 40, 50):
         assert session in Agent(rival, "two").edit(f"line {number}\n", "x\n", code=2)
     assert agent.edit("line 20\n", "after\n") == ""
     assert (a.commit({}).text, a.trailer()) == ("", session)
