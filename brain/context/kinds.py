@@ -168,8 +168,9 @@ def may_hold_secrets(path: str, *, is_entry: bool = False) -> bool:
     is_environment = name.endswith((".env", ".envrc", ".netrc", ".pgpass")) or name.startswith(
         ".env."
     )
-    kind = _by_name(path) or (SETTINGS if is_entry else "")
-    return is_environment or (name.endswith(_DATA) and kind == SETTINGS)
+    if is_environment or not name.endswith(_DATA):
+        return is_environment
+    return (_by_name(path) or (SETTINGS if is_entry else "")) == SETTINGS
 
 
 def is_folder_of_instructions(path: str) -> bool:

@@ -38,7 +38,8 @@ class WorkTreeEntries:
         present = files.list_folder(os.path.join(self.workspace.repo.root, self.folder))
         folders = [self.folder + name for name in present if name.lower() in ENTRY_FOLDERS]
         listed = {*self.files.listed(), *self.files.ignored(folders), *root_instructions()}
-        return sorted(p for p in listed if self.kind_of(p) or self.verifier.why_needs_seal(p))
+        others = (path for path in listed if not is_seal(path, self.folder))
+        return sorted(p for p in others if self.kind_of(p) or self.verifier.why_needs_seal(p))
 
     def kind_of(self, path: str) -> str:
         if self.verifier.is_native(path):
